@@ -1,0 +1,69 @@
+// Package fault sorts errors by what the user can do about them. The package
+// that meets a problem names its Kind; internal/cli turns kinds into exit codes.
+package fault
+
+import (
+	"errors"
+	"fmt"
+)
+
+// Kind is a class of failure.
+type Kind uint8
+
+// The kinds, in the order of their exit codes.
+const (
+	Failed      Kind = iota // the query, a check or a subscription failed
+	Usage                   // bad flags, settings or input; nothing was sent
+	Truncated               // the rows are valid, but not all
+	Denied                  // HTTP 401 or 403
+	Rejected                // any other HTTP 3xx or 4xx
+	Unavailable             // unreachable, TLS, time-out, HTTP 429 or 5xx
+	Protocol                // a protocol violation or an incomplete stream
+	Output                  // output could not be written
+	Interrupted             // SIGINT
+	Terminated              // SIGTERM
+	PipeClosed              // the reader of standard output went away
+	Quit                    // the user left the pager
+)
+
+// Error is a failure of a known kind. Its message and hints may hold text from
+// a server, so whoever prints them escapes them.
+type Error struct {
+	Kind  Kind
+	Err   error
+	Hints []string // what to do next, one line each
+}
+
+// New formats an error of the given kind, as fmt.Errorf does.
+func New(kind Kind, format string, args ...any) *Error {
+	return &Error{Kind: kind, Err: fmt.Errorf(format, args...)}
+}
+
+// Wrap gives err a kind and keeps its message.
+func Wrap(kind Kind, err error) *Error { return &Error{Kind: kind, Err: err} }
+
+// WithHint adds a line that says what to do next, and returns e.
+func (e *Error) WithHint(format string, args ...any) *Error {
+	e.Hints = append(e.Hints, fmt.Sprintf(format, args...))
+	return e
+}
+
+func (e *Error) Error() string { return e.Err.Error() }
+func (e *Error) Unwrap() error { return e.Err }
+
+// KindOf returns the kind of the outermost Error in err's chain, or Failed.
+func KindOf(err error) Kind {
+	if e, ok := errors.AsType[*Error](err); ok {
+		return e.Kind
+	}
+	return Failed
+}
+
+// Hints returns the hints of every Error in err's chain, innermost first.
+func Hints(err error) []string {
+	e, ok := errors.AsType[*Error](err)
+	if !ok {
+		return nil
+	}
+	return append(Hints(e.Err), e.Hints...)
+}
