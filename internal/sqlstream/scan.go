@@ -1,0 +1,234 @@
+package sqlstream
+
+import (
+	"encoding/binary"
+	"math/bits"
+
+	"peekq/internal/result"
+)
+
+// rowScanner is the fast way to read a row record: one pass, no allocation, any
+// member order and whitespace. It only ever says "valid" or "not sure". What it
+// is not sure of, every fault included, goes to the general decoder.
+//
+// Each skip function takes the index where a thing starts, and returns the index
+// after it, or giveUp.
+type rowScanner struct {
+	spaced bool // some cell of the last row has whitespace inside
+}
+
+const (
+	giveUp       = 1 << 30 // past any frame, so that every later step gives up too
+	maxScanDepth = 2000
+)
+
+// scan fills cells from a UTF-8 payload, if it is a row record exactly that wide.
+func (s *rowScanner) scan(p []byte, cells result.Row) (seq int64, ok bool) {
+	const hasV, hasType, hasSeq, hasValues = 1, 2, 4, 8
+	s.spaced = false
+	seen := 0
+	i := skipSpace(p, 0)
+	for separator := byte('{'); at(p, i) == separator; separator = ',' {
+		i = skipSpace(p, i+1)
+		member := 0
+		switch rest := p[i:]; {
+		case hasPrefix(rest, `"v":`):
+			member, i = hasV, skipWord(p, skipSpace(p, i+4), `1`)
+		case hasPrefix(rest, `"type":`):
+			member, i = hasType, skipWord(p, skipSpace(p, i+7), `"row"`)
+		case hasPrefix(rest, `"seq":`):
+			member = hasSeq
+			seq, i = scanSeq(p, skipSpace(p, i+6))
+		case hasPrefix(rest, `"values":`):
+			member, i = hasValues, s.scanCells(p, skipSpace(p, i+9), cells)
+		}
+		if member == 0 || seen&member != 0 {
+			return 0, false
+		}
+		seen |= member
+		i = skipSpace(p, i)
+	}
+	return seq, seen == hasV|hasType|hasSeq|hasValues && at(p, i) == '}' && skipSpace(p, i+1) == len(p)
+}
+
+func scanSeq(p []byte, start int) (seq int64, end int) {
+	for end = start; isDigit(at(p, end)); end++ {
+		seq = seq*10 + int64(p[end]-'0')
+	}
+	if digits := end - start; digits == 0 || digits > 15 || digits > 1 && p[start] == '0' {
+		return 0, giveUp
+	}
+	return seq, end
+}
+
+func (s *rowScanner) scanCells(p []byte, i int, cells result.Row) int {
+	if at(p, i) != '[' {
+		return giveUp
+	}
+	i = skipSpace(p, i+1)
+	for n := range cells {
+		if n > 0 {
+			if at(p, i) != ',' {
+				return giveUp
+			}
+			i = skipSpace(p, i+1)
+		}
+		end := s.skipValue(p, i, 0)
+		if end > len(p) {
+			return giveUp
+		}
+		cells[n] = p[i:end]
+		i = skipSpace(p, end)
+	}
+	return skipWord(p, i, `]`)
+}
+
+func (s *rowScanner) skipValue(p []byte, i, depth int) int {
+	switch at(p, i) {
+	case '"':
+		return skipString(p, i)
+	case '{':
+		return s.skipContainer(p, i, depth, '}')
+	case '[':
+		return s.skipContainer(p, i, depth, ']')
+	case 'n':
+		return skipWord(p, i, `null`)
+	case 't':
+		return skipWord(p, i, `true`)
+	case 'f':
+		return skipWord(p, i, `false`)
+	default:
+		return skipNumber(p, i)
+	}
+}
+
+func (s *rowScanner) skipContainer(p []byte, i, depth int, closer byte) int {
+	if depth == maxScanDepth {
+		return giveUp
+	}
+	if i = s.skipInnerSpace(p, i+1); at(p, i) == closer {
+		return i + 1
+	}
+	for {
+		if closer == '}' {
+			if at(p, i) != '"' {
+				return giveUp
+			}
+			if i = s.skipInnerSpace(p, skipString(p, i)); at(p, i) != ':' {
+				return giveUp
+			}
+			i = s.skipInnerSpace(p, i+1)
+		}
+		switch i = s.skipInnerSpace(p, s.skipValue(p, i, depth+1)); at(p, i) {
+		case ',':
+			i = s.skipInnerSpace(p, i+1)
+		case closer:
+			return i + 1
+		default:
+			return giveUp
+		}
+	}
+}
+
+func (s *rowScanner) skipInnerSpace(p []byte, i int) int {
+	for isSpace(at(p, i)) {
+		s.spaced = true
+		i++
+	}
+	return i
+}
+
+func skipString(p []byte, i int) int {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	for i++; ; i++ {
+		// Eight bytes at a time, up to the first quote, backslash or control character.
+		for ; i+8 <= len(p); i += 8 {
+			w := binary.LittleEndian.Uint64(p[i:])
+			if stops := ((w - ones*' ') | (w ^ ones*'"' - ones) | (w ^ ones*'\\' - ones)) &^ w & highs; stops != 0 {
+				i += bits.TrailingZeros64(stops) / 8
+				break
+			}
+		}
+		switch c := at(p, i); {
+		case c == '"':
+			return i + 1
+		case c < ' ':
+			return giveUp
+		case c == '\\':
+			i++
+			switch at(p, i) {
+			case '"', '\\', '/', 'b', 'f', 'n', 'r', 't':
+			case 'u':
+				if !isHex(at(p, i+1)) || !isHex(at(p, i+2)) || !isHex(at(p, i+3)) || !isHex(at(p, i+4)) {
+					return giveUp
+				}
+				i += 4
+			default:
+				return giveUp
+			}
+		}
+	}
+}
+
+func skipNumber(p []byte, i int) int {
+	if at(p, i) == '-' {
+		i++
+	}
+	if at(p, i) == '0' {
+		i++
+	} else {
+		i = skipDigits(p, i)
+	}
+	if at(p, i) == '.' {
+		i = skipDigits(p, i+1)
+	}
+	if at(p, i)|0x20 == 'e' {
+		if i++; at(p, i) == '+' || at(p, i) == '-' {
+			i++
+		}
+		i = skipDigits(p, i)
+	}
+	return i
+}
+
+// skipDigits wants at least one.
+func skipDigits(p []byte, start int) int {
+	i := start
+	for isDigit(at(p, i)) {
+		i++
+	}
+	if i == start {
+		return giveUp
+	}
+	return i
+}
+
+func skipWord(p []byte, i int, word string) int {
+	if i < len(p) && hasPrefix(p[i:], word) {
+		return i + len(word)
+	}
+	return giveUp
+}
+
+func skipSpace(p []byte, i int) int {
+	for isSpace(at(p, i)) {
+		i++
+	}
+	return i
+}
+
+// at gives NUL, which is legal nowhere in JSON, past the end.
+func at(p []byte, i int) byte {
+	if uint(i) < uint(len(p)) {
+		return p[i]
+	}
+	return 0
+}
+
+func hasPrefix(p []byte, prefix string) bool {
+	return len(p) >= len(prefix) && string(p[:len(prefix)]) == prefix
+}
+
+func isSpace(c byte) bool { return c <= ' ' && (1<<' '|1<<'\n'|1<<'\r'|1<<'\t')>>c&uint64(1) != 0 }
+func isDigit(c byte) bool { return c-'0' <= 9 }
+func isHex(c byte) bool   { return isDigit(c) || (c|0x20)-'a' <= 5 }

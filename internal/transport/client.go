@@ -1,0 +1,168 @@
+// Package transport is peekq's HTTP client: TLS, proxy, credentials, HTTP
+// errors and the -v trace. It sends each request once, follows no redirect, and
+// asks for no compression. Start at New.
+package transport
+
+import (
+	"bytes"
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"io"
+	"maps"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strings"
+	"time"
+
+	"peekq/internal/fault"
+	"peekq/internal/textfile"
+)
+
+const (
+	connectTimeout = 10 * time.Second
+	maxCABytes     = 16 << 20
+	maxHeaderBytes = 1 << 20
+)
+
+// Config describes the way to one server.
+type Config struct {
+	URL        *url.URL // may have a path prefix
+	Credential Credential
+	CAFile     string // trusted in place of the system's roots
+	AllowHTTP  bool   // lets the credential travel unencrypted beyond loopback
+	Proxy      func(*http.Request) (*url.URL, error)
+	UserAgent  string
+	Trace      func(line string) // for -v; the line is not yet escaped
+}
+
+// Client talks to one server. It is safe for concurrent use, and reuses connections.
+type Client struct {
+	config Config
+	http   *http.Transport
+}
+
+// New returns a Client, unless config is unsafe or its CA file unusable.
+func New(config Config) (*Client, error) {
+	loopback := IsLoopback(config.URL.Hostname())
+	if config.URL.Scheme == "http" && !loopback && !config.AllowHTTP && !config.Credential.IsZero() {
+		return nil, fault.New(fault.Usage, "refusing to send a credential over plain HTTP to %s", config.URL.Host).
+			WithHint("use an https:// URL, or pass --allow-http if you trust the network")
+	}
+	if loopback {
+		config.Proxy = nil // a proxy would carry the credential off this machine
+	}
+	roots, err := loadRoots(config.CAFile)
+	if err != nil {
+		return nil, err
+	}
+	return &Client{config: config, http: &http.Transport{
+		Proxy:                  config.Proxy,
+		DialContext:            new(net.Dialer).DialContext,
+		TLSClientConfig:        &tls.Config{RootCAs: roots},
+		ForceAttemptHTTP2:      true,
+		DisableCompression:     true,
+		MaxIdleConnsPerHost:    64,
+		MaxResponseHeaderBytes: maxHeaderBytes,
+		ReadBufferSize:         64 << 10,
+	}}, nil
+}
+
+// IsLoopback reports whether host can only mean this machine.
+func IsLoopback(host string) bool {
+	ip, err := netip.ParseAddr(host)
+	return strings.EqualFold(host, "localhost") || err == nil && ip.IsLoopback()
+}
+
+func loadRoots(path string) (*x509.CertPool, error) {
+	if path == "" {
+		return nil, nil
+	}
+	pem, err := textfile.ReadFile(path, maxCABytes)
+	if err != nil {
+		return nil, fault.New(fault.Usage, "CA file: %v", err).WithHint("give a file of PEM certificates")
+	}
+	roots := x509.NewCertPool()
+	if !roots.AppendCertsFromPEM(pem) {
+		return nil, fault.New(fault.Usage, "the CA file %s holds no PEM certificate", path)
+	}
+	return roots, nil
+}
+
+// Close closes the idle connections.
+func (c *Client) Close() { c.http.CloseIdleConnections() }
+
+// NewRequest returns a request with the credential, for an escaped path under
+// the server's URL. A nil body is none.
+func (c *Client) NewRequest(ctx context.Context, method, path string, header http.Header, body []byte) *http.Request {
+	target := c.config.URL.JoinPath(path)
+	if !strings.HasPrefix(target.Path, "/") {
+		target = (&url.URL{Scheme: target.Scheme, Host: target.Host, Path: "/"}).JoinPath(path)
+	}
+	req := (&http.Request{Method: method, URL: target, Header: http.Header{}}).WithContext(ctx)
+	maps.Copy(req.Header, header)
+	req.Header.Set("User-Agent", c.config.UserAgent)
+	if credential := c.config.Credential; !credential.IsZero() {
+		req.Header.Set(credential.header, credential.scheme+credential.secret)
+	}
+	SetBody(req, body)
+	return req
+}
+
+// SetBody replaces req's body. net/http cannot rewind it, which keeps it from
+// sending the request a second time by itself.
+func SetBody(req *http.Request, body []byte) {
+	req.Body, req.ContentLength = nil, int64(len(body))
+	if len(body) > 0 {
+		req.Body = io.NopCloser(bytes.NewReader(body))
+	}
+}
+
+// Do sends req and returns the response, whatever its status. The caller closes
+// the body. If req's context ends, Do and the body's Read return its cause.
+func (c *Client) Do(req *http.Request) (*http.Response, error) {
+	ctx, cancel := context.WithCancelCause(req.Context())
+	// One deadline covers the name lookup, the proxy's tunnel and the TLS handshake.
+	connecting := time.AfterFunc(connectTimeout, func() {
+		cancel(c.unreachable(errConnectTimeout))
+	})
+	defer connecting.Stop()
+	trace := c.startTrace(req)
+	resp, err := c.http.RoundTrip(req.WithContext(trace.attach(ctx, func() { connecting.Stop() })))
+	if err != nil {
+		if ctx.Err() != nil {
+			err = causeOf(ctx)
+		} else {
+			err = c.unreachable(err)
+		}
+		cancel(nil)
+		return nil, err
+	}
+	trace.response(resp)
+	resp.Body = &responseBody{ReadCloser: resp.Body, ctx: ctx, cancel: cancel, trace: trace}
+	return resp, nil
+}
+
+// responseBody tells a cancelled request from a broken connection.
+type responseBody struct {
+	io.ReadCloser
+	ctx    context.Context
+	cancel context.CancelCauseFunc
+	trace  *tracer
+}
+
+func (b *responseBody) Read(p []byte) (int, error) {
+	n, err := b.ReadCloser.Read(p)
+	b.trace.received(n, err)
+	if err != nil && b.ctx.Err() != nil {
+		err = causeOf(b.ctx)
+	}
+	return n, err
+}
+
+func (b *responseBody) Close() error {
+	defer b.cancel(nil)
+	return b.ReadCloser.Close()
+}
