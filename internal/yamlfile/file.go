@@ -1,0 +1,145 @@
+// Package yamlfile reads the YAML files that people write: profiles, check
+// suites and live queries.
+//
+// Read a File, walk it from Root, and then ask Err. A Node that has the wrong
+// shape gives a zero value and records a problem with its file and line, so that
+// a loader needs no error handling of its own and one run shows every mistake:
+//
+//	f, err := yamlfile.Read(path)
+//	…
+//	top := f.Root().Fields("name", "tags")
+//	name, tags := top.Require("name").Text(), top.Get("tags").Texts()
+//	return f.Err()
+package yamlfile
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"go.yaml.in/yaml/v3"
+
+	"peekq/internal/fault"
+	"peekq/internal/textfile"
+)
+
+// MaxBytes limits the size of a file.
+const MaxBytes = 1 << 20
+
+// maxProblems is how many problems Err lists.
+const maxProblems = 20
+
+// File is a parsed file, with the problems found in it so far.
+type File struct {
+	Name string
+	// Document is the file as written, with its comments and aliases, for
+	// editing and encoding. That of an empty file holds an empty mapping.
+	Document *yaml.Node
+
+	problems []error
+}
+
+// Read parses the file at path. Errors are of kind fault.Usage, and wrap
+// fs.ErrNotExist if there is no such file.
+func Read(path string) (*File, error) {
+	text, err := textfile.ReadFile(path, MaxBytes)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(path, text)
+}
+
+// Parse is Read for UTF-8 text that is already in memory.
+func Parse(name string, text []byte) (*File, error) {
+	f := &File{Name: name}
+	decoder := yaml.NewDecoder(bytes.NewReader(requoteJSON(text)))
+	for {
+		document := new(yaml.Node)
+		if err := decoder.Decode(document); errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, syntaxError(name, err)
+		}
+		switch root := f.node(document.Content[0]); {
+		case root.IsNull():
+		case f.Document != nil:
+			root.Fail("a second YAML document starts here").WithHint("keep one document in each file")
+			return nil, f.Err()
+		default:
+			f.Document = document
+		}
+	}
+	if f.Document == nil {
+		root := &yaml.Node{Kind: yaml.MappingNode, Line: 1, HeadComment: comments(text)}
+		f.Document = &yaml.Node{Kind: yaml.DocumentNode, Content: []*yaml.Node{root}}
+	}
+	if checkStructure(f); f.problems != nil {
+		return nil, f.Err()
+	}
+	return f, nil
+}
+
+// Root returns the top of the document.
+func (f *File) Root() Node { return f.node(f.Document.Content[0]) }
+
+// Err returns the problems recorded so far, joined, or nil. Each is of kind fault.Usage.
+func (f *File) Err() error { return errors.Join(f.problems...) }
+
+func (f *File) record(problem *fault.Error) {
+	if len(f.problems) >= maxProblems {
+		return
+	}
+	// An anchor that is used ten times is still one mistake.
+	for _, known := range f.problems {
+		if known.Error() == problem.Error() {
+			return
+		}
+	}
+	f.problems = append(f.problems, problem)
+}
+
+// syntaxError turns the parser's "yaml: line 3: …" into "name:3: …".
+func syntaxError(name string, err error) error {
+	message := strings.TrimPrefix(err.Error(), "yaml: ")
+	if rest, ok := strings.CutPrefix(message, "line "); ok {
+		line, problem, _ := strings.Cut(rest, ": ")
+		name, message = name+":"+line, problem
+	}
+	return fault.New(fault.Usage, "%s: invalid YAML: %s", name, message).
+		WithHint(`look at that line and the ones after it: indent with spaces, and quote text that holds ": ", " #" or brackets`)
+}
+
+// comments returns the comment lines of a file that holds nothing else, which the parser drops.
+func comments(text []byte) string {
+	var lines []string
+	for line := range strings.Lines(string(text)) {
+		if line = strings.TrimSpace(line); strings.HasPrefix(line, "#") {
+			lines = append(lines, line)
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// requoteJSON respells the strings of a JSON text, because the YAML parser knows
+// neither `\/` nor surrogate pairs. Lines stay where they are. Other text is
+// returned as it is.
+func requoteJSON(text []byte) []byte {
+	decoder := jsontext.NewDecoder(bytes.NewReader(text), jsontext.AllowDuplicateNames(true))
+	var out []byte
+	for done := 0; ; {
+		token, err := decoder.ReadToken()
+		if errors.Is(err, io.EOF) {
+			return append(out, text[done:]...)
+		} else if err != nil {
+			return text
+		}
+		if token.Kind() == '"' {
+			start := done + bytes.IndexByte(text[done:], '"')
+			out = strconv.AppendQuote(append(out, text[done:start]...), token.String())
+			done = int(decoder.InputOffset())
+		}
+	}
+}

@@ -1,0 +1,195 @@
+package yamlfile
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"peekq/internal/fault"
+	"peekq/internal/suggest"
+)
+
+// Node is a value in a File, with aliases followed. A Node for a key that is
+// absent gives zero values and records nothing.
+type Node struct {
+	file *File
+	raw  *yaml.Node // nil if absent
+	line int
+	key  string // the key that it stands under, for messages
+}
+
+func (f *File) node(raw *yaml.Node) Node {
+	n := Node{file: f, raw: raw, line: raw.Line}
+	if raw.Kind == yaml.AliasNode {
+		n.raw = raw.Alias
+	}
+	return n
+}
+
+// Line returns the line on which n starts; for an absent Node, that of its mapping.
+func (n Node) Line() int { return n.line }
+
+// Exists reports whether n is in the file, if only as null.
+func (n Node) Exists() bool { return n.raw != nil }
+
+// IsNull reports whether n is written as null, ~ or nothing at all.
+func (n Node) IsNull() bool { return n.is(yaml.ScalarNode) && n.raw.ShortTag() == "!!null" }
+
+// IsList reports whether n is a sequence.
+func (n Node) IsList() bool { return n.is(yaml.SequenceNode) }
+
+// IsMapping reports whether n is a mapping.
+func (n Node) IsMapping() bool { return n.is(yaml.MappingNode) }
+
+func (n Node) is(kind yaml.Kind) bool { return n.Exists() && n.raw.Kind == kind }
+
+// Fail records a problem at n's line and returns it, so that a hint can be added.
+func (n Node) Fail(format string, args ...any) *fault.Error {
+	problem := fault.New(fault.Usage, "%s:%d: %w", n.file.Name, n.line, fmt.Errorf(format, args...))
+	n.file.record(problem)
+	return problem
+}
+
+// FailUnknown records that name is none of the valid ones, and suggests the
+// nearest. What names their kind, such as "key".
+func (n Node) FailUnknown(what, name string, valid []string) {
+	problem := n.Fail("unknown %s %q", what, name)
+	if len(valid) > 0 {
+		problem.WithHint("did you mean %q? valid here: %s", suggest.Nearest(name, valid), strings.Join(valid, ", "))
+	}
+}
+
+// Want records that n is not what was wanted, such as "a list".
+func (n Node) Want(what string) *fault.Error { return n.mismatch(what, n.shape()) }
+
+func (n Node) mismatch(want, got string) *fault.Error {
+	if n.key == "" {
+		return n.Fail("want %s, got %s", want, got)
+	}
+	return n.Fail("%s: want %s, got %s", n.key, want, got)
+}
+
+// shape describes n without quoting it, since a misplaced value may be a secret.
+func (n Node) shape() string {
+	switch {
+	case n.IsMapping():
+		return "a mapping"
+	case n.IsList():
+		return "a list"
+	case n.IsNull() || !n.Exists():
+		return "nothing"
+	default:
+		return "a single value"
+	}
+}
+
+// scalar returns n's spelling, or records that it is not a scalar.
+func (n Node) scalar(want string) (string, bool) {
+	if n.is(yaml.ScalarNode) && !n.IsNull() {
+		return n.raw.Value, true
+	}
+	if n.Exists() {
+		n.Want(want)
+	}
+	return "", false
+}
+
+// Text returns any scalar but null as it is spelled, so that 007, 1.10 and
+// 2031-03-08 mean the same with and without quotes.
+func (n Node) Text() string {
+	text, _ := n.scalar("text")
+	return text
+}
+
+// OneOf returns n's Text, which must be among valid.
+func (n Node) OneOf(valid ...string) string {
+	text, ok := n.scalar("one of " + strings.Join(valid, ", "))
+	if ok && !slices.Contains(valid, text) {
+		n.FailUnknown(n.key, text, valid)
+		return ""
+	}
+	return text
+}
+
+// Int returns a whole number, written in decimal, that is no less than least.
+func (n Node) Int(least int64) int64 {
+	return parse(n, fmt.Sprintf("a whole number from %d up", least), func(text string) (int64, bool) {
+		value, err := strconv.ParseInt(strings.ReplaceAll(text, "_", ""), 10, 64)
+		return value, err == nil && value >= least
+	})
+}
+
+// Bool returns true or false, which may be spelled as in YAML 1.1 too.
+func (n Node) Bool() bool {
+	return parse(n, "true or false", func(text string) (value, ok bool) {
+		err := (&yaml.Node{Kind: yaml.ScalarNode, Value: text}).Decode(&value)
+		return value, err == nil
+	})
+}
+
+// Duration returns a positive duration in Go's notation, which may start with days: 2d12h.
+func (n Node) Duration() time.Duration {
+	return parse(n, "a duration such as 500ms, 10m or 2d", func(text string) (time.Duration, bool) {
+		var days uint64
+		if count, rest, ok := strings.Cut(text, "d"); ok {
+			var err error
+			if days, err = strconv.ParseUint(count, 10, 16); err != nil {
+				return 0, false
+			}
+			text = "0s" + rest
+		}
+		value, err := time.ParseDuration(text)
+		value += time.Duration(days) * 24 * time.Hour
+		return value, err == nil && value > 0
+	})
+}
+
+func parse[T any](n Node, want string, convert func(string) (T, bool)) (zero T) {
+	text, ok := n.scalar(want)
+	if !ok {
+		return zero
+	}
+	value, ok := convert(text)
+	if !ok {
+		n.mismatch(want, strconv.Quote(text))
+		return zero
+	}
+	return value
+}
+
+// List returns the items of a sequence.
+func (n Node) List() []Node {
+	if !n.IsList() {
+		if n.Exists() {
+			n.Want("a list")
+		}
+		return nil
+	}
+	items := make([]Node, len(n.raw.Content))
+	for i, raw := range n.raw.Content {
+		items[i] = n.file.node(raw)
+		items[i].key = n.key
+	}
+	return items
+}
+
+// OneOrList is List, except that anything else counts as a list of one.
+func (n Node) OneOrList() []Node {
+	if n.Exists() && !n.IsList() {
+		return []Node{n}
+	}
+	return n.List()
+}
+
+// Texts returns the Text of each item of OneOrList.
+func (n Node) Texts() []string {
+	var texts []string
+	for _, item := range n.OneOrList() {
+		texts = append(texts, item.Text())
+	}
+	return texts
+}

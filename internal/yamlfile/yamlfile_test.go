@@ -1,0 +1,135 @@
+package yamlfile_test
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"peekq/internal/fault"
+	"peekq/internal/yamlfile"
+)
+
+func read(t *testing.T, text string) (*yamlfile.File, error) {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	if err := os.WriteFile("f.yaml", []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return yamlfile.Read("f.yaml")
+}
+
+func TestValues(t *testing.T) {
+	for name, c := range map[string]struct{ text, want string }{
+		"BOM and CRLF":     {"\ufeffa: |\r\n  x\r\n  y\r\n", `{"a":"x\ny\n"}`},
+		"UTF-16":           {"\xff\xfea\x00:\x00 \x001\x00", `{"a":1}`},
+		"empty":            {"# nothing\n", `{}`},
+		"markers":          {"---\na: 1\n---\n", `{"a":1}`},
+		"digits":           {"[9007199254740993, 1.10, 1e999, 007, 0x1F, '1', !!str 2]", `[9007199254740993,1.10,1e999,"007","0x1F","1","2"]`},
+		"words":            {"[2031-03-08, no, True, ~, 'null']", `["2031-03-08","no",true,null,"null"]`},
+		"merge":            {"a: &a {x: 1, y: 2}\nb: {y: 3, <<: [*a, {x: 4, z: 5}]}", `{"a":{"x":1,"y":2},"b":{"y":3,"x":1,"z":5}}`},
+		"JSON escapes":     {"{\n\t\"a\":\"x\\/y \\ud83d\\ude00 \\u007f\"\n}", "{\"a\":\"x/y 😀 \x7f\"}"},
+		"quoted, not JSON": {`"a": "\e"`, `{"a":"\u001b"}`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f, err := read(t, c.text)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if got := f.Root().JSON(); string(got) != c.want || f.Err() != nil {
+				t.Errorf("got %s, %v; want %s", got, f.Err(), c.want)
+			}
+		})
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	bomb := func(seed string, levels int) string {
+		var text strings.Builder
+		text.WriteString("a0: &a0 " + seed + "\n")
+		for i := range levels {
+			fmt.Fprintf(&text, "a%d: &a%[1]d [%s]\n", i+1, strings.Repeat(fmt.Sprintf("*a%d,", i), 10))
+		}
+		return text.String()
+	}
+	for name, c := range map[string]struct{ text, want string }{
+		"syntax":        {"a: 1\nb: c: d", "f.yaml:2: invalid YAML: mapping values"},
+		"duplicate":     {"a: 1\nb: 2\na: 3", `f.yaml:3: duplicate key "a", first used on line 1`},
+		"complex key":   {"a: {{b}}", "f.yaml:1: want text as a key"},
+		"two documents": {"a: 1\n---\nb: 2", "f.yaml:3: a second YAML document"},
+		"size":          {strings.Repeat("#", yamlfile.MaxBytes+1), "larger than the limit"},
+		"many values":   {bomb("x", 12), "limit of 1048576 values"},
+		"many bytes":    {bomb(strings.Repeat("x", 100_000), 3), "limit of 16777216 bytes"},
+		"cycle":         {"a: &a [*a]", "an alias contains itself"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			_, err := read(t, c.text)
+			if err == nil || !strings.Contains(err.Error(), c.want) || fault.KindOf(err) != fault.Usage {
+				t.Errorf("got %v, want a usage error with %q", err, c.want)
+			}
+		})
+	}
+	if _, err := yamlfile.Read(filepath.Join(t.TempDir(), "none")); !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("a missing file gave %v", err)
+	}
+}
+
+func TestAccessors(t *testing.T) {
+	f, err := read(t, "{n: 1_000, d: 1d12h, b: yes, t: 007, l: [a, b], o: x}")
+	if err != nil {
+		t.Fatal(err)
+	}
+	top := f.Root().Fields("n", "d", "b", "t", "l", "o", "absent")
+	got := fmt.Sprintln(top.Get("n").Int(0), top.Get("d").Duration(), top.Get("b").Bool(), top.Get("t").Texts(),
+		top.Get("l").Texts(), top.Get("o").OneOf("x"), top.Get("absent").Int(1), top.Get("absent").Entries())
+	if want := fmt.Sprintln(1000, 36*time.Hour, true, "[007] [a b] x 0 []"); got != want || f.Err() != nil {
+		t.Errorf("got %q, %v; want %q", got, f.Err(), want)
+	}
+}
+
+func TestProblemsAreCollected(t *testing.T) {
+	f, err := read(t, "nmae: x\nn: 0\nd: 10\nt:\nl: s3cret\nm: {}\no: z")
+	if err != nil {
+		t.Fatal(err)
+	}
+	top := f.Root().Fields("name", "n", "d", "t", "l", "m", "o")
+	top.Require("name")
+	top.Get("n").Int(1)
+	top.Get("d").Duration()
+	top.Get("t").Text()
+	top.Get("l").List()
+	top.Get("l").List()
+	top.Get("m").Fields("k").Require("k")
+	top.Get("o").OneOf("x")
+	want := `f.yaml:1: unknown key "nmae"
+f.yaml:2: n: want a whole number from 1 up, got "0"
+f.yaml:3: d: want a duration such as 500ms, 10m or 2d, got "10"
+f.yaml:4: t: want text, got nothing
+f.yaml:5: l: want a list, got a single value
+f.yaml:6: missing key "k"
+f.yaml:7: unknown o "z"`
+	if got := fmt.Sprint(f.Err()); got != want {
+		t.Errorf("got:\n%s\nwant:\n%s", got, want)
+	}
+	if hints := fault.Hints(f.Err()); len(hints) != 1 || !strings.HasPrefix(hints[0], `did you mean "name"?`) {
+		t.Errorf("hints: %q", hints)
+	}
+}
+
+func TestDocumentKeepsComments(t *testing.T) {
+	for _, text := range []string{"# top\na: &x 1 # side\nb: *x\n", "# top\n"} {
+		f, err := read(t, text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if out, err := yaml.Marshal(f.Document); err != nil || !strings.HasPrefix(string(out), text) {
+			t.Errorf("%q came back as %q, %v", text, out, err)
+		}
+	}
+}
