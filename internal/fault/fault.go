@@ -5,6 +5,7 @@ package fault
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 )
 
 // Kind is a class of failure.
@@ -22,9 +23,13 @@ const (
 	Output                  // output could not be written
 	Interrupted             // SIGINT
 	Terminated              // SIGTERM
-	PipeClosed              // the reader of standard output went away
-	Quit                    // the user left the pager
+	PipeClosed              // the reader of standard output, or the pager, went away
 )
+
+func (k Kind) String() string {
+	return [...]string{"failed", "usage", "truncated", "denied", "rejected", "unavailable",
+		"protocol", "output", "interrupted", "terminated", "pipe_closed"}[k]
+}
 
 // Error is a failure of a known kind. Its message and hints may hold text from
 // a server, so whoever prints them escapes them.
@@ -66,4 +71,12 @@ func Hints(err error) []string {
 		return nil
 	}
 	return append(Hints(e.Err), e.Hints...)
+}
+
+// WithoutPath drops the operation and path from a file's error, for a message that names the file better.
+func WithoutPath(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
 }

@@ -54,6 +54,9 @@ func New(config Config) (*Client, error) {
 	if loopback {
 		config.Proxy = nil // a proxy would carry the credential off this machine
 	}
+	if config.URL.Path == "" {
+		config.URL = config.URL.ResolveReference(&url.URL{Path: "/"}) // or JoinPath would give a relative path
+	}
 	roots, err := loadRoots(config.CAFile)
 	if err != nil {
 		return nil, err
@@ -97,11 +100,7 @@ func (c *Client) Close() { c.http.CloseIdleConnections() }
 // NewRequest returns a request with the credential, for an escaped path under
 // the server's URL. A nil body is none.
 func (c *Client) NewRequest(ctx context.Context, method, path string, header http.Header, body []byte) *http.Request {
-	target := c.config.URL.JoinPath(path)
-	if !strings.HasPrefix(target.Path, "/") {
-		target = (&url.URL{Scheme: target.Scheme, Host: target.Host, Path: "/"}).JoinPath(path)
-	}
-	req := (&http.Request{Method: method, URL: target, Header: http.Header{}}).WithContext(ctx)
+	req := (&http.Request{Method: method, URL: c.config.URL.JoinPath(path), Header: http.Header{}}).WithContext(ctx)
 	maps.Copy(req.Header, header)
 	req.Header.Set("User-Agent", c.config.UserAgent)
 	if credential := c.config.Credential; !credential.IsZero() {

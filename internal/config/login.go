@@ -1,0 +1,128 @@
+package config
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"time"
+
+	"peekq/internal/fault"
+	"peekq/internal/interrupt"
+	"peekq/internal/textfile"
+	"peekq/internal/transport"
+)
+
+const maxTokenBytes = 64 << 10
+
+// Login is where a credential comes from. Nothing is read or run before Credential.
+type Login struct {
+	settings Settings
+	password string
+}
+
+// TokenLogin returns the Login for a token in hand.
+func TokenLogin(token string) Login { return Login{settings: Settings{token: token}} }
+
+func (s Settings) hasToken() bool { return s.token != "" || s.TokenFile != "" || s.TokenCommand != nil }
+
+// chooseLogin takes the first source's credential that may go to c.URL.
+func (c *Connection) chooseLogin(protocol Protocol, layers []layer, getenv func(string) string) {
+	variableURL := layers[slices.IndexFunc(layers, func(l layer) bool { return l.variables })].URL
+	toProfile := slices.ContainsFunc(layers, func(l layer) bool { return l.profile != "" && sameURL(l.URL, c.URL) })
+	variablesElsewhere := toProfile && variableURL != "" && !sameServer(variableURL, c.URL)
+	const elsewhere = "the credential in the environment was not sent, because PEEKQ_URL names another server"
+
+	for _, l := range layers {
+		if protocol != GAQ {
+			l.User = ""
+		}
+		switch {
+		case !l.hasToken() && l.cookie == "" && l.User == "":
+		case l.profile != "" && !sameURL(l.URL, c.URL):
+			c.Withheld = fmt.Sprintf("the credential of profile %s was not sent, because it is for that profile's URL only", l.profile)
+		case l.variables && variablesElsewhere:
+			c.Withheld = elsewhere
+		case !l.hasToken() && l.cookie == "" && variablesElsewhere:
+			c.Withheld = elsewhere // the user's password is a variable too
+		default:
+			c.Login, c.Withheld = Login{settings: l.Settings, password: getenv("PEEKQ_PASSWORD")}, ""
+			return
+		}
+	}
+}
+
+// IsCookie reports whether the credential is a browser's session.
+func (l Login) IsCookie() bool { return !l.settings.hasToken() && l.settings.cookie != "" }
+
+// Credential reads the secret, if there is one. A token command may prompt on stderr.
+func (l Login) Credential(ctx context.Context, stderr *os.File) (transport.Credential, error) {
+	var (
+		s          = l.settings
+		source     string
+		credential transport.Credential
+		token      []byte
+		err        error
+	)
+	switch {
+	case s.token != "":
+		source, token = "PEEKQ_TOKEN", []byte(s.token)
+	case s.TokenFile != "":
+		// The path is left out: people put the token itself there by mistake.
+		source = "the token file"
+		token, err = interrupt.Call(ctx, func() ([]byte, error) { return readTokenFile(s.TokenFile) })
+	case s.TokenCommand != nil:
+		source = "token_command " + s.TokenCommand[0]
+		token, err = runTokenCommand(ctx, s.TokenCommand, stderr)
+	case s.cookie != "":
+		source = "PEEKQ_COOKIE"
+		credential, err = transport.Cookie(s.cookie)
+	case s.User != "":
+		source = "Basic authentication"
+		credential, err = transport.Basic(s.User, l.password)
+	}
+	if err == nil && s.hasToken() {
+		credential, err = transport.Bearer(string(token))
+	}
+	if cause := context.Cause(ctx); cause != nil {
+		return credential, cause
+	}
+	if err != nil {
+		return credential, fault.New(fault.Usage, "%s: %w", source, err)
+	}
+	return credential, nil
+}
+
+func readTokenFile(path string) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, fault.WithoutPath(err)
+	}
+	defer f.Close()
+	return textfile.Read(f, "its content", maxTokenBytes)
+}
+
+// runTokenCommand gives the command no standard input, which may hold the SQL.
+func runTokenCommand(ctx context.Context, args []string, stderr *os.File) ([]byte, error) {
+	output := &cappedBuffer{}
+	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
+	cmd.Stdout, cmd.Stderr = output, stderr
+	cmd.WaitDelay = 200 * time.Millisecond // an agent that it starts may keep the pipe open
+	if err := cmd.Run(); output.text.Len() <= maxTokenBytes && (cmd.ProcessState == nil || !cmd.ProcessState.Success()) {
+		return nil, err
+	}
+	return textfile.Read(&output.text, "its output", maxTokenBytes)
+}
+
+// cappedBuffer refuses more once it is over maxTokenBytes, which ends a command that never would.
+type cappedBuffer struct{ text bytes.Buffer }
+
+func (b *cappedBuffer) Write(p []byte) (int, error) {
+	if b.text.Len() > maxTokenBytes {
+		return 0, io.ErrShortWrite
+	}
+	return b.text.Write(p)
+}

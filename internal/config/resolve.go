@@ -1,0 +1,138 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"net/url"
+	"strings"
+
+	"peekq/internal/fault"
+	"peekq/internal/sqlstream"
+)
+
+const defaultPriority = "high"
+
+// Sources are everything that a connection is made from.
+type Sources struct {
+	Flags    Settings
+	Profile  string // from --profile
+	Getenv   func(string) string
+	Profiles *Profiles
+}
+
+// Connection is a checked way to one server.
+type Connection struct {
+	URL       *url.URL
+	Scope     sqlstream.Scope
+	CAFile    string
+	AllowHTTP bool
+	Limit     int64 // a profile's default row limit, or 0
+	Login     Login
+	Withheld  string // why a credential that was found is not being sent, if so
+}
+
+// layer is one source's say.
+type layer struct {
+	Settings
+	name      func(Setting) string // how this source calls a setting
+	profile   string
+	variables bool
+}
+
+// Resolve takes each setting from the first source that has it: the flags, a
+// profile that the user named, the environment, the default profile.
+func Resolve(protocol Protocol, src Sources) (*Connection, error) {
+	layers, err := src.layers()
+	if err != nil {
+		return nil, err
+	}
+	var merged Settings
+	var problems []error
+	for _, setting := range protocol.Settings() {
+		for _, l := range layers {
+			if value := *setting.Field(&l.Settings); value != "" {
+				if err := setting.Check(value); err != nil {
+					problems = append(problems, fault.New(fault.Usage, "%s: %w", l.name(setting), err))
+				}
+				*setting.Field(&merged) = value
+				break
+			}
+		}
+	}
+	if err := errors.Join(append(problems, missing(protocol, &merged))...); err != nil {
+		return nil, err
+	}
+
+	c := &Connection{CAFile: merged.CAFile, Scope: sqlstream.Scope{
+		Env: merged.Env, Tenant: merged.Tenant,
+		Priority: cmp.Or(merged.Priority, defaultPriority), DBRead: sqlstream.DBRead(merged.DBRead),
+	}}
+	c.URL, _ = parseURL(merged.URL) // checked above
+	for _, l := range layers {
+		c.Limit = cmp.Or(c.Limit, l.Limit)
+		// A profile vouches for the network to its own server only.
+		c.AllowHTTP = c.AllowHTTP || l.AllowHTTP && (l.profile == "" || sameURL(l.URL, c.URL))
+	}
+	c.chooseLogin(protocol, layers, src.Getenv)
+	return c, nil
+}
+
+func (src Sources) layers() ([]layer, error) {
+	flags := layer{Settings: src.Flags, name: func(s Setting) string { return "--" + s.Flag() }}
+	variables := layer{variables: true, name: func(s Setting) string { return s.Variable }}
+	for _, setting := range All() {
+		if setting.Variable != "" {
+			// Trimmed, since a file of variables saved on Windows leaves a CR on each.
+			*setting.Field(&variables.Settings) = strings.TrimSpace(src.Getenv(setting.Variable))
+		}
+	}
+	variables.token, variables.cookie = src.Getenv("PEEKQ_TOKEN"), src.Getenv("PEEKQ_COOKIE")
+
+	named := cmp.Or(src.Profile, strings.TrimSpace(src.Getenv("PEEKQ_PROFILE")))
+	name := cmp.Or(named, src.Profiles.Default)
+	if name == "" {
+		return []layer{flags, variables}, nil
+	}
+	settings, err := src.Profiles.Get(name)
+	if err != nil {
+		return nil, err
+	}
+	profile := layer{Settings: settings, profile: name, name: func(s Setting) string { return "profile " + name + ": " + s.Key }}
+	if named != "" {
+		return []layer{flags, profile, variables}, nil
+	}
+	return []layer{flags, variables, profile}, nil
+}
+
+func missing(protocol Protocol, merged *Settings) error {
+	required := []Setting{URL, Env, Tenant}
+	if protocol == GAQ {
+		required = required[:1]
+	}
+	var names []string
+	for _, setting := range required {
+		if *setting.Field(merged) == "" {
+			names = append(names, "--"+setting.Flag()+" (or "+setting.Variable+")")
+		}
+	}
+	if names == nil {
+		return nil
+	}
+	return fault.New(fault.Usage, "missing %s", strings.Join(names, ", ")).
+		WithHint("save a connection with `peekq profile set`, or try the built-in server with --demo")
+}
+
+// sameServer reports whether text names u's scheme, host and port.
+func sameServer(text string, u *url.URL) bool {
+	other, err := parseURL(text)
+	port := func(u *url.URL) string {
+		return cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme])
+	}
+	return err == nil && other.Scheme == u.Scheme && strings.EqualFold(other.Hostname(), u.Hostname()) && port(other) == port(u)
+}
+
+// sameURL also wants the same path prefix, since a gateway may route prefixes to different owners.
+func sameURL(text string, u *url.URL) bool {
+	other, err := parseURL(text)
+	return err == nil && sameServer(text, u) && other.Path == u.Path
+}

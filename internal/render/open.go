@@ -1,0 +1,83 @@
+package render
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"os/exec"
+
+	"peekq/internal/render/format"
+	"peekq/internal/safefile"
+)
+
+// Options say where a result goes, and in what form.
+type Options struct {
+	Stdout, Stderr Stream
+	// Abort is called when the output is of no more use, so that the request
+	// closes even if no further row arrives. It ends Open's context.
+	Abort context.CancelCauseFunc
+
+	Path   string      // a file to replace at the commit, in place of Stdout
+	Format format.Name // empty means table on a terminal and jsonl elsewhere
+	Style  format.Options
+	Color  ColorMode
+	Atomic bool      // show nothing before the commit
+	Pager  *exec.Cmd // not yet started; used only if the rows go to a terminal
+	// Chatty means that others write to Stderr meanwhile, so that there can be no
+	// status line, and no telling which lines to erase.
+	Chatty bool
+}
+
+// Open returns the Output for one result. Once ctx ends, no call on it blocks for long.
+func Open(ctx context.Context, opts Options) (*Output, error) {
+	stream := opts.Stdout
+	var file *safefile.File
+	if opts.Path != "" {
+		var err error
+		if file, err = safefile.Create(ctx, opts.Path, safefile.Usual); err != nil {
+			return nil, err
+		}
+		stream = Stream{}
+		if direct := file.Direct(); direct != nil {
+			stream = NewStream(direct, opts.Stdout.Dumb)
+		}
+	}
+
+	o := &Output{ctx: ctx, streams: !opts.Atomic && stream.File != nil && !stream.isRegular()}
+	o.status = startStatus(opts.Stderr, !opts.Chatty, !o.streams)
+	style, mayBlock := opts.Style, true
+	style.Terminal, style.Color = stream.Terminal, opts.Color.On(stream)
+	style.Width, _ = stream.Size()
+	switch {
+	case stream.File == nil:
+		o.sink, mayBlock = replaceSink{file}, false
+	case stream.isRegular():
+		o.sink, mayBlock = &fileSink{file: stream.File}, false
+	case stream.Terminal && opts.Pager != nil:
+		style.Color = opts.Color == ColorAlways // a pager may show the codes as text
+		o.sink = &pagerSink{cmd: opts.Pager, abort: opts.Abort, status: o.status}
+	case stream.Terminal:
+		o.sink = newTerminalSink(stream, o.status, !opts.Chatty)
+	default:
+		o.sink = &pipeSink{file: stream.File, status: o.status}
+		WatchPipe(ctx, stream.File, opts.Abort)
+	}
+	if stream.File != nil && !o.streams {
+		o.sink = &heldSink{ctx: ctx, target: o.sink}
+	}
+	if file != nil && stream.File != nil {
+		o.sink = directSink{o.sink, file}
+	}
+
+	var blocking *os.File
+	if mayBlock {
+		blocking = stream.File
+	}
+	o.writer = newWriter(ctx, o.sink, blocking, opts.Abort)
+	fallback := format.JSONL
+	if stream.Terminal {
+		fallback = format.Table
+	}
+	o.encoder = format.New(cmp.Or(opts.Format, fallback), style)
+	return o, nil
+}

@@ -1,0 +1,175 @@
+// Package render decides where provisional rows go, and how they are committed
+// or taken back. Start at Open. The formats themselves are in render/format.
+package render
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"peekq/internal/fault"
+	"peekq/internal/render/format"
+	"peekq/internal/result"
+)
+
+const (
+	blockBytes = 128 << 10
+	// flushDelay keeps a row's way to the screen under 50 ms, and is also how
+	// long a table samples rows for its widths.
+	flushDelay = 35 * time.Millisecond
+)
+
+// Output takes one result, from one goroutine: Begin, then Row, then Commit or
+// Void. Rows are written in large blocks, or after flushDelay if no more come.
+type Output struct {
+	ctx     context.Context
+	sink    sink
+	writer  *Writer
+	encoder format.Encoder
+	status  *status
+	streams bool // rows show before the commit
+
+	mu      sync.Mutex // against the timer
+	block   []byte
+	rows    int64
+	timer   *time.Timer
+	pending bool // the timer is set
+	ended   bool
+	err     error
+}
+
+// Begin starts the result.
+func (o *Output) Begin(columns []result.Column) error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.block = o.encoder.Begin(o.block, columns)
+	return o.added()
+}
+
+// Row adds a provisional row. It does not keep row.
+func (o *Output) Row(row result.Row) error {
+	o.mu.Lock()
+	o.block = o.encoder.Row(o.block, row)
+	o.rows++
+	err := o.added()
+	o.mu.Unlock()
+	return err
+}
+
+func (o *Output) added() error {
+	if len(o.block) >= blockBytes {
+		if o.send(); o.err == nil {
+			o.err = context.Cause(o.ctx)
+		}
+	}
+	if !o.pending {
+		o.pending = true
+		o.timer = time.AfterFunc(flushDelay, o.flush)
+	}
+	return o.err
+}
+
+func (o *Output) flush() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.ended {
+		return
+	}
+	o.pending = false
+	if o.streams {
+		o.block = o.encoder.Flush(o.block)
+	}
+	o.send()
+}
+
+// send hands the block to the writer, which works while the next one fills.
+func (o *Output) send() {
+	o.status.progress(o.rows, len(o.block))
+	if o.err == nil && len(o.block) > 0 {
+		o.block, o.err = o.writer.swap(o.block)
+	}
+	o.block = o.block[:0]
+}
+
+// Commit makes the rows final. If it cannot, it voids them and says why.
+func (o *Output) Commit() error {
+	if err := o.commit(); err != nil {
+		return o.Void(err)
+	}
+	return nil
+}
+
+func (o *Output) commit() error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if err := context.Cause(o.ctx); err != nil {
+		return err
+	}
+	o.block = o.encoder.End(o.block)
+	if o.send(); o.err != nil {
+		return o.err
+	}
+	if err := o.writer.wait(); err != nil {
+		return err
+	}
+	// A signal may be what unblocked that write. A reader that has left, with every row, is no failure.
+	if err := context.Cause(o.ctx); err != nil && fault.KindOf(err) != fault.PipeClosed {
+		return err
+	}
+	if err := o.writer.run(func() error {
+		o.status.stop()
+		return o.sink.commit()
+	}); err != nil {
+		return err
+	}
+	o.ended = true
+	return nil
+}
+
+// Void takes back the rows because of cause, and returns cause. It may be called before Begin.
+func (o *Output) Void(cause error) error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.ended = true
+	// Rows that were due go out first, so that what a reader sees does not hang on timing.
+	if o.streams && o.timer != nil {
+		o.block = o.encoder.Flush(o.block)
+		o.send()
+	}
+	_ = o.writer.run(func() error { // cause is the error to report
+		o.status.stop()
+		o.sink.void(voidReason(cause))
+		return nil
+	})
+	return cause
+}
+
+// Close waits for a pager and frees what Open took. It follows Commit or Void.
+func (o *Output) Close() error {
+	if o.timer != nil {
+		o.timer.Stop()
+	}
+	return o.sink.close()
+}
+
+// Rows counts the rows so far.
+func (o *Output) Rows() int64 { return o.rows }
+
+// Guarded counts the cells that got a guard against spreadsheet formulas.
+func (o *Output) Guarded() int { return o.encoder.Guarded() }
+
+// voidReason is fixed text: nothing from the server can then close the void line's quote.
+func voidReason(cause error) string {
+	switch fault.KindOf(cause) {
+	case fault.Failed:
+		return "the query failed"
+	case fault.Protocol:
+		return "the stream was incomplete or broke the protocol"
+	case fault.Unavailable:
+		return "timed out"
+	case fault.Interrupted, fault.Terminated:
+		return "interrupted"
+	default:
+		return "the output could not be finished"
+	}
+}
