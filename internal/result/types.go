@@ -5,28 +5,32 @@ type TypeID int64
 
 // The types that peekq treats specially.
 const (
-	Bool        TypeID = 16
-	Bytea       TypeID = 17
-	Int8        TypeID = 20
-	Int2        TypeID = 21
-	Int4        TypeID = 23
-	Text        TypeID = 25
-	OID         TypeID = 26
-	JSON        TypeID = 114
-	Point       TypeID = 600
-	Float4      TypeID = 700
-	Float8      TypeID = 701
-	Circle      TypeID = 718
-	Money       TypeID = 790
-	Date        TypeID = 1082
-	Time        TypeID = 1083
-	Timestamp   TypeID = 1114
-	TimestampTZ TypeID = 1184
-	Interval    TypeID = 1186
-	TimeTZ      TypeID = 1266
-	Numeric     TypeID = 1700
-	UUID        TypeID = 2950
-	JSONB       TypeID = 3802
+	Bool          TypeID = 16
+	Bytea         TypeID = 17
+	Int8          TypeID = 20
+	Int2          TypeID = 21
+	Int4          TypeID = 23
+	Text          TypeID = 25
+	OID           TypeID = 26
+	JSON          TypeID = 114
+	Point         TypeID = 600
+	Float4        TypeID = 700
+	Float8        TypeID = 701
+	Circle        TypeID = 718
+	Money         TypeID = 790
+	ByteaArray    TypeID = 1001
+	BPChar        TypeID = 1042
+	Date          TypeID = 1082
+	Time          TypeID = 1083
+	Timestamp     TypeID = 1114
+	DateArray     TypeID = 1182
+	TimestampTZ   TypeID = 1184
+	Interval      TypeID = 1186
+	IntervalArray TypeID = 1187
+	TimeTZ        TypeID = 1266
+	Numeric       TypeID = 1700
+	UUID          TypeID = 2950
+	JSONB         TypeID = 3802
 )
 
 // IsNumeric reports whether values of t are numbers, even if they arrive as strings.
