@@ -1,5 +1,6 @@
 // Package format turns columns and rows into the bytes of each output format.
-// It does no I/O and knows no protocol. Start at New.
+// It does no I/O and knows no protocol. Start at New. Views that draw their own
+// screens use the parts of the table: Show for a cell, and Grid for its layout.
 package format
 
 import "peekq/internal/result"
@@ -47,5 +48,31 @@ type Encoder interface {
 
 // New returns an encoder for one of Names.
 func New(name Name, opts Options) Encoder {
-	return &jsonEncoder{}
+	switch name {
+	case Table:
+		return &tableEncoder{opts: opts}
+	case Vertical:
+		return &verticalEncoder{opts: opts}
+	case JSONL, JSON:
+		return &jsonEncoder{array: name == JSON, terminal: opts.Terminal}
+	case CSV:
+		return &csvEncoder{records: records{opts: opts}}
+	case TSV:
+		return &tsvEncoder{records: records{opts: opts}}
+	case Markdown:
+		return &markdownEncoder{records: records{opts: opts}}
+	default:
+		panic("format: no format named " + name)
+	}
 }
+
+// immediate is part of the encoders that hold no row back.
+type immediate struct{}
+
+func (immediate) Flush(dst []byte) []byte { return dst }
+func (immediate) End(dst []byte) []byte   { return dst }
+
+// unguarded is part of the encoders whose output is not for spreadsheets.
+type unguarded struct{}
+
+func (unguarded) Guarded() int { return 0 }

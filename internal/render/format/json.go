@@ -1,10 +1,18 @@
 package format
 
-import "peekq/internal/result"
+import (
+	"peekq/internal/render/termtext"
+	"peekq/internal/result"
+)
 
-// jsonEncoder writes one object per row.
+// jsonEncoder writes one object per row, each on its own line or all in one array.
 type jsonEncoder struct {
-	keys [][]byte // each column's `"name":`, with the comma before it
+	immediate
+	unguarded
+	array    bool
+	terminal bool
+	keys     [][]byte // each column's `"name":`, with the comma before it
+	started  bool
 }
 
 func (e *jsonEncoder) Begin(dst []byte, columns []result.Column) []byte {
@@ -13,19 +21,41 @@ func (e *jsonEncoder) Begin(dst []byte, columns []result.Column) []byte {
 		if i > 0 {
 			key = append(key, ',')
 		}
-		e.keys = append(e.keys, append(result.AppendString(key, column.Name), ':'))
+		key = e.appendValue(key, result.AppendString(nil, column.Name))
+		e.keys = append(e.keys, append(key, ':'))
 	}
 	return dst
 }
 
 func (e *jsonEncoder) Row(dst []byte, row result.Row) []byte {
+	// The comma leads its row, so that each row is a finished line as soon as it is known.
+	switch {
+	case e.array && e.started:
+		dst = append(dst, ',')
+	case e.array:
+		dst, e.started = append(dst, '['), true
+	}
 	dst = append(dst, '{')
 	for i, cell := range row {
-		dst = append(append(dst, e.keys[i]...), cell...)
+		dst = e.appendValue(append(dst, e.keys[i]...), cell)
 	}
 	return append(dst, '}', '\n')
 }
 
-func (e *jsonEncoder) Flush(dst []byte) []byte { return dst }
-func (e *jsonEncoder) End(dst []byte) []byte   { return dst }
-func (e *jsonEncoder) Guarded() int            { return 0 }
+func (e *jsonEncoder) appendValue(dst, value []byte) []byte {
+	if e.terminal {
+		return termtext.AppendEscaped(dst, value)
+	}
+	return append(dst, value...)
+}
+
+func (e *jsonEncoder) End(dst []byte) []byte {
+	switch {
+	case !e.array:
+		return dst
+	case e.started:
+		return append(dst, "]\n"...)
+	default:
+		return append(dst, "[]\n"...)
+	}
+}

@@ -1,0 +1,147 @@
+package format
+
+import "sort"
+
+// Below these widths too little is left to read, and vertical does better.
+const (
+	minTextWidth = 10
+	minNameWidth = 16
+)
+
+type gridColumn struct {
+	right    bool
+	need     int // the widest field
+	floor    int // the least that it may be narrowed to
+	wish     int // need with some to spare, once the column has been outgrown
+	outlier  int // if not 0, fields wider than this are left out of need
+	width    int // as drawn
+	proposed int // as plan would have it
+}
+
+// measure takes in a field that may be clipped to least, and reports whether that changes anything.
+func (c *gridColumn) measure(width, least int) bool {
+	if c.outlier > 0 && width > c.outlier {
+		return false
+	}
+	need, floor := max(c.need, width), max(c.floor, min(width, least))
+	changed := need != c.need || floor != c.floor
+	c.need, c.floor = need, floor
+	return changed
+}
+
+func (c *gridColumn) measureField(field *Field) bool {
+	if field.Whole {
+		return c.measure(field.Width, field.Width)
+	}
+	return c.measure(field.Width, minTextWidth)
+}
+
+// Measure takes in a row, for the next Fit.
+func (g *Grid) Measure(fields []Field) {
+	for i := range fields {
+		g.columns[i].measureField(&fields[i])
+	}
+}
+
+// Fit sizes the columns for all rows measured so far, narrowing the widest text
+// first. If it reports false, they cannot fit the window and nothing has changed.
+func (g *Grid) Fit() bool {
+	if !g.plan() {
+		return false
+	}
+	for i := range g.columns {
+		g.columns[i].width = g.columns[i].proposed
+	}
+	return true
+}
+
+// Width returns the width of every line, as of the last Fit.
+func (g *Grid) Width() int {
+	width := g.overhead()
+	for i := range g.columns {
+		width += g.columns[i].width
+	}
+	return width
+}
+
+// overhead is the width of the borders and padding.
+func (g *Grid) overhead() int { return 3*len(g.columns) + 1 }
+
+// plan proposes a width for each column, if they can fit.
+func (g *Grid) plan() bool {
+	if g.window <= 0 {
+		for i := range g.columns {
+			c := &g.columns[i]
+			c.proposed = max(c.need, c.wish)
+		}
+		return true
+	}
+	room := g.window - g.overhead()
+	// level narrows every column to limit, or as near as it may go, and returns the room left.
+	level := func(limit int) int {
+		left := room
+		for i := range g.columns {
+			c := &g.columns[i]
+			c.proposed = max(c.floor, min(c.need, limit))
+			left -= c.proposed
+		}
+		return left
+	}
+	if level(0) < 0 {
+		return false
+	}
+	limit := sort.Search(room, func(limit int) bool { return level(limit+1) < 0 })
+	left := level(limit)
+	for i := range g.columns {
+		if c := &g.columns[i]; left > 0 && c.proposed == limit && c.need > limit {
+			c.proposed++
+			left--
+		}
+	}
+	for i := range g.columns {
+		c := &g.columns[i]
+		spare := min(max(c.wish-c.proposed, 0), left)
+		c.proposed += spare
+		left -= spare
+	}
+	return true
+}
+
+// outgrownBy measures a row that comes after the header was drawn, and reports
+// whether it is worth a new layout, and so a second header.
+func (g *Grid) outgrownBy(fields []Field) bool {
+	changed, forced := false, false
+	for i := range fields {
+		field, c := &fields[i], &g.columns[i]
+		grew := c.measureField(field)
+		if field.Width <= c.width {
+			continue
+		}
+		if grew {
+			// What has grown once will grow again, and each time would cost a header.
+			changed, c.wish = true, field.Width+field.Width/2
+			if field.Whole {
+				c.wish = field.Width + 2
+			}
+			forced = forced || field.Whole
+		}
+	}
+	if !changed {
+		return false
+	}
+	if forced || !g.plan() {
+		return true
+	}
+	gains, costs := false, false
+	for i := range g.columns {
+		c := &g.columns[i]
+		if fields[i].Width > c.width && c.proposed > c.width {
+			if c.proposed >= c.width+c.width/2 {
+				return true
+			}
+			gains = true
+		}
+		costs = costs || c.proposed < min(c.width, c.need)
+	}
+	return gains && !costs
+}

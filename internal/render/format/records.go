@@ -1,0 +1,62 @@
+package format
+
+import (
+	"unicode"
+	"unicode/utf8"
+
+	"peekq/internal/result"
+)
+
+// records is what the formats with one line of fields per row share.
+type records struct {
+	immediate
+	speller
+	opts    Options
+	types   []result.TypeID
+	guarded int
+}
+
+// begin appends the header, which is a row of text like any other.
+func (r *records) begin(dst []byte, columns []result.Column, appendRow func([]byte, result.Row) []byte) []byte {
+	r.types = make([]result.TypeID, len(columns))
+	if !r.opts.NoHeader {
+		names := make(result.Row, len(columns))
+		for i, column := range columns {
+			r.types[i], names[i] = result.Text, result.AppendString(nil, column.Name)
+		}
+		dst = appendRow(dst, names)
+	}
+	for i, column := range columns {
+		r.types[i] = column.Type
+	}
+	return dst
+}
+
+func (r *records) Guarded() int { return r.guarded }
+
+// guard reports whether text needs a guard against being run as a formula, and counts it.
+func (r *records) guard(text []byte) bool {
+	// Most text begins with a digit or a letter.
+	if len(text) < 2 || isDigit(text[0]) || isLetter(text[0]) || r.opts.Exact || !isFormula(text) {
+		return false
+	}
+	r.guarded++
+	return true
+}
+
+// isFormula reports whether a spreadsheet would run text. Some trim white space
+// first, and some accept the full-width signs.
+func isFormula(text []byte) bool {
+	for len(text) > 0 {
+		r, size := utf8.DecodeRune(text)
+		switch r {
+		case '=', '+', '-', '@', '＝', '＋', '－', '＠':
+			return len(text) > size && !isPlainNumber(text)
+		}
+		if !unicode.IsSpace(r) {
+			break
+		}
+		text = text[size:]
+	}
+	return false
+}

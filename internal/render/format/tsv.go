@@ -1,0 +1,67 @@
+package format
+
+import (
+	"bytes"
+
+	"peekq/internal/render/termtext"
+	"peekq/internal/result"
+)
+
+// tsvEncoder writes the text format of PostgreSQL's COPY.
+type tsvEncoder struct{ records }
+
+func (e *tsvEncoder) Begin(dst []byte, columns []result.Column) []byte {
+	return e.begin(dst, columns, e.Row)
+}
+
+func (e *tsvEncoder) Row(dst []byte, row result.Row) []byte {
+	for i, cell := range row {
+		if i > 0 {
+			dst = append(dst, '\t')
+		}
+		switch {
+		case cell.IsNull():
+			dst = append(dst, `\N`...)
+		case isBare(cell):
+			dst = append(dst, cell...)
+		default:
+			text, _ := e.spell(cell, e.types[i])
+			dst = e.appendField(dst, text)
+		}
+	}
+	return append(dst, '\n')
+}
+
+func (e *tsvEncoder) appendField(dst, text []byte) []byte {
+	special := indexAny(text, '\\', '\t', '\n', '\r')
+	// A spreadsheet drops the quotes that open a field, and runs what they held.
+	// Text that begins with an escape already has its backslash.
+	unquoted := text
+	if len(text) > 0 && text[0] == '"' {
+		unquoted = bytes.Trim(text, `"`)
+	}
+	if special != 0 && !(e.opts.Terminal && termtext.IndexHidden(text) == 0) && e.guard(unquoted) {
+		dst = append(dst, '\\')
+	}
+	for ; special >= 0; special = indexAny(text, '\\', '\t', '\n', '\r') {
+		letter := byte('\\')
+		switch text[special] {
+		case '\t':
+			letter = 't'
+		case '\n':
+			letter = 'n'
+		case '\r':
+			letter = 'r'
+		}
+		dst = append(e.appendRun(dst, text[:special]), '\\', letter)
+		text = text[special+1:]
+	}
+	return e.appendRun(dst, text)
+}
+
+func (e *tsvEncoder) appendRun(dst, text []byte) []byte {
+	if e.opts.Terminal {
+		return termtext.AppendEscaped(dst, text)
+	}
+	return append(dst, text...)
+}
