@@ -1,0 +1,155 @@
+// Package arrowjson reads Arrow IPC streams, written back to back as Continuous
+// GAQ sends them, into rows of JSON cells. It trusts nothing in its input.
+// Start at Reader.
+package arrowjson
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"io"
+	"iter"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/ipc"
+
+	"peekq/internal/result"
+)
+
+// Column describes one column of a stream.
+type Column struct {
+	result.Column
+	Delta bool // a struct of value and is_removed; Type is that of value
+}
+
+// Table is one whole IPC stream: its schema and the rows of all its batches.
+type Table struct {
+	Metadata map[string]string
+	Columns  []Column
+	Len      int
+
+	chunks []Cells // whole rows; in pieces, so that growing copies nothing
+	size   int
+}
+
+const chunkSize = 256 << 10
+
+// Rows yields each row. The slice is reused; the cells last as long as t.
+func (t *Table) Rows() iter.Seq[result.Row] {
+	return func(yield func(result.Row) bool) {
+		row := make(result.Row, len(t.Columns))
+		for _, chunk := range t.chunks {
+			for len(chunk) > 0 {
+				if chunk = chunk.Split(row); !yield(row) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Reader reads one stream after another.
+type Reader struct {
+	frames     frames
+	row, chunk Cells
+}
+
+// NewReader reads from src. If tee is not nil it gets exactly the bytes that
+// each call of Next consumes.
+func NewReader(src io.Reader, tee io.Writer) *Reader {
+	src = bufio.NewReaderSize(src, 64<<10)
+	if tee != nil {
+		src = io.TeeReader(src, tee)
+	}
+	return &Reader{frames: frames{src: src}}
+}
+
+// Next returns the next stream once its end marker has arrived, or io.EOF if the
+// input ends between streams. An error is src's own or of kind fault.Protocol,
+// and ends the reading.
+func (r *Reader) Next() (t *Table, err error) {
+	defer func() {
+		switch cause := recover(); cause {
+		case nil:
+		case errLongRow:
+			t, err = nil, overLimit("a row is over the limit of %d MiB as text", MaxRowBytes>>20)
+		default:
+			t, err = nil, damaged("%v", cause)
+		}
+	}()
+	r.frames.received, r.frames.expanded = 0, 0
+	stream, err := ipc.NewReaderFromMessageReader(&r.frames)
+	if err != nil {
+		return nil, cmp.Or(r.frames.err, damaged("%v", err))
+	}
+	defer stream.Release()
+	if t, err = newTable(stream.Schema()); err != nil {
+		return nil, err
+	}
+	for stream.Next() {
+		if err := r.addBatch(t, stream.RecordBatch()); err != nil {
+			return nil, err
+		}
+	}
+	if err := stream.Err(); err != nil || r.frames.err != nil {
+		return nil, cmp.Or(r.frames.err, damaged("%v", err))
+	}
+	r.endChunk(t)
+	return t, nil
+}
+
+func newTable(schema *arrow.Schema) (*Table, error) {
+	t := &Table{Metadata: schema.Metadata().ToMap(), Columns: make([]Column, schema.NumFields())}
+	for i, field := range schema.Fields() {
+		dataType := field.Type
+		value, _, delta := deltaChildren(dataType)
+		if delta {
+			dataType = dataType.(*arrow.StructType).Field(value).Type
+		}
+		id, ok := typeOf(dataType)
+		if !ok {
+			return nil, unsupported(field.Name, dataType.String())
+		}
+		t.Columns[i] = Column{Column: result.Column{Name: field.Name, Type: id}, Delta: delta}
+	}
+	return t, nil
+}
+
+func (r *Reader) addBatch(t *Table, batch arrow.RecordBatch) error {
+	rows := int(batch.NumRows())
+	if t.Len += rows; t.Len > MaxRows {
+		return overLimit("it has more than the limit of %d rows", MaxRows)
+	}
+	columns := make([]appender, batch.NumCols())
+	for i, a := range batch.Columns() {
+		// Appenders check the values that they touch. ValidateFull would go over a whole dictionary for each batch.
+		if err := array.Validate(a); err != nil {
+			return damaged("column %q: %v", t.Columns[i].Name, err)
+		}
+		if a.Len() != rows {
+			return damaged("column %q: want %d rows, got %d", t.Columns[i].Name, rows, a.Len())
+		}
+		columns[i] = cellAppender(a)
+	}
+	for i := range rows {
+		row := r.row[:0]
+		for _, appendCell := range columns {
+			if row = append(appendCell(row, i), terminator); len(row) > MaxRowBytes {
+				panic(errLongRow)
+			}
+		}
+		if t.size += len(row); t.size > MaxBytes {
+			return overLimit("it is over the limit of %d MiB as text", MaxBytes>>20)
+		}
+		if r.row, r.chunk = row, append(r.chunk, row...); len(r.chunk) >= chunkSize {
+			r.endChunk(t)
+		}
+	}
+	return nil
+}
+
+func (r *Reader) endChunk(t *Table) {
+	t.chunks = append(t.chunks, bytes.Clone(r.chunk))
+	r.chunk = r.chunk[:0]
+}

@@ -1,0 +1,91 @@
+// Package gaq is a client for Atoti's Continuous GAQ REST API. Watch.Follow and
+// Watch.Replay turn a stream of messages into whole updates, and a View applies them.
+package gaq
+
+import (
+	"strconv"
+	"strings"
+
+	"peekq/internal/fault"
+	"peekq/internal/gaq/arrowjson"
+)
+
+// Keys of a message's schema metadata.
+const (
+	keyPublisher      = "publisherId"
+	keyQuery          = "queryId"
+	keyBranch         = "branchId"
+	keyEpoch          = "epochId"
+	keyVersion        = "version"
+	keyFullRefresh    = "fullRefresh"
+	keyTablesInUpdate = "tablesInUpdate"
+	keyError          = "error"
+)
+
+const majorVersion = "1"
+
+// message is one Arrow stream with its metadata understood.
+type message struct {
+	*arrowjson.Table
+	publisherID, queryID string
+	failure              *Failure // if set, nothing below is
+
+	branch      string
+	epoch       int64
+	fullRefresh bool
+	half        bool // one of the two streams of its epoch
+}
+
+func violation(format string, args ...any) *fault.Error {
+	return fault.New(fault.Protocol, format, args...)
+}
+
+func readMessage(r *arrowjson.Reader) (*message, error) {
+	table, err := r.Next()
+	if err != nil {
+		return nil, err
+	}
+	meta := table.Metadata
+	if version, ok := meta[keyVersion]; ok {
+		if major, _, _ := strings.Cut(version, "."); major != majorVersion {
+			return nil, violation("want stream version %s.x, got %.40q", majorVersion, version).
+				WithHint("this server needs a newer peekq")
+		}
+	}
+	m := &message{Table: table, publisherID: meta[keyPublisher], queryID: meta[keyQuery], branch: meta[keyBranch]}
+	if text, ok := meta[keyError]; ok {
+		m.failure = parseFailure(text)
+		if m.queryID == "" {
+			m.queryID = m.failure.queryID
+		}
+		return m, nil
+	}
+	if m.epoch, err = strconv.ParseInt(meta[keyEpoch], 10, 64); err != nil {
+		return nil, violation("want an integer for %s, got %.40q", keyEpoch, meta[keyEpoch])
+	}
+	// Servers from before deltas send neither key.
+	delta, err := choice(meta, keyFullRefresh, "true", "false")
+	if err != nil {
+		return nil, err
+	}
+	m.fullRefresh = !delta
+	m.half, err = choice(meta, keyTablesInUpdate, "1", "2")
+	return m, err
+}
+
+// choice reports whether a key with two possible values has the other one rather than the usual.
+func choice(meta map[string]string, key, usual, other string) (bool, error) {
+	value, ok := meta[key]
+	if ok && value != usual && value != other {
+		return false, violation("want %s or %s for %s, got %.40q", usual, other, key, value)
+	}
+	return value == other, nil
+}
+
+func (m *message) String() string {
+	kind := "delta"
+	if m.fullRefresh {
+		kind = "full refresh"
+	}
+	return "the " + kind + " of epoch " + strconv.FormatInt(m.epoch, 10)
+}

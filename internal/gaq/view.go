@@ -1,0 +1,230 @@
+package gaq
+
+import (
+	"bytes"
+	"iter"
+	"slices"
+
+	"peekq/internal/gaq/arrowjson"
+	"peekq/internal/result"
+)
+
+// The limits on a view, which deltas could otherwise grow without end.
+const (
+	MaxViewRows  = arrowjson.MaxRows
+	MaxViewBytes = 1 << 30 // as JSON text
+)
+
+// View is the current result of one query. In the rows that it hands out, a
+// measure without a cell is empty, which is not the same as null.
+type View struct {
+	Levels   []result.Column // as the stream names and orders them
+	Measures []result.Column // as the query does
+	Epoch    int64
+	Branch   string
+
+	measureAt map[string]int
+	settled   bool // Levels can no longer change
+	rows      rowSet
+	len, size int
+	order     order
+
+	touched []touch         // the rows that the last update changed
+	before  arrowjson.Cells // the values that they had, one after another
+	blank   arrowjson.Cells // the values of a row without cells
+	text    arrowjson.Cells // scratch
+}
+
+type touch struct {
+	id      RowID
+	existed bool
+}
+
+// NewView returns an empty view for a query with the given measures.
+func NewView(measures []string) *View {
+	v := &View{measureAt: make(map[string]int, len(measures)), rows: newRowSet()}
+	v.order = order{rows: &v.rows, measure: byKey}
+	for i, name := range measures {
+		v.Measures = append(v.Measures, result.Column{Name: name, Type: result.Float8})
+		v.measureAt[name] = i
+		v.blank = v.blank.Append(nil)
+	}
+	return v
+}
+
+// Len returns the number of rows.
+func (v *View) Len() int { return v.len }
+
+// Columns returns the levels and then the measures.
+func (v *View) Columns() []result.Column { return slices.Concat(v.Levels, v.Measures) }
+
+// Row fills dst, which has one place for each of Columns. The cells are valid until the next Apply.
+func (v *View) Row(id RowID, dst result.Row) { v.rows.slots[id].text.Split(dst) }
+
+// Apply brings the view to u's epoch, at a cost that for a delta depends on the
+// delta alone. An update that does not fit the view's columns changes no row.
+func (v *View) Apply(u *Update) error {
+	layouts := make([]layout, len(u.messages))
+	for i, m := range u.messages {
+		var err error
+		if layouts[i], err = v.layoutOf(m); err != nil {
+			return err
+		}
+	}
+	v.forgetChanges()
+	if u.first {
+		v.clearOthers(layout{measures: make([]int, len(v.Measures))})
+	}
+	for i, m := range u.messages {
+		v.applyMessage(m, layouts[i])
+	}
+	v.Epoch, v.Branch = u.Epoch, u.Branch
+	if v.len > MaxViewRows || v.size > MaxViewBytes {
+		return violation("the view has %d rows and %d bytes of text, over the limit of %d rows or %d MiB",
+			v.len, v.size, MaxViewRows, MaxViewBytes>>20).WithHint("ask for fewer rows or measures")
+	}
+	return nil
+}
+
+// forgetChanges frees the rows that the last update emptied, whose keys Changes still needed.
+func (v *View) forgetChanges() {
+	for _, t := range v.touched {
+		r := &v.rows.slots[t.id]
+		if r.touched = false; v.isBlank(r.values()) {
+			v.rows.remove(t.id)
+		}
+	}
+	v.touched, v.before = v.touched[:0], v.before[:0]
+}
+
+func (v *View) isBlank(values arrowjson.Cells) bool { return len(values) == len(v.blank) }
+
+func (v *View) applyMessage(m *message, l layout) {
+	if m.fullRefresh {
+		v.rows.reserve(m.Len)
+		v.touched = slices.Grow(v.touched, m.Len)
+	}
+	for cells := range m.Rows() {
+		text := v.text[:0]
+		for _, column := range l.levels {
+			text = text.Append(cells[column])
+		}
+		keySize := len(text)
+		id, hash := v.rows.find(text)
+		current := v.blank
+		if id != 0 {
+			current = v.rows.slots[id].values()
+		}
+		for _, column := range l.measures {
+			var cell result.Cell
+			if cell, current = current.Cut(); column != notCarried && !arrowjson.IsUnchanged(cells[column]) {
+				cell = cells[column]
+			}
+			text = text.Append(cell)
+		}
+		v.text = text
+		switch {
+		case id != 0:
+			v.set(id, text[keySize:])
+		case v.isBlank(text[keySize:]):
+			continue
+		default:
+			id = v.rows.insert(row{text: bytes.Clone(text), keySize: int32(keySize), hash: hash, touched: true})
+			v.touched = append(v.touched, touch{id: id})
+			v.len, v.size = v.len+1, v.size+len(text)
+			v.order.add(id)
+		}
+		v.rows.slots[id].carried = m.fullRefresh
+	}
+	if m.fullRefresh {
+		v.clearOthers(l)
+	}
+}
+
+// clearOthers drops l's measures from the rows that a full refresh did not carry.
+func (v *View) clearOthers(l layout) {
+	for id := range v.rows.slots {
+		r := &v.rows.slots[id]
+		if r.text == nil || r.carried {
+			r.carried = false
+			continue
+		}
+		values, current := v.text[:0], r.values()
+		for _, column := range l.measures {
+			var cell result.Cell
+			if cell, current = current.Cut(); column != notCarried {
+				cell = nil
+			}
+			values = values.Append(cell)
+		}
+		v.text = values
+		v.set(RowID(id), values)
+	}
+}
+
+func (v *View) set(id RowID, values arrowjson.Cells) {
+	r := &v.rows.slots[id]
+	if bytes.Equal(r.values(), values) {
+		return
+	}
+	if !r.touched {
+		r.touched = true
+		v.touched, v.before = append(v.touched, touch{id, true}), append(v.before, r.values()...)
+	}
+	wasBlank := v.isBlank(r.values())
+	if !wasBlank {
+		v.len, v.size = v.len-1, v.size-len(r.text)
+	}
+	if size := int(r.keySize) + len(values); size <= cap(r.text) && cap(r.text) <= 2*size+64 {
+		r.text = append(r.key(), values...)
+	} else {
+		r.text = slices.Concat(r.key(), values) // append would double it
+	}
+	switch {
+	case v.isBlank(values):
+		v.order.remove(id)
+		return
+	case wasBlank:
+		v.order.add(id)
+	default:
+		v.order.changed(id)
+	}
+	v.len, v.size = v.len+1, v.size+len(r.text)
+}
+
+// Change is what one update did to one row.
+type Change struct {
+	ID     RowID
+	Key    result.Row
+	Before result.Row // by measure; nil for a new row
+	After  result.Row // by measure; nil for a row that is gone
+}
+
+// Changes yields the rows that differ from what they were before the last
+// update. A Change is valid until the next one.
+func (v *View) Changes() iter.Seq[*Change] {
+	return func(yield func(*Change) bool) {
+		c := &Change{Key: make(result.Row, len(v.Levels))}
+		before, after := make(result.Row, len(v.Measures)), make(result.Row, len(v.Measures))
+		rest := v.before
+		for _, t := range v.touched {
+			c.ID, c.Before, c.After = t.id, nil, nil
+			old := v.blank
+			if t.existed {
+				next := rest.Split(before)
+				c.Before, old, rest = before, rest[:len(rest)-len(next)], next
+			}
+			values := v.rows.slots[t.id].text.Split(c.Key)
+			if bytes.Equal(old, values) {
+				continue
+			}
+			if !v.isBlank(values) {
+				values.Split(after)
+				c.After = after
+			}
+			if !yield(c) {
+				return
+			}
+		}
+	}
+}
