@@ -1,0 +1,105 @@
+package demo
+
+import (
+	"context"
+	"strings"
+
+	"github.com/ncruces/go-sqlite3"
+
+	"peekq/internal/server"
+	"peekq/internal/sqlstream"
+)
+
+// Engine runs each query on a copy of the data that nothing else is using. It
+// generates a copy only when a query finds none idle.
+type Engine struct {
+	idle chan *sqlite3.Conn
+}
+
+// NewEngine returns an engine that the caller closes.
+func NewEngine() *Engine { return &Engine{idle: make(chan *sqlite3.Conn, maxQueries)} }
+
+// Close frees the idle copies. No session may be open.
+func (e *Engine) Close() {
+	for len(e.idle) > 0 {
+		_ = (<-e.idle).Close() // only memory is at stake
+	}
+}
+
+// Open implements server.Engine. The demo has no replica.
+func (e *Engine) Open(context.Context, sqlstream.DBRead) (server.Session, error) {
+	select {
+	case db := <-e.idle:
+		return &session{engine: e, db: db}, nil
+	default:
+		db, err := openDatabase()
+		if err != nil {
+			return nil, err
+		}
+		return &session{engine: e, db: db}, nil
+	}
+}
+
+type session struct {
+	engine *Engine
+	db     *sqlite3.Conn
+	broken bool
+}
+
+func (*session) ServedBy() sqlstream.ServedBy { return sqlstream.Primary }
+
+func (s *session) Close() {
+	if !s.broken {
+		select {
+		case s.engine.idle <- s.db:
+			return
+		default:
+		}
+	}
+	_ = s.db.Close() // only memory is at stake
+}
+
+func (s *session) Query(ctx context.Context, request sqlstream.Request, sink server.Sink) (err error) {
+	// The library panics when SQLite runs out of memory or stack.
+	defer func() {
+		if cause := recover(); cause != nil {
+			s.broken, err = true, translatePanic(cause)
+		}
+	}()
+	s.db.SetInterrupt(ctx)
+	stmt, err := prepare(s.db, request.SQL)
+	if err != nil {
+		return err
+	}
+	defer stmt.Close()
+	if err := bind(stmt, request); err != nil {
+		return err
+	}
+	return stream(stmt, request, sink)
+}
+
+// prepare compiles sql, which must be one statement that only reads.
+func prepare(db *sqlite3.Conn, sql string) (*sqlite3.Stmt, error) {
+	stmt, tail, err := db.Prepare(sql)
+	if err != nil {
+		return nil, translate(err, sql)
+	}
+	if stmt == nil {
+		return nil, server.Failure(server.CodeSyntax, "the SQL holds no statement")
+	}
+	// Only comments and semicolons compile to nothing.
+	second, _, err := db.Prepare(tail)
+	switch {
+	case second != nil || err != nil:
+		failure := server.Failure(server.CodeSyntax, "want one statement, got more")
+		failure.Position = server.Position(sql, len(sql)-len(strings.TrimLeft(tail, " \t\r\n")))
+		_ = second.Close() // it never ran
+		err = failure
+	case !stmt.ReadOnly() || stmt.ColumnCount() == 0:
+		err = notReadOnly()
+	default:
+		return stmt, nil
+	}
+	_ = stmt.Close() // it never ran
+	return nil, err
+}

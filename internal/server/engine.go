@@ -1,0 +1,75 @@
+// Package server is the serving side of SQL Query Stream v1: admission,
+// streaming and shutdown, in front of an Engine that runs the SQL. Start at
+// Serve. The engines are in the sub-packages demo and postgres.
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"peekq/internal/result"
+	"peekq/internal/sqlstream"
+)
+
+// MaxFrameBytes bounds a record, and with it the memory that one query needs.
+const MaxFrameBytes = 1 << 20
+
+// Engine is a database. It is safe for concurrent use.
+type Engine interface {
+	// Open reserves what one query needs. It runs before the response begins,
+	// so its failure becomes an HTTP error.
+	Open(ctx context.Context, read sqlstream.DBRead) (Session, error)
+}
+
+// Session runs at most one query, and is then closed.
+type Session interface {
+	ServedBy() sqlstream.ServedBy
+	// Query gives sink the schema and then the rows, until they end, ctx ends, or
+	// sink returns an error, which Query returns in turn. It never needs more than
+	// request.Limit+1 rows. A failure that the client should read is a
+	// *sqlstream.QueryError or ErrRowTooLarge.
+	Query(ctx context.Context, request sqlstream.Request, sink Sink) error
+	Close()
+}
+
+// Sink receives a result, one call at a time, and keeps none of it.
+type Sink interface {
+	Schema(columns []result.Column) error
+	Row(row result.Row) error
+}
+
+// ErrRowTooLarge is how an engine gives up on a row that no frame can hold,
+// without building it first.
+var ErrRowTooLarge = errors.New("the row is too large for a frame")
+
+// The SQLSTATE codes that are reported without PostgreSQL's help.
+const (
+	CodeConnectionFailure = "08006"
+	CodeParameterCount    = "08P01"
+	CodeBadCharacter      = "22021"
+	CodeReadOnly          = "25006"
+	CodeSyntax            = "42601"
+	CodeCanceled          = "57014"
+	CodeShutdown          = "57P01"
+	CodeInternal          = "XX000"
+)
+
+// Failure returns the error of an error terminal, for a SQLSTATE code.
+func Failure(code, format string, args ...any) *sqlstream.QueryError {
+	return &sqlstream.QueryError{Code: code, Message: fmt.Sprintf(format, args...), Retryable: new(retryable(code))}
+}
+
+// retryable reports whether the same request may succeed later: after a lost
+// connection, a conflict, a full server, a lock time-out or a restart.
+func retryable(code string) bool {
+	switch code {
+	case CodeParameterCount:
+		return false
+	case "40001", "40P01", "53300", "55P03":
+		return true
+	default:
+		return strings.HasPrefix(code, "08") || strings.HasPrefix(code, "57P")
+	}
+}
