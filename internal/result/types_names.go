@@ -17,16 +17,6 @@ func (t TypeID) String() string {
 	return "type " + strconv.FormatInt(int64(t), 10)
 }
 
-// Element returns the type of an array's elements, and whether t is a built-in array type.
-func (t TypeID) Element() (TypeID, bool) {
-	for i := range builtinTypes {
-		if builtin := &builtinTypes[i]; t == builtin.array && t != noArray {
-			return builtin.id, true
-		}
-	}
-	return 0, false
-}
-
 const noArray TypeID = 0
 
 // builtinTypes holds the rows of pg_type whose ids are fixed, which are those below 10000.
@@ -82,6 +72,7 @@ var builtinTypes = [...]struct {
 	{1114, 1115, "timestamp"},
 	{1184, 1185, "timestamptz"},
 	{1186, 1187, "interval"},
+	{1248, noArray, "pg_database"},
 	{1266, 1270, "timetz"},
 	{1560, 1561, "bit"},
 	{1562, 1563, "varbit"},
@@ -102,6 +93,8 @@ var builtinTypes = [...]struct {
 	{2281, noArray, "internal"},
 	{2283, noArray, "anyelement"},
 	{2776, noArray, "anynonarray"},
+	{2842, noArray, "pg_authid"},
+	{2843, noArray, "pg_auth_members"},
 	{2950, 2951, "uuid"},
 	{2970, 2949, "txid_snapshot"},
 	{3115, noArray, "fdw_handler"},
@@ -124,6 +117,7 @@ var builtinTypes = [...]struct {
 	{3910, 3911, "tstzrange"},
 	{3912, 3913, "daterange"},
 	{3926, 3927, "int8range"},
+	{4066, noArray, "pg_shseclabel"},
 	{4072, 4073, "jsonpath"},
 	{4089, 4090, "regnamespace"},
 	{4096, 4097, "regrole"},
@@ -145,4 +139,5 @@ var builtinTypes = [...]struct {
 	{5078, noArray, "anycompatiblearray"},
 	{5079, noArray, "anycompatiblenonarray"},
 	{5080, noArray, "anycompatiblerange"},
+	{6101, noArray, "pg_subscription"},
 }

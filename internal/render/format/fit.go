@@ -4,7 +4,7 @@ import "sort"
 
 // Below these widths too little is left to read, and vertical does better.
 const (
-	minTextWidth = 10
+	minTextWidth = 8
 	minNameWidth = 16
 )
 
@@ -18,22 +18,21 @@ type gridColumn struct {
 	proposed int // as plan would have it
 }
 
-// measure takes in a field that may be clipped to least, and reports whether that changes anything.
-func (c *gridColumn) measure(width, least int) bool {
-	if c.outlier > 0 && width > c.outlier {
-		return false
+func (c *gridColumn) isOutlier(width int) bool { return c.outlier > 0 && width > c.outlier }
+
+// measure takes in a field that may be clipped to least.
+func (c *gridColumn) measure(width, least int) {
+	if !c.isOutlier(width) {
+		c.need, c.floor = max(c.need, width), max(c.floor, min(width, least))
 	}
-	need, floor := max(c.need, width), max(c.floor, min(width, least))
-	changed := need != c.need || floor != c.floor
-	c.need, c.floor = need, floor
-	return changed
 }
 
-func (c *gridColumn) measureField(field *Field) bool {
+func (c *gridColumn) measureField(field *Field) {
+	least := minTextWidth
 	if field.Whole {
-		return c.measure(field.Width, field.Width)
+		least = field.Width
 	}
-	return c.measure(field.Width, minTextWidth)
+	c.measure(field.Width, least)
 }
 
 // Measure takes in a row, for the next Fit.
@@ -72,7 +71,7 @@ func (g *Grid) plan() bool {
 	if g.window <= 0 {
 		for i := range g.columns {
 			c := &g.columns[i]
-			c.proposed = max(c.need, c.wish)
+			c.proposed = max(c.need, min(c.wish, c.outlier))
 		}
 		return true
 	}
@@ -107,35 +106,45 @@ func (g *Grid) plan() bool {
 	return true
 }
 
-// outgrownBy measures a row that comes after the header was drawn, and reports
-// whether it is worth a new layout, and so a second header.
-func (g *Grid) outgrownBy(fields []Field) bool {
-	changed, forced := false, false
+// measureLate takes in a row that comes after the header was drawn.
+func (g *Grid) measureLate(fields []Field) {
 	for i := range fields {
 		field, c := &fields[i], &g.columns[i]
-		grew := c.measureField(field)
-		if field.Width <= c.width {
+		need := c.need
+		c.measureField(field)
+		if field.Width <= c.width || c.isOutlier(field.Width) {
 			continue
 		}
-		if grew {
-			// What has grown once will grow again, and each time would cost a header.
-			changed, c.wish = true, field.Width+field.Width/2
-			if field.Whole {
-				c.wish = field.Width + 2
-			}
-			forced = forced || field.Whole
+		g.cramped = g.cramped || field.Whole
+		if field.Width <= need {
+			continue // one as wide has been clipped before
+		}
+		// What has grown once will grow again, and each time would cost a header.
+		g.outgrown = true
+		switch {
+		case c.right:
+			c.wish = field.Width + 2
+		case !field.Whole:
+			c.wish = field.Width + field.Width/2
 		}
 	}
-	if !changed {
-		return false
+}
+
+// needsLayout reports whether the rows given to measureLate since it was last
+// called are worth a new layout, and so a second header.
+func (g *Grid) needsLayout() bool {
+	cramped, outgrown := g.cramped, g.outgrown
+	g.cramped, g.outgrown = false, false
+	if cramped || !outgrown {
+		return cramped
 	}
-	if forced || !g.plan() {
+	if !g.plan() {
 		return true
 	}
 	gains, costs := false, false
 	for i := range g.columns {
 		c := &g.columns[i]
-		if fields[i].Width > c.width && c.proposed > c.width {
+		if c.need > c.width && c.proposed > c.width {
 			if c.proposed >= c.width+c.width/2 {
 				return true
 			}

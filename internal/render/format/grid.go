@@ -1,6 +1,8 @@
 package format
 
 import (
+	"slices"
+
 	"peekq/internal/render/termtext"
 	"peekq/internal/result"
 )
@@ -14,6 +16,8 @@ type Grid struct {
 	columns      []gridColumn
 	names, types []Field
 	border       []byte
+	outgrown     bool // a late field is the widest of its column, and too wide for it
+	cramped      bool // a late field that may not be clipped is too wide
 }
 
 // NewGrid returns a grid that has measured only its header. The header has a
@@ -21,16 +25,17 @@ type Grid struct {
 func NewGrid(columns []result.Column, opts Options) *Grid {
 	g := &Grid{style: newStyle(opts), window: opts.Width, noHeader: opts.NoHeader}
 	g.border = g.bar()
-	typed := false
-	for _, column := range columns {
-		typed = typed || column.Type != 0
-	}
+	typed := hasTypes(columns)
 	for _, column := range columns {
 		name := nameField(column)
 		g.names = append(g.names, name)
 		c := gridColumn{right: alignsRight(column.Type), need: 1, floor: 1}
-		if !g.noHeader {
+		switch {
+		case g.noHeader:
+		case g.window > 0:
 			c.measure(name.Width, minNameWidth)
+		default: // a huge name must not pad every row either
+			c.measure(min(name.Width, minOutlier), minNameWidth)
 		}
 		if typed && !g.noHeader {
 			g.types = append(g.types, typeField(column))
@@ -39,6 +44,10 @@ func NewGrid(columns []result.Column, opts Options) *Grid {
 		g.columns = append(g.columns, c)
 	}
 	return g
+}
+
+func hasTypes(columns []result.Column) bool {
+	return slices.ContainsFunc(columns, func(c result.Column) bool { return c.Type != 0 })
 }
 
 func nameField(column result.Column) Field {

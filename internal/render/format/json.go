@@ -28,16 +28,18 @@ func (e *jsonEncoder) Begin(dst []byte, columns []result.Column) []byte {
 }
 
 func (e *jsonEncoder) Row(dst []byte, row result.Row) []byte {
-	// The comma leads its row, so that each row is a finished line as soon as it is known.
 	switch {
 	case e.array && e.started:
-		dst = append(dst, ',')
+		dst = append(dst, ",\n"...)
 	case e.array:
-		dst, e.started = append(dst, '['), true
+		dst, e.started = append(dst, "[\n"...), true
 	}
 	dst = append(dst, '{')
 	for i, cell := range row {
 		dst = e.appendValue(append(dst, e.keys[i]...), cell)
+	}
+	if e.array {
+		return append(dst, '}') // the line stays open: only the next call knows whether a comma follows
 	}
 	return append(dst, '}', '\n')
 }
@@ -54,7 +56,7 @@ func (e *jsonEncoder) End(dst []byte) []byte {
 	case !e.array:
 		return dst
 	case e.started:
-		return append(dst, "]\n"...)
+		return append(dst, "\n]\n"...)
 	default:
 		return append(dst, "[]\n"...)
 	}

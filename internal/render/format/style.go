@@ -57,8 +57,12 @@ func (s style) bar() []byte { return s.paint(nil, []byte(s.box.MiddleVertical), 
 
 // line appends n columns of horizontal border.
 func (s style) line(dst []byte, n int) []byte {
-	for range n {
-		dst = append(dst, s.box.MiddleHorizontal...)
+	if n <= 0 {
+		return dst
+	}
+	start, end := len(dst), len(dst)+n*len(s.box.MiddleHorizontal)
+	for dst = append(dst, s.box.MiddleHorizontal...); len(dst) < end; {
+		dst = append(dst, dst[start:min(len(dst), start+end-len(dst))]...) // doubles it
 	}
 	return dst
 }

@@ -8,17 +8,18 @@ import (
 )
 
 // Without a window nothing is clipped, and one huge value would pad every row
-// to its width. So a value may size its column only up to a few times the
-// column's median, within these bounds.
+// to its width. So a value sizes its column only up to a few times the column's
+// median, kept within bounds. A small result that has ended can afford wider ones.
 const (
-	outlierFactor       = 4
-	minOutlier          = 160
-	maxOutlier          = 512
-	maxOutlierWhenKnown = 4096 // when no more rows will come
+	outlierFactor                    = 4
+	minOutlier, maxOutlier           = 160, 512
+	minSmallOutlier, maxSmallOutlier = 512, 4096
+	smallCells                       = 10_000
 )
 
-// tableEncoder sizes its columns from a sample, and then draws each row as it
-// comes. Once the sample is drawn, the output no longer depends on when Flush is called.
+// tableEncoder sizes its columns from a sample of the first rows. If those come
+// slowly, each Flush draws the part that has come. After the sample it draws each
+// row at once, so that the output no longer depends on when Flush is called.
 type tableEncoder struct {
 	unguarded
 	opts      Options
@@ -26,8 +27,7 @@ type tableEncoder struct {
 	formatter Formatter
 	grid      *Grid
 	sample    sample
-	drawing   bool // the sample is over
-	rows      int
+	rows      int              // drawn in the grid
 	vertical  *verticalEncoder // takes over if the columns cannot fit
 }
 
@@ -44,40 +44,27 @@ func (e *tableEncoder) Row(dst []byte, row result.Row) []byte {
 		return dst
 	case e.vertical != nil:
 		return e.vertical.Row(dst, row)
-	case !e.drawing:
+	case !e.sample.full():
 		if e.sample.add(row); e.sample.full() {
 			return e.Flush(dst)
 		}
 		return dst
 	}
 	fields := e.formatter.Row(e.columns, row)
-	if e.grid.outgrownBy(fields) {
-		dst = e.grid.AppendBottom(dst)
-		if !e.grid.Fit() {
-			e.turnVertical()
-			return e.vertical.Row(dst, row)
-		}
-		dst = e.grid.AppendHeader(dst)
+	if e.grid.measureLate(fields); e.grid.needsLayout() {
+		dst = e.layOut(e.grid.AppendBottom(dst))
 	}
-	e.rows++
-	return e.grid.AppendRow(dst, fields)
+	return e.draw(dst, fields)
 }
 
-func (e *tableEncoder) Flush(dst []byte) []byte {
-	if e.sample.rows == 0 {
-		return dst
-	}
-	return e.drawSample(dst, maxOutlier)
-}
+func (e *tableEncoder) Flush(dst []byte) []byte { return e.drawHeld(dst, false) }
 
 func (e *tableEncoder) End(dst []byte) []byte {
-	if e.sample.rows > 0 {
-		dst = e.drawSample(dst, maxOutlierWhenKnown)
-	}
+	dst = e.drawHeld(dst, true)
 	switch {
 	case e.vertical != nil:
 		return dst
-	case e.drawing:
+	case e.rows > 0:
 		return e.grid.AppendBottom(dst)
 	case e.opts.NoHeader:
 		return dst
@@ -94,43 +81,68 @@ func (e *tableEncoder) End(dst []byte) []byte {
 	}
 }
 
-func (e *tableEncoder) drawSample(dst []byte, widest int) []byte {
-	held := e.sample
-	e.sample, e.drawing = sample{}, true
-	if e.opts.Width <= 0 {
-		e.setOutliers(&held, widest)
+// drawHeld draws the rows that the sample holds, under at most one new header.
+func (e *tableEncoder) drawHeld(dst []byte, ended bool) []byte {
+	if e.sample.held == 0 {
+		return dst
 	}
-	for row := range held.all() {
-		e.grid.Measure(e.formatter.Row(e.columns, row))
-	}
-	if e.grid.Fit() {
-		dst = e.grid.AppendHeader(dst)
+	if e.rows == 0 {
+		if e.opts.Width <= 0 {
+			e.setOutliers(ended)
+		}
+		for row := range e.sample.all() {
+			e.grid.Measure(e.formatter.Row(e.columns, row))
+		}
+		dst = e.layOut(dst)
 	} else {
-		e.turnVertical()
+		for row := range e.sample.all() {
+			e.grid.measureLate(e.formatter.Row(e.columns, row))
+		}
+		if e.grid.needsLayout() {
+			dst = e.layOut(e.grid.AppendBottom(dst))
+		}
 	}
-	for row := range held.all() {
-		dst = e.Row(dst, row)
+	for row := range e.sample.all() {
+		dst = e.draw(dst, e.formatter.Row(e.columns, row))
 	}
+	e.sample.release()
 	return dst
 }
 
-func (e *tableEncoder) setOutliers(held *sample, widest int) {
-	widths := make([]int, held.rows*len(e.columns)) // column by column
+// layOut starts a table for the rows measured so far, or else turns to vertical.
+func (e *tableEncoder) layOut(dst []byte) []byte {
+	if e.grid.Fit() {
+		return e.grid.AppendHeader(dst)
+	}
+	e.vertical = &verticalEncoder{opts: e.opts, rows: e.rows}
+	return e.vertical.Begin(dst, e.columns)
+}
+
+func (e *tableEncoder) draw(dst []byte, fields []Field) []byte {
+	if e.vertical != nil {
+		return e.vertical.appendRow(dst, fields)
+	}
+	e.rows++
+	return e.grid.AppendRow(dst, fields)
+}
+
+func (e *tableEncoder) setOutliers(ended bool) {
+	least, most := minOutlier, maxOutlier
+	if ended && e.sample.cells <= smallCells {
+		least, most = minSmallOutlier, maxSmallOutlier
+	}
+	rows := e.sample.held
+	widths := make([]int, rows*len(e.columns)) // column by column
 	n := 0
-	for row := range held.all() {
+	for row := range e.sample.all() {
 		for i, field := range e.formatter.Row(e.columns, row) {
-			widths[i*held.rows+n] = field.Width
+			widths[i*rows+n] = field.Width
 		}
 		n++
 	}
 	for i := range e.grid.columns {
-		column := widths[i*held.rows:][:held.rows]
+		column := widths[i*rows:][:rows]
 		slices.Sort(column)
-		e.grid.columns[i].outlier = min(max(outlierFactor*column[(held.rows-1)/2], minOutlier), widest)
+		e.grid.columns[i].outlier = min(max(outlierFactor*column[(rows-1)/2], least), most)
 	}
-}
-
-func (e *tableEncoder) turnVertical() {
-	e.vertical = &verticalEncoder{opts: e.opts, rows: e.rows}
-	e.vertical.Begin(nil, e.columns)
 }

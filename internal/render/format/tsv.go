@@ -35,12 +35,12 @@ func (e *tsvEncoder) Row(dst []byte, row result.Row) []byte {
 func (e *tsvEncoder) appendField(dst, text []byte) []byte {
 	special := indexAny(text, '\\', '\t', '\n', '\r')
 	// A spreadsheet drops the quotes that open a field, and runs what they held.
-	// Text that begins with an escape already has its backslash.
 	unquoted := text
 	if len(text) > 0 && text[0] == '"' {
 		unquoted = bytes.Trim(text, `"`)
 	}
-	if special != 0 && !(e.opts.Terminal && termtext.IndexHidden(text) == 0) && e.guard(unquoted) {
+	beginsWithEscape := special == 0 || e.opts.Terminal && termtext.IndexHidden(text) == 0
+	if !beginsWithEscape && e.guard(unquoted) {
 		dst = append(dst, '\\')
 	}
 	for ; special >= 0; special = indexAny(text, '\\', '\t', '\n', '\r') {

@@ -19,7 +19,7 @@ const (
 
 // verticalEncoder writes each row as a rule and then one line per column:
 //
-//	─ row 1 ──┬──────
+//	──────────┬─ row 1 ──────
 //	id   int8 │ 7
 //	note text │ a value that
 //	          │ wraps
@@ -36,14 +36,15 @@ type verticalEncoder struct {
 	labels     [][]byte // what comes before each column's value
 	indent     []byte   // what comes before a value's further lines
 	room       int      // the width left for values; 0 for no limit
-	rule       []byte   // a whole rule, of which a title replaces the beginning
+	ruleStart  []byte   // the rule above the labels
+	ruleWidth  int      // of the rest, which holds the title
 	scratch    []byte
 }
 
 func (e *verticalEncoder) Begin(dst []byte, columns []result.Column) []byte {
 	e.columns = slices.Clone(columns)
 	e.formatter.clip = e.opts.Width > 0
-	e.layOut(true)
+	e.layOut(hasTypes(columns))
 	return dst
 }
 
@@ -59,14 +60,17 @@ func (e *verticalEncoder) layOut(withTypes bool) {
 		limit = e.opts.Width - gutterWidth - valueWidth
 	}
 	var names, types []Field
-	nameWidth, typeWidth := 0, 0
+	nameWidth, typeWidth, fitting := 0, 0, 0
 	for _, column := range e.columns {
 		name, typeName := nameField(column), typeField(column)
 		names, types = append(names, name), append(types, typeName)
 		if name.Width <= limit {
-			nameWidth = max(nameWidth, name.Width)
+			nameWidth, fitting = max(nameWidth, name.Width), fitting+1
 		}
 		typeWidth = max(typeWidth, typeName.Width)
+	}
+	if 2*fitting <= len(names) {
+		nameWidth = 0 // all names above their values read better than a mix
 	}
 	e.labelWidth = nameWidth
 	if withTypes = withTypes && nameWidth > 0 && nameWidth+1+typeWidth <= limit; withTypes {
@@ -98,21 +102,23 @@ func (e *verticalEncoder) layOut(withTypes bool) {
 		e.labels = append(e.labels, append(appendSpaces(label, e.labelWidth-used), gutter...))
 	}
 
-	ruleWidth := e.opts.Width
-	if ruleWidth <= 0 {
-		ruleWidth = e.labelWidth + 2 + uuidWidth
+	if e.ruleWidth = e.opts.Width; e.ruleWidth <= 0 {
+		e.ruleWidth = e.labelWidth + 2 + uuidWidth
 	}
 	if e.labelWidth > 0 {
-		e.rule = append(e.line(nil, e.labelWidth), e.box.TopSeparator...)
-		ruleWidth -= e.labelWidth + 1
+		e.ruleStart = append(e.line(nil, e.labelWidth), e.box.TopSeparator...)
+		e.ruleWidth -= e.labelWidth + 1
 	}
-	e.rule = e.line(e.rule, ruleWidth)
 }
 
 func (e *verticalEncoder) Row(dst []byte, row result.Row) []byte {
+	return e.appendRow(dst, e.formatter.Row(e.columns, row))
+}
+
+func (e *verticalEncoder) appendRow(dst []byte, fields []Field) []byte {
 	e.rows++
 	e.scratch = strconv.AppendInt(append(e.scratch[:0], "row "...), int64(e.rows), 10)
-	return e.appendRecord(dst, e.scratch, e.formatter.Row(e.columns, row))
+	return e.appendRecord(dst, e.scratch, fields)
 }
 
 // appendColumnList appends the header of a table that has no rows and cannot fit.
@@ -147,14 +153,13 @@ func (e *verticalEncoder) appendRecord(dst, title []byte, fields []Field) []byte
 
 // appendRule appends the rule, with its ASCII title if there is room.
 func (e *verticalEncoder) appendRule(dst, title []byte) []byte {
-	dst = e.open(dst, faint)
-	rule := e.rule
-	// Every character of a box style has the same size.
-	if covered := (len(title) + 3) * len(e.box.MiddleHorizontal); covered <= len(rule) {
+	dst = append(e.open(dst, faint), e.ruleStart...)
+	rest := e.ruleWidth
+	if titled := len("- ") + len(title) + len(" "); titled <= rest {
 		dst = append(append(append(e.line(dst, 1), ' '), title...), ' ')
-		rule = rule[covered:]
+		rest -= titled
 	}
-	return append(e.close(append(dst, rule...), faint), '\n')
+	return append(e.close(e.line(dst, rest), faint), '\n')
 }
 
 // appendWrapped appends a field in lines of at most room columns, with indent

@@ -52,11 +52,8 @@ func Prefix(text []byte, limit int) (size, width int) {
 			}
 			r, n := utf8.DecodeRune(text[size:])
 			w := soloWidth(r)
-			if w == joins {
+			if w == joins || w > limit-width { // a variation selector may yet narrow it
 				break
-			}
-			if w > limit-width {
-				return size, width
 			}
 			size, width, lastSize, lastWidth = size+n, width+w, n, w
 		}
