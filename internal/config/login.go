@@ -24,10 +24,9 @@ type Login struct {
 	password string
 }
 
-// TokenLogin returns the Login for a token in hand.
-func TokenLogin(token string) Login { return Login{settings: Settings{token: token}} }
-
 func (s Settings) hasToken() bool { return s.token != "" || s.TokenFile != "" || s.TokenCommand != nil }
+
+func (s Settings) hasCredential() bool { return s.hasToken() || s.cookie != "" || s.User != "" }
 
 // chooseLogin takes the first source's credential that may go to c.URL.
 func (c *Connection) chooseLogin(protocol Protocol, layers []layer, getenv func(string) string) {
@@ -41,7 +40,7 @@ func (c *Connection) chooseLogin(protocol Protocol, layers []layer, getenv func(
 			l.User = ""
 		}
 		switch {
-		case !l.hasToken() && l.cookie == "" && l.User == "":
+		case !l.hasCredential():
 		case l.profile != "" && !sameURL(l.URL, c.URL):
 			c.Withheld = fmt.Sprintf("the credential of profile %s was not sent, because it is for that profile's URL only", l.profile)
 		case l.variables && variablesElsewhere:
@@ -54,6 +53,9 @@ func (c *Connection) chooseLogin(protocol Protocol, layers []layer, getenv func(
 		}
 	}
 }
+
+// IsZero reports whether there is no credential.
+func (l Login) IsZero() bool { return !l.settings.hasCredential() }
 
 // IsCookie reports whether the credential is a browser's session.
 func (l Login) IsCookie() bool { return !l.settings.hasToken() && l.settings.cookie != "" }

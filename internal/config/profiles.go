@@ -3,6 +3,7 @@ package config
 import (
 	"errors"
 	"io/fs"
+	"iter"
 	"os"
 	"path/filepath"
 	"slices"
@@ -39,7 +40,6 @@ type Profiles struct {
 	Names   []string // in the file's order
 
 	settings map[string]Settings
-	file     *yamlfile.File
 }
 
 // Load reads the profiles at path. Where there is no file, there are none.
@@ -54,7 +54,7 @@ func Load(path string) (*Profiles, error) {
 }
 
 func decode(path string, file *yamlfile.File) (*Profiles, error) {
-	p := &Profiles{Path: path, settings: map[string]Settings{}, file: file}
+	p := &Profiles{Path: path, settings: map[string]Settings{}}
 	top := file.Root().Fields(keyDefault, keyProfiles)
 	if profiles := top.Get(keyProfiles); !profiles.IsNull() {
 		for _, entry := range profiles.Entries() {
@@ -126,4 +126,15 @@ func (p *Profiles) Get(name string) (Settings, error) {
 		return settings, err.WithHint("create it with `peekq profile set`")
 	}
 	return settings, err.WithHint("did you mean %q? `peekq profile list` shows them all", suggest.Nearest(name, p.Names))
+}
+
+// All yields each profile, in the file's order.
+func (p *Profiles) All() iter.Seq2[string, Settings] {
+	return func(yield func(string, Settings) bool) {
+		for _, name := range p.Names {
+			if !yield(name, p.settings[name]) {
+				return
+			}
+		}
+	}
 }

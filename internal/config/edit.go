@@ -1,0 +1,183 @@
+package config
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"peekq/internal/fault"
+	"peekq/internal/safefile"
+	"peekq/internal/yamlfile"
+)
+
+// Set creates a profile or changes it: what changes says is stored, and the keys in unset are dropped.
+func Set(ctx context.Context, path, name string, changes Settings, unset []string) error {
+	// A new source for the token takes the place of the old one.
+	if changes.TokenFile != "" && changes.TokenCommand == nil {
+		unset = append(unset, KeyTokenCommand)
+	} else if changes.TokenCommand != nil && changes.TokenFile == "" {
+		unset = append(unset, TokenFile.Key)
+	}
+	return edit(ctx, path, name, func(_ *Profiles, root *yaml.Node) error {
+		profile := mappingAt(mappingAt(root, keyProfiles), name)
+		for _, key := range unset {
+			removeKey(profile, key)
+		}
+		for _, setting := range All() {
+			if value := *setting.Field(&changes); value != "" {
+				setKey(profile, setting.Key, scalar("!!str", value))
+			}
+		}
+		if changes.TokenCommand != nil {
+			list := &yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle}
+			for _, arg := range changes.TokenCommand {
+				list.Content = append(list.Content, scalar("!!str", arg))
+			}
+			setKey(profile, KeyTokenCommand, list)
+		}
+		if changes.AllowHTTP {
+			setKey(profile, KeyAllowHTTP, scalar("!!bool", "true"))
+		}
+		if changes.Limit != 0 {
+			setKey(profile, KeyLimit, scalar("!!int", strconv.FormatInt(changes.Limit, 10)))
+		}
+		return nil
+	}, func(s Settings) error {
+		if s.URL == "" && s.hasCredential() {
+			return fault.New(fault.Usage, "a profile's credential goes only to its URL, and %s has none", name).WithHint("add --url")
+		}
+		for _, key := range unset {
+			if s.Value(key) != "" && changes.Value(key) == "" {
+				return sharedByAnchor(path, name)
+			}
+		}
+		return nil
+	})
+}
+
+// Use makes a profile the default.
+func Use(ctx context.Context, path, name string) error {
+	return edit(ctx, path, name, func(p *Profiles, root *yaml.Node) error {
+		_, err := p.Get(name)
+		setKey(root, keyDefault, scalar("!!str", name))
+		return err
+	}, nil)
+}
+
+// Remove deletes a profile. If it was the default, there is then none.
+func Remove(ctx context.Context, path, name string) error {
+	return edit(ctx, path, name, func(p *Profiles, root *yaml.Node) error {
+		_, err := p.Get(name)
+		if p.Default == name {
+			removeKey(root, keyDefault)
+		}
+		removeKey(mappingAt(root, keyProfiles), name)
+		return err
+	}, nil)
+}
+
+// Value returns what s says for one of Keys, as text, or "".
+func (s Settings) Value(key string) string {
+	switch {
+	case key == KeyTokenCommand:
+		return strings.Join(s.TokenCommand, " ")
+	case key == KeyAllowHTTP && s.AllowHTTP:
+		return "true"
+	case key == KeyLimit && s.Limit != 0:
+		return strconv.FormatInt(s.Limit, 10)
+	}
+	if i := slices.IndexFunc(All(), func(setting Setting) bool { return setting.Key == key }); i >= 0 {
+		return *All()[i].Field(&s)
+	}
+	return ""
+}
+
+// edit changes the file's YAML tree, which keeps its comments. It saves the
+// result only if that loads, passes check, and leaves every other profile as it was.
+func edit(ctx context.Context, path, name string, change func(*Profiles, *yaml.Node) error, check func(Settings) error) error {
+	unlock, err := lock(ctx, path)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+
+	file, err := yamlfile.Read(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		file, err = yamlfile.Parse(path, nil)
+	}
+	if err != nil {
+		return err
+	}
+	before, err := decode(path, file)
+	if err != nil {
+		return err
+	}
+	if err := change(before, file.Document.Content[0]); err != nil {
+		return err
+	}
+	text, err := encode(file.Document)
+	if err != nil {
+		return fault.New(fault.Output, "cannot write %s: %w", path, err)
+	}
+
+	if file, err = yamlfile.Parse(path, text); err != nil {
+		return sharedByAnchor(path, name)
+	}
+	after, err := decode(path, file)
+	if err == nil && check != nil {
+		err = check(after.settings[name])
+	}
+	if err != nil {
+		return err
+	}
+	for _, other := range before.Names {
+		if other != name && !reflect.DeepEqual(before.settings[other], after.settings[other]) {
+			return sharedByAnchor(path, name)
+		}
+	}
+	return safefile.Write(ctx, path, safefile.Private, text)
+}
+
+func sharedByAnchor(path, name string) error {
+	return fault.New(fault.Usage, "profile %s shares this with another through a YAML anchor; nothing was changed", name).
+		WithHint("edit %s by hand", path)
+}
+
+// lock keeps two commands from each saving a file that lacks the other's change.
+func lock(ctx context.Context, path string) (unlock func(), err error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return nil, fault.Wrap(fault.Output, err)
+	}
+	name := path + ".lock"
+	for deadline := time.Now().Add(5 * time.Second); ctx.Err() == nil; time.Sleep(5 * time.Millisecond) {
+		switch err := os.Mkdir(name, 0o700); {
+		case err == nil:
+			return func() { _ = os.Remove(name) }, nil
+		case !errors.Is(err, fs.ErrExist):
+			return nil, fault.New(fault.Output, "cannot write %s: %w", path, fault.WithoutPath(err))
+		case time.Now().After(deadline):
+			return nil, fault.New(fault.Output, "%s is being changed by another peekq", path).
+				WithHint("if none is running, remove the folder %s", name)
+		}
+	}
+	return nil, context.Cause(ctx)
+}
+
+func encode(document *yaml.Node) ([]byte, error) {
+	untagMerges(document)
+	var text bytes.Buffer
+	encoder := yaml.NewEncoder(&text)
+	encoder.SetIndent(2)
+	err := errors.Join(encoder.Encode(document), encoder.Close())
+	return text.Bytes(), err
+}
