@@ -11,11 +11,16 @@ func Count(n int64, noun string) string {
 	if n != 1 {
 		noun += "s"
 	}
+	return Number(n) + " " + noun
+}
+
+// Number spells a count with its thousands apart.
+func Number(n int64) string {
 	digits := strconv.FormatInt(n, 10)
 	for i := len(digits) - 3; i > 0; i -= 3 {
 		digits = digits[:i] + "," + digits[i:]
 	}
-	return digits + " " + noun
+	return digits
 }
 
 // Elapsed spells a duration for people: 14 ms, 2.5 s.

@@ -41,6 +41,19 @@ type Scope struct {
 	DBRead   DBRead
 }
 
+// Header returns the headers of a request in this scope, but for its credential.
+func (s Scope) Header(requestID string) http.Header {
+	header := http.Header{"Accept": {MediaType}, "Content-Type": {RequestMediaType}}
+	header.Set(HeaderEnv, s.Env)
+	header.Set(HeaderTenant, s.Tenant)
+	header.Set(HeaderPriority, s.Priority)
+	header.Set(HeaderRequestID, requestID)
+	if s.DBRead != "" {
+		header.Set(HeaderDBRead, string(s.DBRead))
+	}
+	return header
+}
+
 // Client sends queries to one service. It is safe for concurrent use, and copies share connections.
 type Client struct {
 	HTTP  *transport.Client
@@ -53,15 +66,7 @@ func (c Client) NewRequest(ctx context.Context, r Request) (*http.Request, error
 	if err != nil {
 		return nil, err
 	}
-	header := http.Header{"Accept": {MediaType}, "Content-Type": {RequestMediaType}}
-	header.Set(HeaderEnv, c.Scope.Env)
-	header.Set(HeaderTenant, c.Scope.Tenant)
-	header.Set(HeaderPriority, c.Scope.Priority)
-	header.Set(HeaderRequestID, r.ID)
-	if c.Scope.DBRead != "" {
-		header.Set(HeaderDBRead, string(c.Scope.DBRead))
-	}
-	return c.HTTP.NewRequest(ctx, http.MethodPost, Path, header, body), nil
+	return c.HTTP.NewRequest(ctx, http.MethodPost, Path, c.Scope.Header(r.ID), body), nil
 }
 
 // Open sends r, once, and returns the body of a v1 response for a Reader. The

@@ -101,7 +101,7 @@ func (o *object) rest() []string { return slices.Sorted(maps.Keys(o.members)) }
 func (o *object) done() {
 	for _, key := range o.rest() {
 		if o.unknown == nil {
-			o.fail(RuleMembers, "%s has the unknown member %q", o.name, brief(key))
+			o.fail(RuleUnknownMember, "%s has the unknown member %q", o.name, brief(key))
 			return
 		}
 		o.unknown(o.name + "." + brief(key))

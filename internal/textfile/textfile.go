@@ -4,6 +4,7 @@ package textfile
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"os"
 	"unicode/utf8"
@@ -13,6 +14,9 @@ import (
 
 	"peekq/internal/fault"
 )
+
+// ErrTooLarge is wrapped by the error for text over its limit.
+var ErrTooLarge = errors.New("larger than the limit")
 
 // ReadFile is Read on the file at path. Its error wraps fs.ErrNotExist if there is none.
 func ReadFile(path string, limit int) ([]byte, error) {
@@ -34,7 +38,7 @@ func Read(r io.Reader, name string, limit int) ([]byte, error) {
 		return nil, fault.New(fault.Usage, "reading %s: %w", name, err)
 	}
 	if len(text) > limit {
-		return nil, fault.New(fault.Usage, "%s is larger than the limit of %d bytes", name, limit)
+		return nil, fault.New(fault.Usage, "%s is %w of %d bytes", name, ErrTooLarge, limit)
 	}
 	return text, Check(text, name)
 }

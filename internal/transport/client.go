@@ -46,12 +46,10 @@ type Client struct {
 
 // New returns a Client, unless config is unsafe or its CA file unusable.
 func New(config Config) (*Client, error) {
-	loopback := IsLoopback(config.URL.Hostname())
-	if config.URL.Scheme == "http" && !loopback && !config.AllowHTTP && !config.Credential.IsZero() {
-		return nil, fault.New(fault.Usage, "refusing to send a credential over plain HTTP to %s", config.URL.Host).
-			WithHint("use an https:// URL, or pass --allow-http if you trust the network")
+	if err := CheckCleartext(config.URL, config.AllowHTTP); err != nil && !config.Credential.IsZero() {
+		return nil, err
 	}
-	if loopback {
+	if IsLoopback(config.URL.Hostname()) {
 		config.Proxy = nil // a proxy would carry the credential off this machine
 	}
 	if config.URL.Path == "" {
@@ -71,6 +69,15 @@ func New(config Config) (*Client, error) {
 		MaxResponseHeaderBytes: maxHeaderBytes,
 		ReadBufferSize:         64 << 10,
 	}}, nil
+}
+
+// CheckCleartext returns an error if a credential for u would cross a network unencrypted, unless that is allowed.
+func CheckCleartext(u *url.URL, allowed bool) error {
+	if allowed || u.Scheme == "https" || IsLoopback(u.Hostname()) {
+		return nil
+	}
+	return fault.New(fault.Usage, "refusing to send a credential over plain HTTP to %s", u.Host).
+		WithHint("use an https:// URL, or pass --allow-http if you trust the network")
 }
 
 // IsLoopback reports whether host can only mean this machine.

@@ -1,0 +1,123 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"peekq/internal/fault"
+	"peekq/internal/interrupt"
+	"peekq/internal/render"
+	"peekq/internal/render/termtext"
+)
+
+func init() { register(newDecodeCommand) }
+
+type decodeOptions struct {
+	preview preview
+	path    string
+	records bool
+}
+
+func newDecodeCommand(a *app) *cobra.Command {
+	var opts decodeOptions
+	cmd := &cobra.Command{
+		Use:   "decode [FILE]",
+		Short: "Validate and print a saved v1 stream",
+		Long: `Validate and print a v1 stream that curl or "query --save" kept, from FILE or
+standard input. The rules, formats and exit codes are those of query.`,
+		Example: `  peekq decode preview.stream
+  peekq decode preview.stream -o rows.csv
+  peekq decode --records broken.stream | tail -n 3
+  peekq query --dry-run "SELECT 1 AS one" | sh | peekq decode`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 1 {
+				opts.path = args[0]
+			}
+			return runDecode(cmd.Context(), a, &opts)
+		},
+	}
+	cmd.Flags().SortFlags = false
+	cmd.Flags().BoolVar(&opts.records, "records", false, "print each record as a line of JSON, up to any fault")
+	opts.preview.bind(cmd)
+	for _, flag := range []string{"format", "output", "atomic", "pager"} {
+		cmd.MarkFlagsMutuallyExclusive("records", flag)
+	}
+	return cmd
+}
+
+func runDecode(ctx context.Context, a *app, opts *decodeOptions) error {
+	p := &opts.preview
+	return p.run(ctx, a, map[string]string{"the stream": opts.path}, func() error {
+		file, err := openStream(ctx, a, opts.path)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		if opts.records {
+			return printRecords(ctx, a, p, file)
+		}
+		return p.output.print(ctx, a, false, func(ctx context.Context, out *render.Output) error {
+			return p.copyRows(interrupt.Reader(ctx, file), out)
+		})
+	})
+}
+
+// openStream opens a saved stream, or standard input for "" and "-".
+func openStream(ctx context.Context, a *app, path string) (*os.File, error) {
+	if path == "" || path == "-" {
+		if a.stdin.Terminal {
+			return nil, fault.New(fault.Usage, "no stream was given").WithHint("name a file, or pipe the stream in")
+		}
+		return a.stdin.File, nil
+	}
+	return interrupt.Call(ctx, func() (*os.File, error) {
+		if info, err := os.Stat(path); err == nil && info.IsDir() {
+			return nil, fault.New(fault.Usage, "%s is a folder, not a saved stream", path)
+		}
+		file, err := os.Open(path)
+		if err != nil {
+			return nil, fault.Wrap(fault.Usage, err)
+		}
+		return file, nil
+	})
+}
+
+// printRecords holds nothing back: the records before a fault are what its user is after.
+func printRecords(ctx context.Context, a *app, p *preview, file *os.File) error {
+	ctx, abort := context.WithCancelCause(ctx)
+	defer abort(nil)
+	render.WatchPipe(ctx, a.stdout.File, abort)
+	out := bufio.NewWriterSize(render.NewWriter(ctx, a.stdout.File), 128<<10)
+	var escaped []byte
+	p.newReader(flushFirst{interrupt.Reader(ctx, file), out}, func(record []byte) error {
+		if a.stdout.Terminal {
+			escaped = termtext.AppendEscaped(escaped[:0], record)
+			record = escaped
+		}
+		_, _ = out.Write(record) // out keeps its first error
+		return out.WriteByte('\n')
+	})
+	for p.reader.Next() {
+		continue
+	}
+	return cmp.Or(out.Flush(), p.reader.Err())
+}
+
+// flushFirst shows what has been printed before each wait for more input.
+type flushFirst struct {
+	io.Reader
+	out *bufio.Writer
+}
+
+func (r flushFirst) Read(p []byte) (int, error) {
+	if err := r.out.Flush(); err != nil {
+		return 0, err
+	}
+	return r.Reader.Read(p)
+}

@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"peekq/internal/sqlstream"
+	"peekq/internal/suggest"
+)
+
+// enumFlag adds a flag that takes one of values, and completes them.
+func enumFlag[T ~string](cmd *cobra.Command, target *T, name string, values []T, usage string) {
+	cmd.Flags().Var(enumValue[T]{target, texts(values)}, name, usage)
+	completeFlag(cmd, name, cobra.FixedCompletions(texts(values), cobra.ShellCompDirectiveNoFileComp))
+}
+
+func completeFlag(cmd *cobra.Command, name string, complete cobra.CompletionFunc) {
+	if err := cmd.RegisterFlagCompletionFunc(name, complete); err != nil {
+		panic(err) // no such flag: a mistake in the command's constructor
+	}
+}
+
+func texts[T ~string](values []T) []string {
+	names := make([]string, len(values))
+	for i, value := range values {
+		names[i] = string(value)
+	}
+	return names
+}
+
+type enumValue[T ~string] struct {
+	target *T
+	names  []string
+}
+
+func (v enumValue[T]) String() string { return string(*v.target) }
+func (v enumValue[T]) Type() string   { return "string" }
+
+func (v enumValue[T]) Set(text string) error {
+	if !slices.Contains(v.names, text) {
+		return fmt.Errorf("want one of %s; did you mean %s?", strings.Join(v.names, ", "), suggest.Nearest(text, v.names))
+	}
+	*v.target = T(text)
+	return nil
+}
+
+// limitValue is a row limit. It reads decimal only: pflag's own would take 010 for eight.
+type limitValue int64
+
+func (v *limitValue) String() string { return strconv.FormatInt(int64(*v), 10) }
+func (v *limitValue) Type() string   { return "int" }
+
+func (v *limitValue) Set(text string) error {
+	n, err := strconv.ParseInt(text, 10, 64)
+	if err != nil || n < 1 || n > sqlstream.MaxSafeInteger {
+		return fmt.Errorf("want a whole number from 1 to %d", int64(sqlstream.MaxSafeInteger))
+	}
+	*v = limitValue(n)
+	return nil
+}
+
+// durationValue is a length of time that is not negative. Zero means none.
+type durationValue time.Duration
+
+func (v *durationValue) Type() string { return "duration" }
+
+func (v *durationValue) String() string {
+	if *v == 0 {
+		return "" // so that help shows no default
+	}
+	return time.Duration(*v).String()
+}
+
+func (v *durationValue) Set(text string) error {
+	d, err := time.ParseDuration(text)
+	if err != nil || d < 0 {
+		return errors.New("want a duration with its unit, such as 500ms, 30s or 2m")
+	}
+	*v = durationValue(d)
+	return nil
+}

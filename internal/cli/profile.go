@@ -1,0 +1,214 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/spf13/cobra"
+
+	"peekq/internal/config"
+	"peekq/internal/fault"
+	"peekq/internal/result"
+	"peekq/internal/suggest"
+)
+
+func init() { register(newProfileCommand) }
+
+func newProfileCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "profile",
+		Short: "Save, list, choose and remove connections",
+		Long: `A profile is a saved connection. Profiles live in peekq/config.yaml in your
+configuration folder, or at PEEKQ_CONFIG. They say where a token comes from, and never hold one.
+
+Flags win, then a profile that you name, then variables, then the default profile.
+A profile's credential goes only to that profile's URL.`,
+		Example: `  peekq profile set beta --url https://beta.example.com --env beta --tenant tenant-a -- pass show beta
+  peekq profile use beta
+  peekq profile list`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	cmd.AddCommand(newProfileSetCommand(a), newProfileListCommand(a), &cobra.Command{
+		Use:               "use NAME",
+		Short:             "Make a profile the default",
+		Example:           "  peekq profile use beta",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: a.completeProfileArgument,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.editProfiles(func(path string) error { return config.Use(cmd.Context(), path, args[0]) })
+		},
+	}, &cobra.Command{
+		Use:               "remove NAME",
+		Short:             "Delete a profile",
+		Example:           "  peekq profile remove beta",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: a.completeProfileArgument,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.editProfiles(func(path string) error { return config.Remove(cmd.Context(), path, args[0]) })
+		},
+	})
+	return cmd
+}
+
+func (a *app) editProfiles(edit func(path string) error) error {
+	path := a.configPath()
+	if path == "" {
+		return fault.New(fault.Usage, "there is no configuration folder").WithHint("set HOME, or name a file in PEEKQ_CONFIG")
+	}
+	return edit(path)
+}
+
+type profileSetOptions struct {
+	name    string
+	changes config.Settings
+	unset   []string
+}
+
+func newProfileSetCommand(a *app) *cobra.Command {
+	var opts profileSetOptions
+	cmd := &cobra.Command{
+		Use:   "set NAME [flags] [-- TOKEN_COMMAND...]",
+		Short: "Create a profile, or change some of its settings",
+		Long: `Create a profile, or change the settings that you give and keep the rest.
+The words after -- become its token_command: a program that prints the token, run without a shell.`,
+		Example: `  peekq profile set beta --url https://beta.example.com --env beta --tenant tenant-a --token-file ~/.beta-token
+  peekq profile set beta -- pass show beta
+  peekq profile set beta --limit 500 --unset db_read`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if dash := cmd.ArgsLenAtDash(); dash >= 0 && dash < len(args) {
+				args, opts.changes.TokenCommand = args[:dash], args[dash:]
+			}
+			if len(args) != 1 {
+				return errors.New("want one profile name; a token command goes after --")
+			}
+			opts.name = args[0]
+			return nil
+		},
+		ValidArgsFunction: a.completeProfileArgument,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := opts.check(cmd); err != nil {
+				return err
+			}
+			return a.editProfiles(func(path string) error { return runProfileSet(cmd, a, path, &opts) })
+		},
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	bindSettings(cmd, &opts.changes, config.All(), false)
+	flags.Var((*limitValue)(&opts.changes.Limit), "limit", "keep at most `N` rows unless a query says otherwise")
+	flags.StringArrayVar(&opts.unset, "unset", nil, "drop the setting `KEY`")
+	completeFlag(cmd, "unset", cobra.FixedCompletions(config.Keys(), cobra.ShellCompDirectiveNoFileComp))
+	return cmd
+}
+
+// check also makes paths absolute, and turns --flag "" into an unset.
+func (opts *profileSetOptions) check(cmd *cobra.Command) error {
+	if opts.name == "" || strings.ContainsFunc(opts.name, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_.@", r)
+	}) {
+		return fault.New(fault.Usage, "want a profile name of letters, digits and - _ . @, got %q", opts.name)
+	}
+	if opts.changes.TokenFile != "" && opts.changes.TokenCommand != nil {
+		return fault.New(fault.Usage, "want --token-file or a token command, got both")
+	}
+	for i, key := range opts.unset {
+		if opts.unset[i] = strings.ReplaceAll(key, "-", "_"); !slices.Contains(config.Keys(), opts.unset[i]) {
+			return fault.New(fault.Usage, "--unset: unknown key %q", key).WithHint("did you mean %q?", suggest.Nearest(key, config.Keys()))
+		}
+	}
+	for _, key := range config.Keys() {
+		if cmd.Flags().Changed(strings.ReplaceAll(key, "_", "-")) && opts.changes.Value(key) == "" {
+			opts.unset = append(opts.unset, key)
+		}
+	}
+	for _, setting := range config.All() {
+		value := setting.Field(&opts.changes)
+		err := setting.Check(*value)
+		if err == nil && setting.IsPath && *value != "" && !strings.HasPrefix(*value, "~/") {
+			*value, err = filepath.Abs(*value)
+		}
+		if err != nil {
+			return fault.New(fault.Usage, "--%s: %w", setting.Flag(), err)
+		}
+	}
+	return nil
+}
+
+func runProfileSet(cmd *cobra.Command, a *app, path string, opts *profileSetOptions) error {
+	if err := config.Set(cmd.Context(), path, opts.name, opts.changes, opts.unset); err != nil || !a.stderr.Terminal {
+		return err
+	}
+	a.note("saved the profile %s in %s", opts.name, path)
+	if profiles, err := config.Load(path); err == nil && profiles.Default == "" {
+		a.println("  hint: name it with --profile %s, or make it the default with `peekq profile use %[1]s`", opts.name)
+	}
+	return nil
+}
+
+func newProfileListCommand(a *app) *cobra.Command {
+	var output outputFlags
+	cmd := &cobra.Command{
+		Use:     "list",
+		Short:   "List the profiles",
+		Example: "  peekq profile list\n  peekq profile list --format vertical",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			profiles, err := config.Load(a.configPath())
+			if err != nil {
+				return err
+			}
+			columns, rows := profileRows(profiles)
+			return output.printRows(cmd.Context(), a, columns, rows)
+		},
+	}
+	output.bind(cmd)
+	return cmd
+}
+
+func profileRows(profiles *config.Profiles) ([]result.Column, []result.Row) {
+	columns := []result.Column{{Name: "name", Type: result.Text}, {Name: "default", Type: result.Bool}}
+	for _, name := range []string{config.URL.Key, config.Env.Key, config.Tenant.Key, "credential"} {
+		columns = append(columns, result.Column{Name: name, Type: result.Text})
+	}
+	var rows []result.Row
+	for name, settings := range profiles.All() {
+		// Only the kind of credential: a command's arguments may be private.
+		var credential string
+		for _, key := range []string{config.TokenFile.Key, config.KeyTokenCommand, config.User.Key} {
+			if settings.Value(key) != "" {
+				credential = cmp.Or(credential, key)
+			}
+		}
+		row := result.Row{result.AppendString(nil, name), strconv.AppendBool(nil, name == profiles.Default)}
+		for _, text := range []string{settings.URL, settings.Env, settings.Tenant, credential} {
+			cell := result.Cell("null")
+			if text != "" {
+				cell = result.AppendString(nil, text)
+			}
+			row = append(row, cell)
+		}
+		rows = append(rows, row)
+	}
+	return columns, rows
+}
+
+func (a *app) completeProfiles(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	profiles, err := config.Load(a.configPath())
+	if err != nil {
+		return nil, cobra.ShellCompDirectiveError
+	}
+	return profiles.Names, cobra.ShellCompDirectiveNoFileComp
+}
+
+func (a *app) completeProfileArgument(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	if len(args) > 0 {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	return a.completeProfiles(cmd, args, typed)
+}

@@ -1,0 +1,134 @@
+// Package cli is peekq's command line: flags, wiring, and the one map from
+// errors to exit codes. Start at Main; each command has a file of its own.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime/debug"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"peekq/internal/fault"
+	"peekq/internal/render"
+	"peekq/internal/render/termtext"
+	"peekq/internal/transport"
+)
+
+// version is set by the release build.
+var version string
+
+// app is what every command gets from the process.
+type app struct {
+	stdin, stdout, stderr render.Stream
+	getenv                func(string) string
+	messages              io.Writer              // stderr, until a signal finds it blocked
+	secrets               []transport.Credential // kept out of every message
+	withheld              string                 // why a credential was not sent, to explain a 401
+	started               bool                   // the command line was accepted
+}
+
+var commands []func(*app) *cobra.Command
+
+func register(newCommand func(*app) *cobra.Command) { commands = append(commands, newCommand) }
+
+// Main runs one command line and returns its exit code. The cause with which ctx ends decides the code.
+func Main(ctx context.Context, args []string) int {
+	a := newApp(ctx)
+	root := newRootCommand(a)
+	// Cobra drops the errors of its own writes: help, version and completion.
+	out := &checkedWriter{Writer: render.NewWriter(ctx, os.Stdout)}
+	root.SetOut(out)
+	root.SetArgs(shieldSQLComment(root, args))
+
+	cmd, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		err = out.err
+	} else if _, known := errors.AsType[*fault.Error](err); !known && !a.started {
+		// Cobra puts its suggestions on further lines.
+		err = fault.New(fault.Usage, "%s", strings.Join(strings.Fields(err.Error()), " ")).
+			WithHint("see `%s --help`", cmd.CommandPath())
+	}
+	return a.exit(err)
+}
+
+func newApp(ctx context.Context) *app {
+	dumb := os.Getenv("TERM") == "dumb"
+	a := &app{
+		stdin:    render.NewStream(os.Stdin, dumb),
+		stdout:   render.NewStream(os.Stdout, dumb),
+		stderr:   render.NewStream(os.Stderr, dumb),
+		getenv:   os.Getenv,
+		messages: &lockedWriter{Writer: render.NewWriter(ctx, os.Stderr)},
+	}
+	if token, err := transport.Bearer(a.getenv("PEEKQ_TOKEN")); err == nil {
+		a.secrets = append(a.secrets, token)
+	}
+	return a
+}
+
+// NewRootCommand returns the command tree, for the generator of man pages.
+func NewRootCommand() *cobra.Command { return newRootCommand(newApp(context.Background())) }
+
+func newRootCommand(a *app) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "peekq",
+		Short: "Preview query results in a terminal, a script or a CI job",
+		Long: `peekq sends one read-only statement to a SQL Query Stream v1 service, validates
+the response, and prints rows as they arrive. A partial result never passes as whole.
+
+Exit codes:
+  0  complete, or all checks passed      6    unreachable, time-out, HTTP 429 or 5xx
+  1  query error, or a check failed      7    protocol violation, incomplete stream
+  2  usage, settings or request limit    8    output could not be written
+  3  truncated: valid rows, but not all  130  SIGINT; 143 for SIGTERM
+  4  HTTP 401 or 403                     141  the reader closed the pipe
+  5  any other HTTP 3xx or 4xx`,
+		Example: `  peekq query --demo "SELECT * FROM sensors LIMIT 5"
+  peekq query -f daily.sql -o daily.csv
+  peekq check smoke/ --junit report.xml
+  peekq watch --demo`,
+		Version:       buildVersion(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			// Cobra would check these only after this hook, when errors no longer count as usage.
+			if err := cmd.ValidateRequiredFlags(); err != nil {
+				return err
+			}
+			err := cmd.ValidateFlagGroups()
+			a.started = err == nil
+			return err
+		},
+	}
+	for _, newCommand := range commands {
+		root.AddCommand(newCommand(a))
+	}
+	return root
+}
+
+func buildVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
+		return strings.TrimPrefix(info.Main.Version, "v")
+	}
+	return version
+}
+
+// note prints a message that is no failure.
+func (a *app) note(format string, args ...any) { a.println("peekq: "+format, args...) }
+
+// println prints one line of text on stderr, safe for a terminal and free of secrets.
+func (a *app) println(format string, args ...any) {
+	fmt.Fprintln(a.messages, termtext.Escape(a.redact(fmt.Sprintf(format, args...))))
+}
+
+func (a *app) redact(text string) string {
+	for _, secret := range a.secrets {
+		text = secret.Redact(text)
+	}
+	return text
+}
