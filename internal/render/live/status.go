@@ -1,0 +1,49 @@
+package live
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/jedib0t/go-pretty/v6/text"
+
+	"peekq/internal/render/format"
+	"peekq/internal/render/termtext"
+)
+
+// appendStatus appends the line under a table. What is missing comes early in
+// it, since a narrow window clips the end.
+func (t *Table) appendStatus(dst []byte, hiddenRows, hiddenColumns int, opts format.Options, now time.Time) []byte {
+	parts, color := []string{t.name}, text.Faint
+	if t.stale != "" {
+		parts, color = []string{"STALE", t.name}, text.FgYellow
+	}
+	if t.updated.IsZero() {
+		parts = append(parts, "waiting for the first view")
+	} else {
+		size := count(t.source.Len(), "row")
+		if hiddenRows > 0 {
+			size += fmt.Sprintf(", %d not shown", hiddenRows)
+		}
+		parts = append(parts, size)
+		if hiddenColumns > 0 {
+			parts = append(parts, count(hiddenColumns, "column")+" not shown")
+		}
+		parts = append(parts, t.version, now.Sub(t.updated).Truncate(time.Second).String()+" ago")
+	}
+	if t.stale != "" {
+		parts = append(parts, t.stale)
+	}
+	line := termtext.Clip(termtext.Escape(strings.Join(parts, glyphsFor(opts.ASCII).separator)), opts.Width)
+	if opts.Color {
+		line = color.EscapeSeq() + line + text.EscapeReset
+	}
+	return append(append(dst, line...), '\n')
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}
