@@ -13,6 +13,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
+	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"peekq/internal/result"
 )
@@ -123,6 +124,7 @@ func (r *Reader) addBatch(t *Table, batch arrow.RecordBatch) error {
 	}
 	columns := make([]appender, batch.NumCols())
 	for i, a := range batch.Columns() {
+		completeNulls(a.Data().(*array.Data))
 		// Appenders check the values that they touch. ValidateFull would go over a whole dictionary for each batch.
 		if err := array.Validate(a); err != nil {
 			return damaged("column %q: %v", t.Columns[i].Name, err)
@@ -147,6 +149,21 @@ func (r *Reader) addBatch(t *Table, batch arrow.RecordBatch) error {
 		}
 	}
 	return nil
+}
+
+// completeNulls gives arrays of the null type the empty buffer that arrow-go's
+// Validate insists on, and that its own reader leaves out.
+func completeNulls(data *array.Data) {
+	switch data.DataType().ID() {
+	case arrow.NULL:
+		data.Reset(arrow.Null, data.Len(), []*memory.Buffer{nil}, nil, data.Len(), 0)
+	case arrow.DICTIONARY:
+		completeNulls(data.Dictionary().(*array.Data))
+	default:
+		for _, child := range data.Children() {
+			completeNulls(child.(*array.Data))
+		}
+	}
 }
 
 func (r *Reader) endChunk(t *Table) {

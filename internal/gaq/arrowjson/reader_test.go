@@ -1,0 +1,133 @@
+package arrowjson
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"io"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/apache/arrow-go/v18/arrow/ipc"
+	"github.com/go-json-experiment/json/jsontext"
+	flatbuffers "github.com/google/flatbuffers/go"
+
+	"peekq/internal/fault"
+)
+
+func fixture(t testing.TB, name string) []byte {
+	data, err := os.ReadFile("../../../testdata/gaq/" + name + ".arrows")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+// readAll fails the test unless the input gives valid cells or a protocol error.
+func readAll(t *testing.T, input []byte) error {
+	for r := NewReader(bytes.NewReader(input), nil); ; {
+		table, err := r.Next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			if fault.KindOf(err) != fault.Protocol {
+				t.Fatalf("not a protocol error: %v", err)
+			}
+			return err
+		}
+		for row := range table.Rows() {
+			for i, cell := range row {
+				if state := len(cell) == 0 || IsUnchanged(cell); state && !table.Columns[i].Delta || !state && !jsontext.Value(cell).IsValid() {
+					t.Fatalf("not a cell: %q", cell)
+				}
+			}
+		}
+	}
+}
+
+func allocatedBy(f func()) uint64 {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	f()
+	runtime.ReadMemStats(&after)
+	return after.TotalAlloc - before.TotalAlloc
+}
+
+// Every length, count and offset in a stream is some aligned 32-bit word.
+func TestAbsurdNumberInEveryWord(t *testing.T) {
+	for _, name := range []string{"types", "keys", "history-zstd"} {
+		stream := fixture(t, name)
+		stream = stream[:min(len(stream), 6000)]
+		for at := 0; at+4 <= len(stream); at += 4 {
+			for _, word := range []uint32{1<<31 - 1, 1<<32 - 8} {
+				damaged := slices.Clone(stream)
+				binary.LittleEndian.PutUint32(damaged[at:], word)
+				if used := allocatedBy(func() { _ = readAll(t, damaged) }); used > 16<<20 {
+					t.Fatalf("%s with %#x at %d: allocated %d bytes", name, word, at, used)
+				}
+			}
+		}
+	}
+}
+
+func message(b *flatbuffers.Builder, kind ipc.MessageType, header flatbuffers.UOffsetT, bodyLength int64) []byte {
+	b.StartObject(5)
+	b.PrependByteSlot(messageKind, byte(kind), 0)
+	b.PrependUOffsetTSlot(messageHeader, header, 0)
+	b.PrependInt64Slot(messageBodyLength, bodyLength, 0)
+	b.Finish(b.EndObject())
+	prefix := binary.LittleEndian.AppendUint32(nil, continuation)
+	return append(binary.LittleEndian.AppendUint32(prefix, uint32(len(b.FinishedBytes()))), b.FinishedBytes()...)
+}
+
+// sharedFields is a small schema in which each field has the one below it as every child.
+func sharedFields(depth, children int) []byte {
+	b := flatbuffers.NewBuilder(0)
+	b.StartObject(7)
+	table := b.EndObject()
+	for level := range depth {
+		list := b.CreateVectorOfTables(slices.Repeat([]flatbuffers.UOffsetT{table}, children))
+		b.StartObject(7)
+		if level == depth-1 {
+			b.PrependUOffsetTSlot(schemaFields, list, 0)
+		} else {
+			b.PrependUOffsetTSlot(fieldChildren, list, 0)
+		}
+		table = b.EndObject()
+	}
+	return message(b, ipc.MessageSchema, table, 0)
+}
+
+func announcedBody(size int64) []byte {
+	b := flatbuffers.NewBuilder(0)
+	b.StartObject(5)
+	return message(b, ipc.MessageRecordBatch, b.EndObject(), size)
+}
+
+func TestRefusalsAreCheap(t *testing.T) {
+	for want, input := range map[string][]byte{
+		"header expands to more than the limit": sharedFields(12, 100),
+		"nest deeper than the limit":            sharedFields(100_000, 1),
+		"a batch of 1099511627776 bytes":        announcedBody(1 << 40),
+		"ended inside an Arrow message":         announcedBody(200 << 20),
+		"a header of 2147483647 bytes":          {0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0x7f},
+		`got "<!DOCTYP"`:                        []byte("<!DOCTYPE html>"),
+	} {
+		var err error
+		used := allocatedBy(func() { err = readAll(t, input) })
+		if err == nil || !strings.Contains(err.Error(), want) || used > 8<<20 {
+			t.Errorf("got %v after allocating %d bytes, want %q", err, used, want)
+		}
+	}
+}
+
+func FuzzReader(f *testing.F) {
+	for _, name := range []string{"history", "history-lz4", "history-zstd", "types", "keys"} {
+		f.Add(fixture(f, name))
+	}
+	f.Fuzz(func(t *testing.T, input []byte) { _ = readAll(t, input) })
+}

@@ -1,0 +1,195 @@
+package gaq
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+	"testing/iotest"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/google/go-cmp/cmp"
+
+	"peekq/internal/fault"
+)
+
+const fixtures = "../../testdata/gaq"
+
+func fixture(t testing.TB, name string) []byte {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join(fixtures, name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+// logSink applies updates and keeps their change log.
+type logSink struct {
+	queries  []Query
+	views    []*View
+	out      strings.Builder
+	warnings []string
+	after    func(*View) error // each update
+}
+
+func newWatch(queries ...Query) (*Watch, *logSink) {
+	s := &logSink{queries: queries, after: func(*View) error { return nil }}
+	for _, q := range queries {
+		s.views = append(s.views, NewView(q.Measures))
+	}
+	return &Watch{Queries: queries, Sink: s, Warn: func(err error) { s.warnings = append(s.warnings, err.Error()) }}, s
+}
+
+func (s *logSink) Update(query int, u *Update) error {
+	if err := s.views[query].Apply(u); err != nil {
+		return err
+	}
+	if err := NewChangeLog(&s.out).Epoch(s.queries[query].Name, s.views[query]); err != nil {
+		return err
+	}
+	return s.after(s.views[query])
+}
+
+func (s *logSink) Stale(query int, reason error) error {
+	return NewChangeLog(&s.out).Stale(s.queries[query].Name, reason)
+}
+
+func replay(recording io.Reader, measures ...string) (string, error) {
+	w, sink := newWatch(Query{Name: "q1", Measures: measures})
+	err := w.Replay(context.Background(), recording)
+	return sink.out.String(), err
+}
+
+func wantError(t *testing.T, err error, kind fault.Kind, text string) {
+	t.Helper()
+	if err == nil || fault.KindOf(err) != kind || !strings.Contains(err.Error(), text) {
+		t.Errorf("got %v (kind %d), want kind %d with %q", err, fault.KindOf(err), kind, text)
+	}
+}
+
+func TestStreamsFromPyarrow(t *testing.T) {
+	for name, golden := range map[string]string{
+		"history": "history", "history-lz4": "history", "history-zstd": "history",
+		"types": "types", "keys": "keys", "old-server": "old-server", "failure": "failure",
+	} {
+		t.Run(name, func(t *testing.T) {
+			recording := fixture(t, name+".arrows")
+			queries, guessed, err := QueriesIn(t.Context(), bytes.NewReader(recording))
+			if err != nil || guessed != (name == "old-server") {
+				t.Fatalf("guessed %v, error %v", guessed, err)
+			}
+			w, sink := newWatch(queries...)
+			w.KeepGoing = true
+			if err := w.Replay(t.Context(), iotest.OneByteReader(bytes.NewReader(recording))); err != nil {
+				t.Fatal(err)
+			}
+			if diff := cmp.Diff(string(fixture(t, golden+".jsonl")), sink.out.String()); diff != "" {
+				t.Error(diff)
+			}
+		})
+	}
+}
+
+func TestRefusedStreams(t *testing.T) {
+	for name, c := range map[string]struct {
+		text    string
+		mostMiB uint64 // allocated in all
+	}{
+		"version":    {`want stream version 1.x, got "2.0"`, 1},
+		"type":       {`column "Amount" has the Arrow type binary`, 1},
+		"depth":      {"nest deeper than the limit of 16", 1},
+		"rows":       {"a batch of 1073741824 rows is over the limit", 1},
+		"compressed": {"takes it over the limit of 256 MiB", 1},
+		"list":       {"a row is over the limit of 32 MiB", 250},
+		"dictionary": {"over the limit of 256 MiB as text", 300},
+	} {
+		t.Run(name, func(t *testing.T) {
+			recording := fixture(t, "refused-"+name+".arrows")
+			var before, after runtime.MemStats
+			runtime.ReadMemStats(&before)
+			_, err := replay(bytes.NewReader(recording), "Amount")
+			runtime.ReadMemStats(&after)
+			wantError(t, err, fault.Protocol, c.text)
+			if used := (after.TotalAlloc - before.TotalAlloc) >> 20; used > c.mostMiB {
+				t.Errorf("allocated %d MiB, want at most %d", used, c.mostMiB)
+			}
+		})
+	}
+}
+
+func TestCutAtEveryByte(t *testing.T) {
+	recording, whole := fixture(t, "history.arrows"), string(fixture(t, "history.jsonl"))
+	clean := 0
+	for size := range len(recording) + 1 {
+		out, err := replay(bytes.NewReader(recording[:size]), "Amount", "Count")
+		if err == nil {
+			clean++
+		} else if fault.KindOf(err) != fault.Protocol {
+			t.Fatalf("cut at %d: %v", size, err)
+		}
+		lines := strings.Split(strings.TrimSuffix(out, "\n"), "\n")
+		if !strings.HasPrefix(whole, out) || out != "" && !strings.Contains(lines[len(lines)-1], `"op":"commit"`) {
+			t.Fatalf("cut at %d: want whole epochs, got\n%s", size, out)
+		}
+	}
+	if epochs := strings.Count(whole, "commit"); clean != epochs {
+		t.Errorf("%d cuts ended without an error, want the %d between epochs", clean, epochs)
+	}
+}
+
+func TestFailureEndsTheWatch(t *testing.T) {
+	out, err := replay(bytes.NewReader(fixture(t, "failure.arrows")), "Amount", "Count")
+	wantError(t, err, fault.Failed, "QueryExecutionException: Query timeout exceeded; caused by TimeoutException: after 30 s")
+	if strings.Contains(out, "666") {
+		t.Errorf("half an epoch came out:\n%s", out)
+	}
+}
+
+func TestFailureTexts(t *testing.T) {
+	const head = "FailureEvent[streamId=p, queryId=q, id=1, type=T, message="
+	for text, want := range map[string]string{
+		head + "a, b=[c], cause=null]":                   "T: a, b=[c]",
+		head + "x, cause=y, cause=null]":                 "T: x, cause=y",
+		head + "a, cause=" + head + "b\nc, cause=null]]": "T: a; caused by T: b\nc",
+		head + "cut": head + "cut",
+		"":           "the server gave no reason",
+	} {
+		if got := parseFailure(text).Error(); got != want {
+			t.Errorf("%q: got %q, want %q", text, got, want)
+		}
+	}
+}
+
+func FuzzReplay(f *testing.F) {
+	for _, name := range []string{"history", "history-lz4", "history-zstd", "types", "keys", "failure"} {
+		f.Add(fixture(f, name+".arrows"))
+	}
+	f.Fuzz(func(t *testing.T, recording []byte) {
+		queries, _, err := QueriesIn(t.Context(), bytes.NewReader(recording))
+		if err != nil {
+			queries = []Query{{Measures: []string{"Amount"}}}
+		}
+		w, sink := newWatch(queries...)
+		w.KeepGoing = true
+		sink.after = func(v *View) error {
+			if diff := cmp.Diff(v.Sorted(), append([]RowID{}, v.Top(v.Len())...)); diff != "" {
+				t.Fatal(diff)
+			}
+			return nil
+		}
+		err = w.Replay(t.Context(), bytes.NewReader(recording))
+		if kind := fault.KindOf(err); err != nil && kind != fault.Protocol && kind != fault.Usage {
+			t.Fatalf("kind %d: %v", kind, err)
+		}
+		for line := range strings.Lines(sink.out.String()) {
+			if !jsontext.Value(line).IsValid() {
+				t.Fatalf("not JSON: %s", line)
+			}
+		}
+	})
+}
