@@ -1,0 +1,190 @@
+//go:build unix
+
+package main
+
+import (
+	"bytes"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"peekq/internal/testkit"
+)
+
+const failure = `error {"code":"57014","message":"cancelled"}`
+
+// afterPrompt runs cmd below a line that peekq must leave alone.
+func afterPrompt(cmd *exec.Cmd) *exec.Cmd {
+	cmd.Path, cmd.Args = "/bin/sh", append([]string{"sh", "-c", `echo '$ prompt'; exec "$@"`, "sh"}, cmd.Args...)
+	return cmd
+}
+
+func finish(t *testing.T, term *testkit.Terminal, wantCode int) string {
+	t.Helper()
+	if code := term.Wait(); code != wantCode {
+		t.Fatalf("want exit code %d, got %d:\n%s", wantCode, code, term.Screen())
+	}
+	return term.Screen()
+}
+
+func TestTableStreamsWithSpinnerAndFooter(t *testing.T) {
+	t.Parallel()
+	mock, env := startMock(t, "wait\nhello\nschema City:25\nrow \"Oslo\"\nwait\nrow \"Lyon\"\ncomplete")
+	term := testkit.StartTerminal(t, peekq(t, env, "query", "q"), 80, 24)
+	term.WaitFor("waiting")
+	mock.Release()
+	term.WaitFor("Oslo")
+	term.WaitFor("waiting")
+	mock.Release()
+	screen := finish(t, term, 0)
+	if !regexp.MustCompile(`(?s)^[^\n]*\n│ City │\n│ text │\n.*│ Oslo │\n│ Lyon │\n[^\n]*\n2 rows · [\d.]+ m?s · replica$`).MatchString(screen) {
+		t.Errorf("screen:\n%s", screen)
+	}
+}
+
+func TestFailureErasesRowsOnScreen(t *testing.T) {
+	t.Parallel()
+	for _, format := range []string{"table", "vertical", "jsonl", "json", "csv", "tsv", "markdown"} {
+		t.Run(format, func(t *testing.T) {
+			// In the data formats these rows wrap.
+			mock, env := startMock(t, "hello\nschema a:25 b:25\nrows 2 \"provisional\",\""+strings.Repeat("x", 68)+"\"\nwait\n"+failure)
+			term := testkit.StartTerminal(t, afterPrompt(peekq(t, env, "query", "--format", format, "q")), 40, 40)
+			term.WaitFor("provis")
+			mock.Release()
+			if screen := finish(t, term, 1); !strings.HasPrefix(screen, "$ prompt\npeekq: query failed: 57014") {
+				t.Errorf("screen:\n%s", screen)
+			}
+		})
+	}
+}
+
+func TestInterruptErasesRows(t *testing.T) {
+	t.Parallel()
+	mock, env := startMock(t, "hello\nschema a:25\nrow \"provisional\"\nwait")
+	term := testkit.StartTerminal(t, afterPrompt(peekq(t, env, "query", "q")), 80, 24)
+	term.WaitFor("provisional")
+	term.Type("\x03")
+	testkit.Receive(t, mock.Left, "the request to close")
+	if screen := finish(t, term, 130); !strings.HasPrefix(screen, "$ prompt\npeekq: interrupted") {
+		t.Errorf("screen:\n%s", screen)
+	}
+}
+
+func TestRowsThatCannotBeErasedAreMarked(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		rows   string
+		env    []string
+		resize bool
+	}{
+		"scrolled away": {rows: "50"},
+		"dumb terminal": {rows: "2", env: []string{"TERM=dumb"}},
+		"resized":       {rows: "2", resize: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			mock, env := startMock(t, "hello\nschema a:25\nrows "+c.rows+" \"provisional\"\nwait\n"+failure)
+			term := testkit.StartTerminal(t, peekq(t, append(env, c.env...), "query", "q"), 80, 24)
+			if term.WaitFor("provisional"); c.resize {
+				term.Resize(70, 24)
+			}
+			mock.Release()
+			if screen := finish(t, term, 1); !strings.Contains(screen, "provisional │\n!! peekq: the rows above are void") {
+				t.Errorf("screen:\n%s", screen)
+			}
+			if c.env != nil && bytes.ContainsRune(term.Raw(), '\x1b') {
+				t.Errorf("escapes on a dumb terminal: %q", term.Raw())
+			}
+		})
+	}
+}
+
+func TestNarrowWindows(t *testing.T) {
+	t.Parallel()
+	_, env := startMock(t, "hello\nschema id:20 at:1184 note:25\n"+
+		`row "9007199254740993","2031-03-08T15:00:00.000Z","`+strings.Repeat("long ", 40)+"\"\ncomplete")
+	for width, want := range map[int]string{80: "…", 30: "long long"} {
+		screen := finish(t, testkit.StartTerminal(t, peekq(t, env, "query", "q"), width, 50), 0)
+		if !strings.Contains(screen, want) || !strings.Contains(screen, "9007199254740993") {
+			t.Errorf("at %d columns:\n%s", width, screen)
+		}
+	}
+	finish(t, testkit.StartTerminal(t, peekq(t, env, "query", "q"), 2, 2), 0)
+}
+
+func TestColor(t *testing.T) {
+	t.Parallel()
+	_, env := startMock(t, "hello\nschema a:25\nrow null\ncomplete")
+	for _, c := range []struct {
+		variable, flag string
+		want           bool
+	}{{"NO_COLOR=", "auto", true}, {"NO_COLOR=1", "auto", false}, {"NO_COLOR=1", "always", true}, {"NO_COLOR=", "never", false}} {
+		term := testkit.StartTerminal(t, peekq(t, append(env, c.variable), "query", "--color", c.flag, "q"), 80, 24)
+		finish(t, term, 0)
+		if got := regexp.MustCompile("\x1b\\[[0-9;]*m").Match(term.Raw()); got != c.want {
+			t.Errorf("%s --color %s: %q", c.variable, c.flag, term.Raw())
+		}
+	}
+}
+
+func TestServerTextNeverDrivesTheTerminal(t *testing.T) {
+	t.Parallel()
+	const hostile = `ok\u001b[2J\rno` + "\u009b\u202e"
+	_, env := startMock(t, "hello\nschema "+hostile+":25 j:114\n"+`row "`+hostile+`",["`+hostile+"\"]\n"+`error {"code":"X","message":"`+hostile+`"}`)
+	for _, format := range []string{"table", "vertical", "jsonl", "json", "csv", "tsv", "markdown"} {
+		term := testkit.StartTerminal(t, peekq(t, append(env, "TERM=dumb"), "query", "--format", format, "q"), 200, 24)
+		finish(t, term, 1)
+		if raw := strings.ReplaceAll(string(term.Raw()), "\r\n", "\n"); strings.ContainsAny(raw, "\x1b\r\u009b\u202e") || strings.Count(raw, "u009b") != 4 {
+			t.Errorf("%s: %q", format, raw)
+		}
+	}
+}
+
+func TestProgressWhileRowsGoToAFile(t *testing.T) {
+	t.Parallel()
+	mock, env := startMock(t, "hello\nschema a:23\nrows 1500 1\nwait\ncomplete")
+	term := testkit.StartTerminal(t, peekq(t, env, "query", "--limit", "2000", "-o", "out.jsonl", "q"), 80, 24)
+	term.WaitFor("1,500 rows · 11.7 KiB")
+	mock.Release()
+	if screen := finish(t, term, 0); !regexp.MustCompile(`^1,500 rows · [\d.]+ m?s · replica$`).MatchString(screen) {
+		t.Errorf("screen:\n%s", screen)
+	}
+}
+
+func TestTerminalOnStdinDoesNotHang(t *testing.T) {
+	t.Parallel()
+	_, env := startMock(t, "")
+	for command, want := range map[string]string{"query": "no SQL was given", "decode": "no stream was given"} {
+		if screen := finish(t, testkit.StartTerminal(t, peekq(t, env, command), 200, 24), 2); !strings.Contains(screen, want) {
+			t.Errorf("screen:\n%s", screen)
+		}
+	}
+}
+
+func TestPager(t *testing.T) {
+	t.Parallel()
+	start := func(script, pager string) (*testkit.Mock, *exec.Cmd, *testkit.Terminal) {
+		mock, env := startMock(t, script)
+		cmd := peekq(t, append(env, "PAGER="+pager), "query", "--pager", "q")
+		return mock, cmd, testkit.StartTerminal(t, cmd, 80, 24)
+	}
+
+	_, cmd, term := start("hello\nschema a:25\nrow \"paged\"\ncomplete", "cat > seen")
+	screen := finish(t, term, 0)
+	if seen, err := os.ReadFile(filepath.Join(cmd.Dir, "seen")); !bytes.Contains(seen, []byte("│ paged │")) || strings.Contains(screen, "paged") {
+		t.Errorf("the pager got %q (%v), the screen:\n%s", seen, err, screen)
+	}
+
+	mock, _, term := start(oneRowThenWait, "head -n 1 > seen")
+	testkit.Receive(t, mock.Left, "quitting the pager to close the request")
+	if screen := finish(t, term, 141); screen != "" {
+		t.Errorf("screen:\n%s", screen)
+	}
+
+	_, _, term = start(oneRowThenWait, "no-such-pager")
+	if screen := finish(t, term, 8); !strings.Contains(screen, "check PAGER") {
+		t.Errorf("screen:\n%s", screen)
+	}
+}
