@@ -136,7 +136,7 @@ func TestServerTextNeverDrivesTheTerminal(t *testing.T) {
 	for _, format := range []string{"table", "vertical", "jsonl", "json", "csv", "tsv", "markdown"} {
 		term := testkit.StartTerminal(t, peekq(t, append(env, "TERM=dumb"), "query", "--format", format, "q"), 200, 24)
 		finish(t, term, 1)
-		if raw := strings.ReplaceAll(string(term.Raw()), "\r\n", "\n"); strings.ContainsAny(raw, "\x1b\r\u009b\u202e") || strings.Count(raw, "u009b") != 4 {
+		if raw := strings.ReplaceAll(string(term.Raw()), "\r\n", "\n"); strings.ContainsAny(raw, "\x1b\r\u009b\u202e") || strings.Count(raw, "u009b")+strings.Count(raw, "&#x9b;") != 4 {
 			t.Errorf("%s: %q", format, raw)
 		}
 	}

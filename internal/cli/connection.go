@@ -9,6 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"peekq/internal/config"
+	"peekq/internal/fault"
+	"peekq/internal/server/demo"
 	"peekq/internal/sqlstream"
 	"peekq/internal/transport"
 )
@@ -94,8 +96,19 @@ func (f *connectionFlags) client(ctx context.Context, a *app, conn *config.Conne
 // resolveSQL is resolve for the commands that speak v1, and starts the demo if
 // it was asked for. The caller defers stop.
 func (f *connectionFlags) resolveSQL(a *app) (conn *config.Connection, stop func(), err error) {
-	conn, err = f.resolve(a)
-	return conn, func() {}, err
+	if !f.demo {
+		conn, err = f.resolve(a)
+		return conn, func() {}, err
+	}
+	server, err := demo.Start()
+	if err != nil {
+		return nil, nil, fault.New(fault.Unavailable, "cannot start the demo: %w", err)
+	}
+	stop = func() { _ = server.Close() } // the command's outcome is settled by then
+	if conn, err = f.resolveDemo(server.URL.String(), server.Token, server.Env, server.Tenant); err != nil {
+		stop()
+	}
+	return conn, stop, err
 }
 
 // configPath is empty where the system names no folder for it; there are then no profiles.

@@ -30,7 +30,7 @@ func (opts *queryOptions) printCurl(ctx context.Context, a *app, conn *config.Co
 	if a.stdout.Terminal {
 		body = termtext.AppendEscaped(nil, body) // the same JSON value
 	}
-	lines := []string{"curl --no-buffer --globoff --request POST " + shellQuote(conn.URL.JoinPath(sqlstream.Path).String())}
+	lines := []string{"curl --silent --show-error --no-buffer --globoff --request POST " + shellQuote(conn.URL.JoinPath(sqlstream.Path).String())}
 	if conn.CAFile != "" {
 		lines = append(lines, "--cacert "+shellQuote(conn.CAFile))
 	}

@@ -113,7 +113,7 @@ Exit codes:
 
 func buildVersion() string {
 	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
-		return strings.TrimPrefix(info.Main.Version, "v")
+		return strings.Trim(info.Main.Version, "v()") // v1.2.3, or (devel) without version control
 	}
 	return version
 }

@@ -50,7 +50,9 @@ func (o *Output) Begin(columns []result.Column) error {
 func (o *Output) Row(row result.Row) error {
 	o.mu.Lock()
 	o.block = o.encoder.Row(o.block, row)
-	o.rows++
+	if o.rows++; o.rows == 1 && o.pending {
+		o.timer.Reset(flushDelay) // a table's sample starts with its first row, not with the schema
+	}
 	err := o.added()
 	o.mu.Unlock()
 	return err

@@ -3,6 +3,7 @@ package render
 import (
 	"bytes"
 	"fmt"
+	"unicode/utf8"
 
 	"github.com/jedib0t/go-pretty/v6/text"
 	"github.com/rivo/uniseg"
@@ -40,6 +41,8 @@ func (s *terminalSink) follow(p []byte) {
 		if !s.erasable {
 			return
 		}
+		first := s.line
+		doubt := 0 // how much wider a terminal may draw this line's emoji sequences
 		for rest, state := text.StripEscape(string(line)), -1; rest != "" && s.erasable; {
 			var cluster string
 			var width int
@@ -54,7 +57,11 @@ func (s *terminalSink) follow(p []byte) {
 			default:
 				s.column += width
 			}
-			s.erasable = s.line < s.height
+			if width == 2 {
+				doubt += 2 * (utf8.RuneCountInString(cluster) - 1)
+			}
+			mayWrapOtherwise := doubt > 0 && cluster != "\n" && (s.line > first || s.column+doubt > s.width)
+			s.erasable = s.line < s.height && !mayWrapOtherwise
 		}
 	}
 }
