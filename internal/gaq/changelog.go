@@ -31,11 +31,13 @@ func (l *ChangeLog) Epoch(query string, v *View) error {
 			l.buf = appendObject(append(l.buf, `,"op":"upsert","key":`...), levels, c.Key)
 			l.buf = appendObject(append(l.buf, `,"values":`...), measures, c.After)
 		}
-		if l.buf = append(l.buf, "}\n"...); len(l.buf) >= block {
+		// A block ends inside a line: if no more can be written, even a reader that ignores commits fails.
+		if len(l.buf) >= block {
 			if err := l.flush(); err != nil {
 				return err
 			}
 		}
+		l.buf = append(l.buf, "}\n"...)
 	}
 	l.buf = append(append(l.buf, head...), `,"op":"commit","rows":`...)
 	l.buf = append(strconv.AppendInt(l.buf, int64(v.Len()), 10), "}\n"...)

@@ -30,13 +30,13 @@ func (w *Watch) Follow(ctx context.Context, c *Client) error {
 	for resumed := false; ; resumed = true {
 		r := w.newRouter(resumed)
 		p, err := c.create(ctx, w.Queries[0].Cube)
-		if err == nil {
+		switch {
+		case err == nil:
 			err = r.run(ctx, p)
-		} else if resumed && ctx.Err() == nil {
-			err = r.lose(err)
-		}
-		if ctx.Err() != nil {
+		case ctx.Err() != nil:
 			return context.Cause(ctx)
+		case resumed:
+			err = r.lose(err)
 		}
 		// A server that never answered is more likely a wrong address than an outage.
 		if !w.resumesAfter(err) || p == nil && !resumed {

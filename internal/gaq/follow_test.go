@@ -232,6 +232,17 @@ func TestCancelledWhileCreating(t *testing.T) {
 	s.wantStopped(t)
 }
 
+func TestCancellingDoesNotHideAnEarlierError(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	s := &scripted{
+		subscribes: []http.HandlerFunc{ends(nil)},
+		others:     map[string]http.HandlerFunc{StopPath: func(http.ResponseWriter, *http.Request) { cancel() }},
+	}
+	w, _ := newWatch(simple("one"))
+	wantError(t, w.Follow(ctx, s.start(t)), fault.Protocol, "the server ended the stream")
+}
+
 func TestStopFollowsAnUnsubscribeThatHangs(t *testing.T) {
 	s := &scripted{
 		subscribes: []http.HandlerFunc{holds(encode(t, refresh("q1", 1)).Bytes())},

@@ -1,0 +1,86 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"peekq/internal/config"
+	"peekq/internal/gaq"
+	"peekq/internal/result"
+)
+
+func init() { register(newCubesCommand) }
+
+type cubesOptions struct {
+	connection connectionFlags
+	output     outputFlags
+}
+
+func newCubesCommand(a *app) *cobra.Command {
+	var opts cubesOptions
+	cmd := &cobra.Command{
+		Use:   "cubes [CUBE]",
+		Short: "List an Atoti server's cubes, levels and measures",
+		Long: `List the levels and measures of every cube on an Atoti server, or of one.
+A level's name or key is what "watch" takes for --by and --where.`,
+		Example: `  peekq cubes --demo
+  peekq cubes --profile risk Risk -o risk.csv
+  peekq cubes --demo | jq -r 'select(.kind == "measure") | .name'`,
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE:              func(cmd *cobra.Command, args []string) error { return runCubes(cmd.Context(), a, &opts, args) },
+	}
+	cmd.Flags().SortFlags = false
+	opts.output.bind(cmd)
+	opts.connection.bind(a, cmd, config.GAQ)
+	return cmd
+}
+
+func runCubes(ctx context.Context, a *app, opts *cubesOptions, args []string) error {
+	client, stop, err := opts.connection.gaqClient(ctx, a)
+	if err != nil {
+		return err
+	}
+	defer stop()
+	cubes, err := client.Cubes(ctx)
+	if err != nil {
+		return err
+	}
+	if len(args) == 1 {
+		cube, err := gaq.FindCube(cubes, args[0])
+		if err != nil {
+			return err
+		}
+		cubes = []gaq.Cube{*cube}
+	}
+
+	var columns []result.Column
+	for _, name := range []string{"cube", "kind", "name", "key", "caption"} {
+		columns = append(columns, result.Column{Name: name, Type: result.Text})
+	}
+	var rows []result.Row
+	for _, cube := range cubes {
+		before := len(rows)
+		for _, level := range cube.Levels() {
+			rows = append(rows, textsOrNulls(cube.Name, "level", level.Name, level.Key, level.Caption))
+		}
+		for _, measure := range cube.Measures {
+			rows = append(rows, textsOrNulls(cube.Name, "measure", measure.Name, "", measure.Caption))
+		}
+		if len(rows) == before {
+			rows = append(rows, textsOrNulls(cube.Name, "", "", "", ""))
+		}
+	}
+	return opts.output.printRows(ctx, a, columns, rows)
+}
+
+func textsOrNulls(texts ...string) result.Row {
+	row := make(result.Row, len(texts))
+	for i, text := range texts {
+		if row[i] = result.AppendString(nil, text); text == "" {
+			row[i] = result.Cell("null")
+		}
+	}
+	return row
+}

@@ -1,0 +1,49 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"peekq/internal/fault"
+	"peekq/internal/gaq"
+	"peekq/internal/render"
+)
+
+// firstViews keeps each query's first view, and ends the watch once it has them all.
+type firstViews struct {
+	views   []*gaq.View
+	arrived []bool
+}
+
+func (s *firstViews) Update(query int, u *gaq.Update) error {
+	if !s.arrived[query] {
+		s.arrived[query] = true
+		if err := s.views[query].Apply(u); err != nil {
+			return err
+		}
+	}
+	if slices.Contains(s.arrived, false) {
+		return nil
+	}
+	return errEnough
+}
+
+func (*firstViews) Stale(int, error) error { return nil }
+
+// printOnce prints the first view as an ordinary result, after the publisher has been stopped.
+func (opts *watchOptions) printOnce(ctx context.Context, a *app, w *watcher) error {
+	chatty := opts.connection.verbose || opts.keepGoing || opts.reconnect
+	return opts.output.print(ctx, a, chatty, func(ctx context.Context, out *render.Output) error {
+		first := &firstViews{views: newViews(w.Queries), arrived: make([]bool, len(w.Queries))}
+		switch err := opts.follow(ctx, w, first); {
+		case err == nil:
+			return fault.New(fault.Protocol, "the recording has no view of %s", w.Queries[slices.Index(first.arrived, false)].Name)
+		case errors.Is(err, errTimeUp):
+			return fault.New(fault.Unavailable, "no view arrived in %v", &opts.duration).WithHint("narrow the query, or raise --for")
+		case !errors.Is(err, errEnough):
+			return err
+		}
+		return gaq.WriteResult(out, w.Queries, first.views)
+	})
+}

@@ -1,0 +1,37 @@
+package cli
+
+import (
+	"cmp"
+	"io"
+
+	"peekq/internal/fault"
+	"peekq/internal/gaq"
+	"peekq/internal/render/format"
+)
+
+// updateOutput shows a watch's updates: on a screen, or as a change log.
+type updateOutput interface {
+	gaq.Sink
+	io.Closer
+}
+
+func (opts *watchOptions) toFile() bool { return opts.output.path != "" && opts.output.path != "-" }
+
+func (opts *watchOptions) isLive(a *app) bool {
+	return a.stdout.Terminal && !opts.toFile() && opts.output.format != format.JSONL
+}
+
+// checkOutput refuses what only a single result can be printed with.
+func (opts *watchOptions) checkOutput(a *app) error {
+	name := cmp.Or(opts.output.format, formatOfFile(opts.output.path), format.JSONL)
+	switch {
+	case opts.once:
+		return nil
+	case opts.output.atomic || opts.output.pager:
+		return fault.New(fault.Usage, "--atomic and --pager need --once")
+	case name == format.JSONL || name == format.Table && opts.isLive(a):
+		return nil
+	default:
+		return fault.New(fault.Usage, "the format %s needs --once: updates come as jsonl, or as a table on a terminal", name)
+	}
+}
