@@ -47,12 +47,6 @@ func checkDuplicates(r *http.Request) *refusal {
 			return refuse(http.StatusBadRequest, "DUPLICATE_HEADER", "want one %s header, got %d", name, n)
 		}
 	}
-	// A proxy may have joined repeated headers into one list.
-	for _, name := range []string{sqlstream.HeaderEnv, sqlstream.HeaderTenant, sqlstream.HeaderPriority} {
-		if strings.Contains(r.Header.Get(name), ",") {
-			return refuse(http.StatusBadRequest, "DUPLICATE_HEADER", "want one value in %s, got a list", name)
-		}
-	}
 	return nil
 }
 
@@ -81,10 +75,13 @@ func (a Access) checkScope(r *http.Request) *refusal {
 	switch env, tenant := r.Header.Get(sqlstream.HeaderEnv), r.Header.Get(sqlstream.HeaderTenant); {
 	case env == "" || tenant == "":
 		return refuse(http.StatusBadRequest, "MISSING_SCOPE", "want both %s and %s", sqlstream.HeaderEnv, sqlstream.HeaderTenant)
-	case env != a.Env || tenant != a.Tenant:
+	case env == a.Env && tenant == a.Tenant:
+		return nil
+	case strings.Contains(env+tenant, ","): // a proxy may join repeated headers into a list
+		return refuse(http.StatusBadRequest, "DUPLICATE_HEADER", "want one value each in %s and %s, got a list", sqlstream.HeaderEnv, sqlstream.HeaderTenant)
+	default:
 		return refuse(http.StatusForbidden, "FORBIDDEN_SCOPE", "the session has no access to environment %.80q and tenant %.80q", env, tenant)
 	}
-	return nil
 }
 
 func checkMedia(r *http.Request) *refusal {
@@ -112,11 +109,11 @@ func isJSON(contentType string) bool {
 }
 
 func checkOptions(r *http.Request) *refusal {
-	switch read := dbRead(r); {
+	switch priority, read := r.Header.Get(sqlstream.HeaderPriority), dbRead(r); {
 	case r.Header.Get(sqlstream.HeaderRequestID) == "":
 		return refuse(http.StatusBadRequest, "INVALID_CORRELATION", "want the request's UUID in %s", sqlstream.HeaderRequestID)
-	case r.Header.Get(sqlstream.HeaderPriority) == "":
-		return refuse(http.StatusBadRequest, "INVALID_HEADER", "want a priority in %s, such as high", sqlstream.HeaderPriority)
+	case priority == "" || strings.Contains(priority, ","):
+		return refuse(http.StatusBadRequest, "INVALID_HEADER", "want one priority in %s, such as high", sqlstream.HeaderPriority)
 	case len(r.Header.Values(sqlstream.HeaderDBRead)) > 0 && !read.Valid():
 		return refuse(http.StatusBadRequest, "INVALID_HEADER", "want one of %q in %s, got %.80q", sqlstream.DBReads, sqlstream.HeaderDBRead, read)
 	}

@@ -1,0 +1,131 @@
+package cli
+
+import (
+	"context"
+	"log/slog"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"peekq/internal/fault"
+	"peekq/internal/server"
+	"peekq/internal/server/demo"
+	"peekq/internal/server/postgres"
+)
+
+func init() { register(newServeCommand) }
+
+type serveOptions struct {
+	listen listenOptions
+	config server.Config
+	demo   bool
+}
+
+func newServeCommand(a *app) *cobra.Command {
+	opts := serveOptions{config: server.Config{
+		QueueTimeout:     2 * time.Second,
+		RequestTimeout:   10 * time.Second,
+		OpenTimeout:      10 * time.Second,
+		StatementTimeout: 10 * time.Minute,
+		StallTimeout:     time.Minute,
+		ShutdownGrace:    5 * time.Second,
+	}}
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Serve PostgreSQL, read-only, over SQL Query Stream v1",
+		Long: `Serve PostgreSQL over SQL Query Stream v1, for local work and CI. Each request is
+one statement in a read-only transaction that is always rolled back.
+
+Variables:
+  PEEKQ_DSN                  the database; or use PGHOST, PGUSER and the like
+  PEEKQ_REPLICA_DSN          a replica, for x-db-read: replica or eventual
+  PEEKQ_TOKEN                the one session admitted; random if unset
+  PEEKQ_ENV, PEEKQ_TENANT    the one scope admitted; "local" if unset
+
+Once it is ready, serve prints on standard output the lines that a client should
+export. It logs each request on standard error.`,
+		Example: `  peekq serve --demo
+  PEEKQ_DSN=postgres://reader@localhost/shop peekq serve
+  peekq serve --listen :7433 --tls-cert cert.pem --tls-key key.pem`,
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE:              func(cmd *cobra.Command, _ []string) error { return runServe(cmd.Context(), a, &opts) },
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.BoolVar(&opts.demo, "demo", false, "serve the built-in sample data instead of PostgreSQL")
+	opts.listen.bind(cmd)
+	flags.IntVar(&opts.config.MaxQueries, "max-queries", 16, "run at most `N` queries at once; more wait 2s, then get 503")
+	flags.Var((*durationValue)(&opts.config.StatementTimeout), "statement-timeout", "cancel a query after this `DURATION`; 0 for never")
+	flags.Var((*durationValue)(&opts.config.StallTimeout), "stall-timeout", "drop a client that stops reading for this `DURATION`; 0 for never")
+	return cmd
+}
+
+func runServe(ctx context.Context, a *app, opts *serveOptions) error {
+	config := opts.config
+	if config.MaxQueries < 1 || config.MaxQueries > math.MaxInt16 {
+		return fault.New(fault.Usage, "--max-queries: want 1 to %d, got %d", math.MaxInt16, config.MaxQueries)
+	}
+	access, exports, err := serveAccess(a)
+	if err != nil {
+		return err
+	}
+	place, err := opts.listen.resolve()
+	if err != nil {
+		return err
+	}
+	engine, err := opts.openEngine(ctx, a, place.exposed())
+	if err != nil {
+		return err
+	}
+	defer engine.Close()
+	listener, url, err := place.listen()
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+
+	a.note("serving on %s; Ctrl-C stops", url)
+	if err := printExports(ctx, a, append([]export{{"PEEKQ_URL", url}}, exports...)); err != nil {
+		return err
+	}
+	config.Engine, config.Access, config.Log = engine, access, slog.New(slog.NewTextHandler(a.messages, nil))
+	if err := server.Serve(ctx, listener, config); err != nil {
+		return fault.Wrap(fault.Unavailable, err)
+	}
+	return context.Cause(ctx)
+}
+
+type closableEngine interface {
+	server.Engine
+	Close()
+}
+
+func (opts *serveOptions) openEngine(ctx context.Context, a *app, exposed bool) (closableEngine, error) {
+	if opts.demo {
+		return demo.NewEngine(), nil
+	}
+	// With none of these, pgx would guess: the local socket, as the current user.
+	sources := []string{"PEEKQ_DSN", "PGHOST", "PGPORT", "PGDATABASE", "PGUSER", "PGSERVICE"}
+	if !slices.ContainsFunc(sources, func(name string) bool { return a.getenv(name) != "" }) {
+		return nil, fault.New(fault.Usage, "no database is named").
+			WithHint("set PEEKQ_DSN=postgres://user@host/name, or PGHOST, PGUSER and PGDATABASE; or try --demo")
+	}
+	engine, err := postgres.Connect(ctx, postgres.Config{
+		DSN:             a.getenv("PEEKQ_DSN"),
+		ReplicaDSN:      a.getenv("PEEKQ_REPLICA_DSN"),
+		MaxConnections:  int32(opts.config.MaxQueries),
+		RefuseSuperuser: exposed,
+	})
+	switch {
+	case err != nil && ctx.Err() != nil:
+		return nil, context.Cause(ctx)
+	case fault.KindOf(err) == fault.Unavailable:
+		return nil, fault.Wrap(fault.Unavailable, err).WithHint("check that PostgreSQL is running, and PEEKQ_DSN, PEEKQ_REPLICA_DSN or the PG* variables")
+	case err != nil:
+		return nil, err
+	}
+	return engine, nil
+}

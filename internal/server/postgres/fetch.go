@@ -1,0 +1,57 @@
+package postgres
+
+import (
+	"errors"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgproto3"
+)
+
+// PostgreSQL keeps rows in its send buffer until 8 KiB have gathered or an
+// Execute ends, however long that takes. So rows are fetched in batches: one at
+// a time at first, and later never more than a small share of those before.
+// Many batches are on order at once, which hides the round trips.
+const (
+	batchShare = 256
+	maxBatch   = 1 << 16
+	maxOrders  = 128
+)
+
+// fetch gives each of the portal's first rows to use, as text that is valid during the call.
+func (s *session) fetch(rows int64, use func(values [][]byte) error) error {
+	var ordered, received int64
+	// The window widens only as batches come back full, so a short result costs few spare orders.
+	orders, window := 0, 2
+	for {
+		if orders <= window/2 && ordered < rows {
+			for ; orders < window && ordered < rows; orders++ {
+				batch := min(1+ordered/batchShare, maxBatch, rows-ordered)
+				s.frontend.SendExecute(&pgproto3.Execute{Portal: portal, MaxRows: uint32(batch)})
+				s.frontend.Send(&pgproto3.Flush{})
+				ordered += batch
+			}
+			if err := s.send(); err != nil {
+				return err
+			}
+		}
+		message, err := s.receive()
+		if err != nil {
+			_, reported := errors.AsType[*pgconn.PgError](err)
+			s.busy = !reported // after an error, PostgreSQL skips the remaining orders
+			return err
+		}
+		switch message := message.(type) {
+		case *pgproto3.DataRow:
+			received++
+			if err := use(message.Values); err != nil || received == rows {
+				s.busy = received < ordered
+				return err
+			}
+		case *pgproto3.PortalSuspended:
+			orders, window = orders-1, min(window+1, maxOrders)
+		case *pgproto3.CommandComplete:
+			s.busy = false
+			return nil
+		}
+	}
+}

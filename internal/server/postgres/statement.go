@@ -1,0 +1,86 @@
+package postgres
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgproto3"
+
+	"peekq/internal/server"
+	"peekq/internal/sqlstream"
+)
+
+func notReadOnly() error {
+	return server.Failure(server.CodeReadOnly, "the server is read-only: it runs SELECT, VALUES, TABLE, WITH, SHOW and EXPLAIN, and none that writes")
+}
+
+// changesMode spots set_config('transaction_read_only', NULL, …). Before version
+// 16 that makes a transaction read-write, and no rollback undoes a setval after it.
+// A query can disguise the names, so against malice only the role's privileges help.
+func changesMode(request sqlstream.Request) bool {
+	text := strings.ToLower(request.SQL + string(request.Params))
+	return strings.Contains(text, "set_config") && strings.Contains(text, "transaction_read_only")
+}
+
+// checkStatement refuses other kinds of statement than queries, since a
+// read-only transaction allows many: COMMIT, SET, DO, COPY, LOCK, PREPARE.
+func (s *session) checkStatement(sql string) error {
+	switch keyword := firstWord(sql); strings.ToUpper(keyword) {
+	case "SELECT", "VALUES", "TABLE", "WITH", "SHOW", "EXPLAIN":
+		return nil
+	}
+	// Parsing runs nothing, and tells a typing mistake from a forbidden statement.
+	if err := s.send(&pgproto3.Parse{Query: sql}, &pgproto3.Sync{}); err != nil {
+		return err
+	}
+	err := s.await(nil)
+	if reported, ok := errors.AsType[*pgconn.PgError](err); err != nil && (!ok || reported.Code == server.CodeSyntax) {
+		return err
+	}
+	if skipToWord(sql) == "" {
+		return server.Failure(server.CodeSyntax, "the SQL holds no statement")
+	}
+	return notReadOnly()
+}
+
+// firstWord returns the letters that a statement begins with. No string or
+// quoted name can come before them, so those need no parsing here.
+func firstWord(sql string) string {
+	sql = skipToWord(sql)
+	rest := strings.TrimLeftFunc(sql, func(r rune) bool { return 'a' <= r|0x20 && r|0x20 <= 'z' })
+	return sql[:len(sql)-len(rest)]
+}
+
+// skipToWord skips white space, comments, semicolons and opening parentheses, as PostgreSQL's lexer reads them.
+func skipToWord(sql string) string {
+	for {
+		switch sql = strings.TrimLeft(sql, " \t\n\r\f\v(;"); {
+		case strings.HasPrefix(sql, "--"):
+			end := strings.IndexAny(sql, "\r\n")
+			if end < 0 {
+				return ""
+			}
+			sql = sql[end:]
+		case strings.HasPrefix(sql, "/*"):
+			sql = skipBlockComment(sql[2:])
+		default:
+			return sql
+		}
+	}
+}
+
+// skipBlockComment returns what follows a comment that has just opened. Comments nest.
+func skipBlockComment(sql string) string {
+	for depth := 1; depth > 0 && sql != ""; {
+		switch {
+		case strings.HasPrefix(sql, "/*"):
+			depth, sql = depth+1, sql[2:]
+		case strings.HasPrefix(sql, "*/"):
+			depth, sql = depth-1, sql[2:]
+		default:
+			sql = sql[1:]
+		}
+	}
+	return sql
+}
