@@ -1,6 +1,7 @@
 package yamlfile
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -20,6 +21,8 @@ type Node struct {
 	raw  *yaml.Node // nil if absent
 	line int
 	key  string // the key that it stands under, for messages
+
+	keyLine int
 }
 
 func (f *File) node(raw *yaml.Node) Node {
@@ -33,11 +36,20 @@ func (f *File) node(raw *yaml.Node) Node {
 // Line returns the line on which n starts; for an absent Node, that of its mapping.
 func (n Node) Line() int { return n.line }
 
+// KeyLine returns the line of the key that n is the value of, and otherwise its Line.
+func (n Node) KeyLine() int { return cmp.Or(n.keyLine, n.line) }
+
 // Exists reports whether n is in the file, if only as null.
 func (n Node) Exists() bool { return n.raw != nil }
 
 // IsNull reports whether n is written as null, ~ or nothing at all.
 func (n Node) IsNull() bool { return n.is(yaml.ScalarNode) && n.raw.ShortTag() == "!!null" }
+
+// IsScalar reports whether n is a single value other than null.
+func (n Node) IsScalar() bool { return n.is(yaml.ScalarNode) && !n.IsNull() }
+
+// IsFolded reports whether n is a block scalar whose lines are joined (>).
+func (n Node) IsFolded() bool { return n.Exists() && n.raw.Style&yaml.FoldedStyle != 0 }
 
 // IsList reports whether n is a sequence.
 func (n Node) IsList() bool { return n.is(yaml.SequenceNode) }
@@ -48,25 +60,38 @@ func (n Node) IsMapping() bool { return n.is(yaml.MappingNode) }
 func (n Node) is(kind yaml.Kind) bool { return n.Exists() && n.raw.Kind == kind }
 
 // Fail records a problem at n's line and returns it, so that a hint can be added.
-func (n Node) Fail(format string, args ...any) *fault.Error {
+func (n Node) Fail(format string, args ...any) Problem {
 	problem := fault.New(fault.Usage, "%s:%d: %w", n.file.Name, n.line, fmt.Errorf(format, args...))
 	n.file.record(problem)
-	return problem
+	return Problem{problem}
+}
+
+// Problem is a mistake that is already on record in its File.
+type Problem struct{ err *fault.Error }
+
+// WithHint adds a line that says what to do next, and returns p.
+func (p Problem) WithHint(format string, args ...any) Problem {
+	return Problem{p.err.WithHint(format, args...)}
 }
 
 // FailUnknown records that name is none of the valid ones, and suggests the
 // nearest. What names their kind, such as "key".
-func (n Node) FailUnknown(what, name string, valid []string) {
-	problem := n.Fail("unknown %s %q", what, name)
-	if len(valid) > 0 {
-		problem.WithHint("did you mean %q? valid here: %s", suggest.Nearest(name, valid), strings.Join(valid, ", "))
+func (n Node) FailUnknown(what, name string, valid []string) Problem {
+	const mostListed = 12
+	switch problem := n.Fail("unknown %s %q", what, name); {
+	case len(valid) == 0 || len(n.file.problems) >= maxProblems:
+		return problem
+	case len(valid) == 1 || len(valid) > mostListed:
+		return problem.WithHint("did you mean %q?", suggest.Nearest(name, valid))
+	default:
+		return problem.WithHint("did you mean %q? valid here: %s", suggest.Nearest(name, valid), strings.Join(valid, ", "))
 	}
 }
 
 // Want records that n is not what was wanted, such as "a list".
-func (n Node) Want(what string) *fault.Error { return n.mismatch(what, n.shape()) }
+func (n Node) Want(what string) Problem { return n.mismatch(what, n.shape()) }
 
-func (n Node) mismatch(want, got string) *fault.Error {
+func (n Node) mismatch(want, got string) Problem {
 	if n.key == "" {
 		return n.Fail("want %s, got %s", want, got)
 	}
@@ -89,7 +114,7 @@ func (n Node) shape() string {
 
 // scalar returns n's spelling, or records that it is not a scalar.
 func (n Node) scalar(want string) (string, bool) {
-	if n.is(yaml.ScalarNode) && !n.IsNull() {
+	if n.IsScalar() {
 		return n.raw.Value, true
 	}
 	if n.Exists() {

@@ -1,0 +1,153 @@
+package certify
+
+import (
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"peekq/internal/sqlstream"
+)
+
+// statuses are the answers that a rule allows. None stands for any HTTP 4xx,
+// where the specification demands a refusal and names no status.
+type statuses []int
+
+func (s statuses) allow(a *answer) bool { return a.is(s...) || len(s) == 0 && a.isRefused() }
+
+func (s statuses) String() string {
+	if len(s) == 0 {
+		return "HTTP 4xx"
+	}
+	var codes []string
+	for _, status := range s {
+		codes = append(codes, strconv.Itoa(status))
+	}
+	return "HTTP " + strings.Join(codes, " or ")
+}
+
+func admissionProbes() []probe {
+	var (
+		anyRefusal  = statuses{}
+		invalid     = statuses{http.StatusBadRequest}
+		unsupported = statuses{http.StatusUnsupportedMediaType}
+	)
+	probes := []probe{
+		{rule: "only POST is allowed", run: refuses(statuses{http.StatusMethodNotAllowed},
+			as("GET", method(http.MethodGet), body(noBody)), method(http.MethodPut))},
+
+		{rule: "the environment is required", run: refuses(anyRefusal, noHeader(sqlstream.HeaderEnv))},
+		{rule: "the tenant is required", run: refuses(anyRefusal, noHeader(sqlstream.HeaderTenant))},
+		{rule: "x-db-read takes its four values", run: takesDBReads},
+
+		{rule: "Accept must be the v1 media type", run: refuses(statuses{http.StatusNotAcceptable},
+			noHeader("Accept"), header("Accept", "*/*"), header("Accept", "application/json"))},
+		{rule: "Accept must name version 1", run: refuses(statuses{http.StatusNotAcceptable, http.StatusUnsupportedMediaType},
+			header("Accept", strings.TrimSuffix(sqlstream.MediaType, "; version=1")),
+			header("Accept", strings.TrimSuffix(sqlstream.MediaType, "1")+"2"))},
+		{rule: "Content-Type must be JSON", run: refuses(unsupported, header("Content-Type", "text/plain"), noHeader("Content-Type"))},
+		{rule: "a compressed body is refused", run: refuses(unsupported, as("Content-Encoding: gzip", header("Content-Encoding", "gzip"), body(gzipped)))},
+		// Over HTTP/2 the protocol's library often answers Expect, and hides it from the route.
+		{rule: "Expect is refused", run: refusesUnlessProxied("answered and removed it", statuses{http.StatusExpectationFailed},
+			as("Expect: 100-continue", header("Expect", "100-continue"), overHTTP1))},
+
+		// A proxy may join repeated headers with a comma, after which they are refused as a wrong value.
+		{rule: "a repeated protocol header is refused", run: all(
+			refuses(invalid, twice(sqlstream.HeaderRequestID), twice(sqlstream.HeaderPriority),
+				as("x-db-read twice", header(sqlstream.HeaderDBRead, "primary"), twice(sqlstream.HeaderDBRead))),
+			refuses(anyRefusal, twice(sqlstream.HeaderEnv), twice(sqlstream.HeaderTenant)),
+			refuses(statuses{http.StatusBadRequest, http.StatusNotAcceptable}, twice("Accept")))},
+		{rule: "a repeated Content-Type is refused", run: refusesUnlessProxied("dropped the second",
+			statuses{http.StatusBadRequest, http.StatusUnsupportedMediaType}, twice("Content-Type"))},
+
+		{rule: "the body must be JSON", run: refuses(invalid, as("a body without its closing brace", body(cutShort)))},
+		{rule: "protocolVersion must be 1", run: refuses(invalid,
+			withMember("protocolVersion", "2"), withMember("protocolVersion", `"1"`), noMember("protocolVersion"))},
+		{rule: "x-req-id is required", run: refuses(invalid, noHeader(sqlstream.HeaderRequestID))},
+		{rule: "requestId must equal x-req-id", run: refuses(invalid,
+			as("another UUID in x-req-id", header(sqlstream.HeaderRequestID, sqlstream.NewRequestID())), noMember("requestId"))},
+		{rule: "requestId must be a UUID", run: refuses(invalid,
+			as("the id peekq-certify in both places", header(sqlstream.HeaderRequestID, "peekq-certify"), member("requestId", `"peekq-certify"`)))},
+		{rule: "an unknown field is refused", run: refuses(invalid, withMember("peekqCertify", "true"))},
+		{rule: "sql must be a string", run: refuses(invalid, noMember("sql"), withMember("sql", "1"))},
+		{rule: "params must be an array", run: refuses(invalid, withMember("params", "{}"), withMember("params", `"x"`))},
+		{rule: "limit must be a positive safe integer", run: all(
+			refuses(invalid, noMember("limit"), withMember("limit", "0"), withMember("limit", "1.5"), withMember("limit", `"1"`)),
+			refuses(tooLarge, withMember("limit", strconv.FormatInt(sqlstream.MaxSafeInteger+1, 10))))},
+	}
+	return append(append(probes, sizeProbes()...),
+		probe{rule: "a credential is required", run: refuses(denied, as("no credential", noCredential))},
+		probe{rule: "a wrong credential is refused", run: refuses(denied, as("a random credential", wrongCredential))},
+		probe{rule: "authentication comes before the body is parsed", run: refuses(denied,
+			as("no credential, and a body that is not JSON", noCredential, body(cutShort)))},
+		probe{rule: "authentication comes before the body is read", run: authenticatesFirst},
+	)
+}
+
+var (
+	denied   = statuses{http.StatusUnauthorized, http.StatusForbidden}
+	tooLarge = statuses{http.StatusBadRequest, http.StatusRequestEntityTooLarge}
+)
+
+func all(parts ...func(*trial)) func(*trial) {
+	return func(t *trial) {
+		for _, part := range parts {
+			part(t)
+		}
+	}
+}
+
+// refuses sends one request for each variant.
+func refuses(want statuses, variants ...change) func(*trial) {
+	return func(t *trial) {
+		for _, variant := range variants {
+			if a := t.ask(variant); !want.allow(a) {
+				t.fail(a, want.String())
+			}
+		}
+	}
+}
+
+// refusesUnlessProxied is refuses for a fault that HTTP lets a proxy mend before the route sees it.
+func refusesUnlessProxied(mending string, want statuses, variant change) func(*trial) {
+	return func(t *trial) {
+		switch a := t.ask(variant); {
+		case want.allow(a):
+		case a.is(http.StatusOK) && t.proxy != "":
+			t.skip("the request was admitted, but a proxy (%s) may have %s; certify the service directly", t.proxy, mending)
+		case a.is(http.StatusOK):
+			t.failWith(a, want.String(), a.String(), "a proxy that does not name itself may have "+mending+"; if there is one, certify the service directly")
+		default:
+			t.fail(a, want.String())
+		}
+	}
+}
+
+func takesDBReads(t *trial) {
+	for _, read := range sqlstream.DBReads {
+		switch a := t.ask(header(sqlstream.HeaderDBRead, string(read))); {
+		case a.is(http.StatusServiceUnavailable): // a deployment need not have both databases
+			t.skip("x-db-read: %s got %v", read, a)
+		case !a.is(http.StatusOK):
+			t.fail(a, "HTTP 200")
+		case read == "primary" && a.hello != nil && a.hello.ServedBy != sqlstream.Primary:
+			t.failWith(a, "servedBy primary", "servedBy "+string(a.hello.ServedBy), "")
+		}
+	}
+}
+
+// authenticatesFirst withholds half of the body. A server that waits for it looks
+// just like a proxy that collects whole requests, unless it answers some other fault at once.
+func authenticatesFirst(t *trial) {
+	hold := min(t.hold+2*t.latency, t.timeout/2)
+	a := t.ask(as("no credential, and half of the body withheld", noCredential, holdBack(hold)))
+	switch {
+	case !denied.allow(a):
+		t.fail(a, denied.String())
+	case a.waited < hold:
+	case t.proxy != "" && t.ask(method(http.MethodPut), holdBack(hold)).waited >= hold:
+		t.skip("nothing is answered before its body has arrived, as when a proxy (%s) buffers requests; certify the service directly", t.proxy)
+	default:
+		t.failWith(a, denied.String()+" without the rest of the body", fmt.Sprintf("HTTP %d only once the rest had been sent", a.status), "")
+	}
+}

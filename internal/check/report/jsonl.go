@@ -1,0 +1,37 @@
+package report
+
+import (
+	"io"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+type jsonResult struct {
+	Status    Status     `json:"status"`
+	Group     string     `json:"group"`
+	Name      string     `json:"name"`
+	File      string     `json:"file,omitempty"`
+	Line      int        `json:"line,omitzero"`
+	RequestID string     `json:"requestId,omitempty"`
+	ElapsedMs float64    `json:"elapsedMs"`
+	Failures  []Mismatch `json:"failures,omitempty"`
+	Error     string     `json:"error,omitempty"`
+	Reason    string     `json:"reason,omitempty"`
+}
+
+func writeJSON(out io.Writer, r Result) error {
+	record := jsonResult{
+		Status: r.Status(), Group: r.Group, Name: r.Name, File: r.file(), Line: r.Line, RequestID: r.RequestID,
+		ElapsedMs: float64(r.Elapsed.Microseconds()) / 1000, Failures: r.Mismatches, Reason: r.SkipReason,
+	}
+	if r.Err != nil {
+		record.Error = r.Err.Error()
+	}
+	line, err := json.Marshal(record, jsontext.AllowInvalidUTF8(true))
+	if err != nil {
+		return err
+	}
+	_, err = out.Write(append(line, '\n'))
+	return err
+}

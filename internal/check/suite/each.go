@@ -1,0 +1,158 @@
+package suite
+
+import (
+	"fmt"
+	"hash/maphash"
+	"regexp"
+	"strings"
+	"time"
+
+	"peekq/internal/render"
+	"peekq/internal/result"
+)
+
+// cellRule is one assertion of each, bound to its column.
+type cellRule struct {
+	name     string
+	line     int
+	expected string
+	hint     string
+	holds    func(result.Cell) bool
+	// Optional: note adds to the description of the cell that holds has just refused, and
+	// vacuous reports that the rule held only for want of anything to test.
+	note    func() string
+	vacuous func() bool
+
+	column    int
+	offenders offenders
+}
+
+// bind returns the rules for a column of the given type.
+func (c columnRules) bind(t result.TypeID) []*cellRule {
+	var rules []*cellRule
+	add := func(name string, line int, rule cellRule) {
+		rule.name, rule.line = "each."+c.name+"."+name, line
+		rules = append(rules, &rule)
+	}
+	if c.notNull.want {
+		add("not_null", c.notNull.line, cellRule{expected: "no NULL", holds: func(cell result.Cell) bool { return !cell.IsNull() }})
+	}
+	if c.unique.want {
+		add("unique", c.unique.line, uniqueRule(t))
+	}
+	if c.min.stated() {
+		add("min", c.min.line, boundRule(t, c.min.want, "at least", 1))
+	}
+	if c.max.stated() {
+		add("max", c.max.line, boundRule(t, c.max.want, "at most", -1))
+	}
+	if c.in.stated() {
+		add("in", c.in.line, inRule(t, c.in.want))
+	}
+	if c.matches.stated() {
+		add("matches", c.matches.line, matchesRule(c.matches.want))
+	}
+	if c.maxAge.stated() {
+		add("max_age", c.maxAge.line, ageRule(c.maxAge.want))
+	}
+	return rules
+}
+
+// uniqueRule ignores NULLs, as SQL does. It keeps 128 bits of each value, however long.
+func uniqueRule(t result.TypeID) cellRule {
+	var (
+		keys      = newKeyer(t)
+		a, b      = maphash.MakeSeed(), maphash.MakeSeed()
+		seen      = map[[2]uint64]struct{}{}
+		duplicate = func(key []byte) bool {
+			before := len(seen)
+			seen[[2]uint64{maphash.Bytes(a, key), maphash.Bytes(b, key)}] = struct{}{}
+			return len(seen) == before
+		}
+	)
+	return cellRule{
+		expected: "values, none of them twice",
+		holds:    func(cell result.Cell) bool { return cell.IsNull() || !duplicate(keys.ofCell(cell)) },
+		vacuous:  func() bool { return len(seen) == 0 },
+	}
+}
+
+// boundRule accepts the bound itself and what lies on its side: 1 for above, -1 for below.
+func boundRule(t result.TypeID, bound literal, relation string, side int) cellRule {
+	var scratch []byte
+	rule := cellRule{expected: relation + " " + brief(string(bound.text))}
+	if instant, ok := parseTime(bound.text); ok {
+		rule.holds = func(cell result.Cell) bool {
+			value, ok := parseTime(cell.Text(&scratch))
+			return ok && value.Compare(instant) != -side
+		}
+		return rule
+	}
+	number, _ := parseDecimal(bound.text)
+	numeric := t.IsNumeric()
+	if !numeric {
+		rule.hint = fmt.Sprintf("the column's type is %v; to compare it as a number, cast it in the SQL", t)
+	}
+	rule.holds = func(cell result.Cell) bool {
+		value, ok := parseDecimal(cell.Text(&scratch))
+		return ok && (numeric || cell.IsNumber()) && value.compare(&number) != -side
+	}
+	return rule
+}
+
+func inRule(t result.TypeID, values []literal) cellRule {
+	keys := newKeyer(t)
+	allowed := make(map[string]bool, len(values))
+	for _, value := range values {
+		allowed[string(keys.ofLiteral(value))] = true
+	}
+	return cellRule{
+		expected: "one of " + describeLiterals(values),
+		holds:    func(cell result.Cell) bool { return allowed[string(keys.ofCell(cell))] },
+	}
+}
+
+func matchesRule(pattern *regexp.Regexp) cellRule {
+	var scratch []byte
+	return cellRule{
+		expected: "a match for " + brief(pattern.String()),
+		holds:    func(cell result.Cell) bool { return !cell.IsNull() && pattern.Match(cell.Text(&scratch)) },
+	}
+}
+
+// ageRule allows for a clock that runs ahead by as much as most, but not for a
+// date far in the future, which would pass for fresh for ever.
+func ageRule(most time.Duration) cellRule {
+	var (
+		scratch []byte
+		age     time.Duration
+		isTime  bool
+	)
+	return cellRule{
+		expected: "a time within " + describeAge(most) + " of now",
+		holds: func(cell result.Cell) bool {
+			var instant time.Time
+			instant, isTime = parseTime(cell.Text(&scratch))
+			age = time.Since(instant)
+			return isTime && age.Abs() <= most
+		},
+		note: func() string {
+			switch {
+			case !isTime:
+				return " (not a time)"
+			case age < 0:
+				return " (" + describeAge(age.Abs().Round(time.Second)) + " ahead)"
+			default:
+				return " (" + describeAge(age.Round(time.Second)) + " old)"
+			}
+		},
+	}
+}
+
+func describeAge(age time.Duration) string {
+	const day = 24 * time.Hour
+	if age >= 10*day || age >= day && age%day == 0 {
+		return render.Count(int64(age/day), "day")
+	}
+	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(age.String())
+}

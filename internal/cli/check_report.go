@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"peekq/internal/check/report"
+	"peekq/internal/config"
+	"peekq/internal/render"
+	"peekq/internal/safefile"
+	"peekq/internal/sqlstream"
+)
+
+// verdictFlags are what check and certify share: a v1 server, and a report on it.
+type verdictFlags struct {
+	connection connectionFlags
+	format     report.Format
+	color      render.ColorMode
+	junitPath  string
+}
+
+func (f *verdictFlags) bind(a *app, cmd *cobra.Command) {
+	f.format = report.Text
+	enumFlag(cmd, &f.format, "format", []report.Format{report.Text, report.JSONL}, "`FORMAT` of the report: text or jsonl")
+	cmd.Flags().StringVar(&f.junitPath, "junit", "", "also write the report to `FILE` as JUnit XML")
+	bindColor(cmd, &f.color)
+	f.connection.bind(a, cmd, config.SQLStream)
+}
+
+// run connects, and has fill add results to a report on things called noun.
+// The JUnit file is written even if fill stops early, so that an old one cannot stand for this run.
+func (f *verdictFlags) run(ctx context.Context, a *app, noun string, fill func(sqlstream.Client, *report.Report) error) (*report.Report, error) {
+	conn, stop, err := f.connection.resolveSQL(a)
+	if err != nil {
+		return nil, err
+	}
+	defer stop()
+	http, err := f.connection.client(ctx, a, conn)
+	if err != nil {
+		return nil, err
+	}
+	defer http.Close()
+	var junit *safefile.File
+	if f.junitPath != "" {
+		if junit, err = safefile.Create(ctx, f.junitPath, safefile.Usual); err != nil {
+			return nil, err
+		}
+		defer junit.Discard()
+	}
+
+	results := report.New(render.NewWriter(ctx, a.stdout.File), report.Options{
+		Noun: noun, Format: f.format, Color: a.colorMode(f.color).On(a.stdout), Redact: a.redact,
+	})
+	if err = fill(sqlstream.Client{HTTP: http, Scope: conn.Scope}, results); err == nil {
+		err = results.Finish()
+	}
+	if junit == nil {
+		return results, err
+	}
+	junitErr := results.WriteJUnit(junit, err)
+	if junitErr == nil {
+		junitErr = junit.Commit()
+	}
+	return results, cmp.Or(err, junitErr)
+}
