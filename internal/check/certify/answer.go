@@ -27,8 +27,8 @@ type answer struct {
 	status  int   // 0 if no response came
 	refusal error // why there is no stream: no response, or a status other than 200
 	header  http.Header
+	start   time.Time
 	waited  time.Duration // for the headers
-	elapsed time.Duration // to the end
 
 	mediaProblem error
 	violation    error    // the first rule of the stream that was broken
@@ -44,7 +44,7 @@ type answer struct {
 // it is sent again if the server is busy, or had dropped the idle connection.
 func (t *trial) ask(changes ...change) *answer {
 	a := t.askOnce(changes)
-	if _, dropped := errors.AsType[*transport.UnreachableError](a.refusal); dropped && t.latency > 0 {
+	if a.isDropped() && t.entered {
 		t.client.HTTP.Close()
 		a = t.askOnce(changes)
 	}
@@ -70,10 +70,9 @@ func (t *trial) askOnce(changes []change) *answer {
 		defer client.Close()
 	}
 
-	a, start := &answer{id: d.id, about: d.about}, time.Now()
-	defer func() { a.elapsed = time.Since(start) }()
+	a := &answer{id: d.id, about: d.about, start: time.Now()}
 	resp, err := client.Do(d.Request)
-	if a.waited = time.Since(start); err != nil {
+	if a.waited = time.Since(a.start); err != nil {
 		a.refusal = err
 		return a
 	}
@@ -135,6 +134,12 @@ func joinCells(row result.Row) string {
 
 func (a *answer) is(statuses ...int) bool { return slices.Contains(statuses, a.status) }
 
+// isDropped reports whether the connection failed, rather than ran out of time.
+func (a *answer) isDropped() bool {
+	_, dropped := errors.AsType[*transport.UnreachableError](a.refusal)
+	return dropped
+}
+
 func (a *answer) isBusy() bool {
 	return a.is(http.StatusTooManyRequests, http.StatusServiceUnavailable, http.StatusGatewayTimeout)
 }
@@ -192,7 +197,8 @@ type arrivals struct {
 
 	// A Reader that gives up on the end of a body leaves a Read behind.
 	mu           sync.Mutex
-	data         []byte // the first maxKeptBytes
+	first        time.Time // of the first byte
+	data         []byte    // the first maxKeptBytes
 	longestPause time.Duration
 	beforePause  int // the bytes of data that had come by then
 }
@@ -207,6 +213,9 @@ func (a *arrivals) Read(p []byte) (int, error) {
 	defer a.mu.Unlock()
 	if pause := time.Since(start); pause > a.longestPause {
 		a.longestPause, a.beforePause = pause, len(a.data)
+	}
+	if len(a.data) == 0 {
+		a.first = time.Now()
 	}
 	a.data = append(a.data, p[:min(n, maxKeptBytes-len(a.data))]...)
 	return n, err

@@ -44,6 +44,7 @@ type session struct {
 	client sqlstream.Client
 	pace
 
+	entered  bool          // a valid request has been admitted
 	latency  time.Duration // of the first query, with its connection
 	proxy    string        // a header that a proxy may have added; empty if there is none
 	sqlite   bool          // the server is the demo
@@ -89,7 +90,7 @@ func enter(t *trial) {
 	if t.lost = t.result.Err != nil; t.lost {
 		return
 	}
-	t.latency = a.elapsed
+	t.entered, t.latency = true, time.Since(a.start)
 	for _, name := range []string{"Server", "Via"} {
 		if value := a.header.Get(name); value != "" {
 			t.proxy = fmt.Sprintf("%s: %.80s", name, t.client.HTTP.Redact(value))

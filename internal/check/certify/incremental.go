@@ -27,7 +27,7 @@ func deliversIncrementally(t *trial) {
 	}
 
 	count := t.rowLimit()
-	size := min(2<<20, a.hello.Limits.ByteLimit/4)
+	size := min(256<<10, a.hello.Limits.ByteLimit/4)
 	width := min(size/count, a.hello.Limits.MaxFrameBytes/2)
 	// A buffer can end between two records by chance, but hardly for both widths.
 	for _, width := range []int64{width, width + 1} {
@@ -45,6 +45,8 @@ func deliversIncrementally(t *trial) {
 			continue
 		case early > 0:
 			t.failWith(a, want, fmt.Sprintf("the stream stood still inside a record, at byte %d, until the sleep was over", early), bufferingHint)
+		case a.arrivals.first.Sub(a.start) < t.sleep:
+			t.skip("the rows took as long to transfer as the query slept, which hides any buffering")
 		case count < mostRows:
 			t.skip("nothing came early, but the server admits no limit of %d, and %d rows may be one batch", 10*count, count)
 		default:

@@ -2,7 +2,6 @@ package certify
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -10,7 +9,6 @@ import (
 	"strings"
 
 	"peekq/internal/sqlstream"
-	"peekq/internal/transport"
 )
 
 // sizeLimit is one of the request's limits. A request inside it is so by the
@@ -57,7 +55,7 @@ func admits(request change) func(*trial) {
 func refusesLarge(want statuses, request change) func(*trial) {
 	return func(t *trial) {
 		a := t.ask(request)
-		if _, dropped := errors.AsType[*transport.UnreachableError](a.refusal); dropped && t.ask().refusal == nil {
+		if a.isDropped() && t.ask().refusal == nil {
 			// Closing on unread data resets the connection, which can destroy the answer on its way.
 			t.skip("the server closed the connection, and no status arrived")
 		} else if !want.allow(a) {

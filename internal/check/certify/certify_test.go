@@ -1,0 +1,303 @@
+package certify
+
+import (
+	"bytes"
+	"crypto/tls"
+	"encoding/pem"
+	"fmt"
+	"io"
+	"log"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"peekq/internal/check/report"
+	"peekq/internal/fault"
+	"peekq/internal/server/demo"
+	"peekq/internal/server/servertest"
+	"peekq/internal/sqlstream"
+	"peekq/internal/transport"
+)
+
+const (
+	incremental = "records are delivered incrementally"
+	authFirst   = "authentication comes before the body is read"
+)
+
+// link is how a test reaches its server.
+type link struct {
+	http2, cookie bool
+	token         string
+}
+
+// certifyHandler runs the probes that keep accepts, or all if it is nil.
+func certifyHandler(t *testing.T, handler http.Handler, l link, keep func(rule string) bool) []report.Result {
+	t.Helper()
+	server := httptest.NewUnstartedServer(handler)
+	server.Config.ErrorLog = log.New(io.Discard, "", 0)
+	var (
+		config transport.Config
+		err    error
+	)
+	if server.EnableHTTP2 = l.http2; l.http2 {
+		server.TLS = &tls.Config{NextProtos: []string{"h2", "http/1.1"}}
+		server.StartTLS()
+		config.CAFile = filepath.Join(t.TempDir(), "ca.pem")
+		servertest.Must(t, os.WriteFile(config.CAFile, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600))
+	} else {
+		server.Start()
+	}
+	defer server.Close()
+	config.URL, _ = url.Parse(server.URL)
+	if l.token == "" {
+		l.token = secret
+	}
+	if l.cookie {
+		config.Credential, err = transport.Cookie("theme=dark; sid=" + l.token)
+	} else {
+		config.Credential, err = transport.Bearer(l.token)
+	}
+	servertest.Must(t, err)
+	client, err := transport.New(config)
+	servertest.Must(t, err)
+	defer client.Close()
+
+	s := &session{client: sqlstream.Client{HTTP: client, Scope: sqlstream.Scope{Env: "e", Tenant: "t", Priority: "high"}}, pace: usualPace}
+	s.sleep, s.hold, s.backOff = 700*time.Millisecond, 500*time.Millisecond, time.Millisecond
+	drop := func(p probe) bool { return keep != nil && !keep(p.rule) }
+	var results []report.Result
+	servertest.Must(t, s.run(t.Context(), slices.DeleteFunc(admissionProbes(), drop), slices.DeleteFunc(responseProbes(), drop),
+		func(r report.Result) error {
+			results = append(results, r)
+			return nil
+		}))
+	return results
+}
+
+func only(rules ...string) func(string) bool {
+	return func(rule string) bool { return slices.Contains(rules, rule) }
+}
+
+// wantExceptions fails unless the results are passes, but for those in want.
+func wantExceptions(t *testing.T, results []report.Result, want map[string]report.Status) {
+	t.Helper()
+	got, details := map[string]report.Status{}, ""
+	for _, r := range results {
+		if r.Status() != report.Pass {
+			got[r.Name] = r.Status()
+			details += fmt.Sprintf("%+v\n", r)
+		}
+	}
+	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
+		t.Errorf("(-want +got)\n%s\n%s", diff, details)
+	}
+}
+
+func newReference(t *testing.T) reference {
+	t.Parallel()
+	engine := demo.NewEngine()
+	t.Cleanup(engine.Close)
+	return reference{engine: engine}
+}
+
+func TestEveryAllowedAnswerPasses(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		other bool
+		link
+	}{
+		"usual answers":                {},
+		"usual answers, HTTP2, cookie": {link: link{http2: true, cookie: true}},
+		"other answers, cookie":        {other: true, link: link{cookie: true}},
+		"other answers, HTTP2":         {other: true, link: link{http2: true}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			server := newReference(t)
+			server.other = c.other
+			wantExceptions(t, certifyHandler(t, server, c.link, nil), nil)
+		})
+	}
+}
+
+func TestEachProbeCatchesItsFlaw(t *testing.T) {
+	t.Parallel()
+	// These flaws cannot help breaking a second rule.
+	alsoBreaks := map[string][]string{
+		"a credential is required":                       {"authentication comes before the body is parsed", authFirst},
+		"authentication comes before the body is parsed": {authFirst},
+	}
+	costly := []string{incremental, "a long result is whole and in order", "an error after the schema ends in an error terminal"}
+	for _, p := range append(admissionProbes(), responseProbes()...) {
+		t.Run(p.rule, func(t *testing.T) {
+			server := newReference(t)
+			server.flaw = p.rule
+			want := map[string]report.Status{p.rule: report.Fail}
+			for _, rule := range alsoBreaks[p.rule] {
+				want[rule] = report.Fail
+			}
+			keep := func(rule string) bool { return rule == p.rule || !slices.Contains(costly, rule) }
+			wantExceptions(t, certifyHandler(t, server, link{}, keep), want)
+		})
+	}
+}
+
+// A proxy's buffer lets a large result through early, but not up to its last whole record.
+func TestBufferingProxyFails(t *testing.T) {
+	server := newReference(t)
+	server.blocks = 4096
+	results := certifyHandler(t, server, link{}, only(incremental))
+	wantExceptions(t, results, map[string]report.Status{incremental: report.Fail})
+	if got := fmt.Sprint(results[1].Mismatches); !strings.Contains(got, "inside a record") {
+		t.Errorf("got %s", got)
+	}
+}
+
+// trickle takes its time over a large write, as a slow link does.
+type trickle struct{ http.ResponseWriter }
+
+func (w trickle) Unwrap() http.ResponseWriter { return w.ResponseWriter }
+
+func (w trickle) Write(p []byte) (int, error) {
+	for piece := range slices.Chunk(p, 32<<10) {
+		if _, err := w.ResponseWriter.Write(piece); err != nil {
+			return 0, err
+		}
+		time.Sleep(20 * time.Millisecond)
+	}
+	return len(p), nil
+}
+
+func TestASlowLinkIsNoFailure(t *testing.T) {
+	server := newReference(t)
+	server.other, server.sleepless = true, true
+	slow := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { server.ServeHTTP(trickle{w}, r) })
+	wantExceptions(t, certifyHandler(t, slow, link{}, only(incremental)), map[string]report.Status{incremental: report.Skip})
+}
+
+func TestWhatAProxyHidesIsSkipped(t *testing.T) {
+	server := newReference(t)
+	proxy := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		r.Header.Del("Expect")
+		r.Header.Set("Content-Type", r.Header.Get("Content-Type"))
+		for _, name := range []string{"x-req-id", "x-env-id"} {
+			r.Header.Set(name, strings.Join(r.Header.Values(name), ", "))
+		}
+		if strings.Contains(r.Header.Get("x-env-id"), ",") {
+			w.WriteHeader(http.StatusForbidden)
+			return
+		}
+		w.Header().Set("Server", "edge")
+		server.ServeHTTP(w, r)
+	})
+	wantExceptions(t, certifyHandler(t, proxy, link{}, func(rule string) bool { return rule != incremental }), map[string]report.Status{
+		"Expect is refused": report.Skip, "a repeated Content-Type is refused": report.Skip, authFirst: report.Skip,
+	})
+}
+
+func TestAProxyThatStreamsExcusesNothing(t *testing.T) {
+	server := newReference(t)
+	server.flaw = authFirst
+	named := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Via", "1.1 edge")
+		server.ServeHTTP(w, r)
+	})
+	wantExceptions(t, certifyHandler(t, named, link{}, only(authFirst)), map[string]report.Status{authFirst: report.Fail})
+}
+
+// refusing answers 400 to the requests whose body matches pattern.
+func refusing(pattern string, next http.Handler) http.Handler {
+	refused := regexp.MustCompile(pattern)
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		if r.Body = io.NopCloser(bytes.NewReader(body)); refused.Match(body) {
+			w.WriteHeader(http.StatusBadRequest)
+		} else {
+			next.ServeHTTP(w, r)
+		}
+	})
+}
+
+func TestDeclinedFunctionsAreSkipped(t *testing.T) {
+	want := map[string]report.Status{incremental: report.Skip, "the transaction is read-only": report.Skip, "an oversized row is an error": report.Skip}
+	server := refusing(`pg_sleep|transaction_read_only|replace`, newReference(t))
+	wantExceptions(t, certifyHandler(t, server, link{}, func(rule string) bool { return rule != authFirst }), want)
+}
+
+func TestACapOnLimitIsNoFailure(t *testing.T) {
+	server := refusing(`"limit":\d{5}`, newReference(t))
+	wantExceptions(t, certifyHandler(t, server, link{}, func(rule string) bool { return rule != authFirst }), nil)
+}
+
+func TestNoWayIn(t *testing.T) {
+	server := newReference(t)
+	page := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<html>Sign in</html>") })
+	dead := http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) })
+	for kind, results := range map[fault.Kind][]report.Result{
+		fault.Denied:      certifyHandler(t, server, link{token: "expired"}, nil),
+		fault.Protocol:    certifyHandler(t, page, link{}, nil),
+		fault.Unavailable: certifyHandler(t, dead, link{}, nil),
+	} {
+		if len(results) != 1 || results[0].Err == nil || fault.KindOf(results[0].Err) != kind {
+			t.Errorf("want one error of kind %d, got %+v", kind, results)
+		}
+	}
+}
+
+func TestTroubleMidwayIsNotBlamedOnARule(t *testing.T) {
+	const first, second = "only POST is allowed", "the media type is exact"
+	server := newReference(t)
+	troubled := func(status int, from, to int64) http.Handler {
+		var requests atomic.Int64
+		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if n := requests.Add(1); from <= n && n <= to {
+				w.WriteHeader(status)
+			} else {
+				server.ServeHTTP(w, r)
+			}
+		})
+	}
+	run := func(handler http.Handler) []report.Result {
+		return certifyHandler(t, handler, link{}, only(first, second))
+	}
+	wantExceptions(t, run(troubled(http.StatusUnauthorized, 3, 1000)), map[string]report.Status{first: report.Error, second: report.Skip})
+	wantExceptions(t, run(troubled(http.StatusServiceUnavailable, 3, 3)), map[string]report.Status{first: report.Error})
+	wantExceptions(t, run(troubled(http.StatusTooManyRequests, 3, 4)), nil)
+	wantExceptions(t, run(troubled(http.StatusInternalServerError, 3, 3)), map[string]report.Status{first: report.Fail})
+}
+
+func TestProbesNameNoTableAndWriteNothing(t *testing.T) {
+	server := newReference(t)
+	server.other = true // which draws out every fallback
+	var (
+		statement = regexp.MustCompile(`"sql":"((?:[^"\\]|\\.)*)"`)
+		reads     = regexp.MustCompile(`^(SELECT|SHOW) `)
+		harm      = regexp.MustCompile(`(?i)\b(insert|update|delete|into|create|drop|alter|set|set_config|lock|call|copy)\b|\b(from|join) \w+($|[^\w(])`)
+		seen      atomic.Int64
+	)
+	watcher := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		if sql := statement.FindSubmatch(body); sql != nil {
+			if seen.Add(1); !reads.Match(sql[1]) || harm.Match(sql[1]) {
+				t.Errorf("a probe sent %.200s", sql[1])
+			}
+		}
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		server.ServeHTTP(w, r)
+	})
+	if results := certifyHandler(t, watcher, link{}, nil); seen.Load() < int64(len(results)) {
+		t.Errorf("saw only %d statements for %d rules", seen.Load(), len(results))
+	}
+}

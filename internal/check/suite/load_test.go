@@ -1,0 +1,163 @@
+package suite
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"peekq/internal/fault"
+	"peekq/internal/result"
+	"peekq/internal/sqlstream"
+	"peekq/internal/yamlfile"
+)
+
+// parse loads a suite whose only SQL file is q.sql.
+func parse(text string, overrides map[string]string) ([]Check, error) {
+	file, err := yamlfile.Parse("s.yaml", []byte(text))
+	if err != nil {
+		return nil, err
+	}
+	checks := newLoader(overrides, func(path string) ([]byte, error) {
+		if path != "q.sql" {
+			return nil, fs.ErrNotExist
+		}
+		return []byte("SELECT 1"), nil
+	}).suite(file)
+	return checks, file.Err()
+}
+
+func withKeys(keys string) string     { return "checks:\n- {name: c, " + keys + "}" }
+func withExpect(expect string) string { return withKeys("sql: q, expect: {" + expect + "}") }
+
+var mistakes = map[string]string{
+	"":           `s.yaml:1: missing key "checks"`,
+	"checks:":    "s.yaml:1: checks: want a list, got nothing",
+	"checks: []": "want at least one check",
+	"- name: c":  "want a mapping, got a list",
+	"cheks: []":  `unknown key "cheks" did you mean "checks"?`,
+	"checks:\n- {name: c, sql: q}\n- {name: c, sql: r}":                                                               `s.yaml:3: duplicate check name "c", first used on line 2`,
+	"checks:\n- {name: ' ', sql: q}":                                                                                  "got an empty string",
+	"checks:\n- name: c\n  sql: q\n  expect:\n  # rows: 1":                                                            "expect: want a mapping, got nothing",
+	"checks:\n- name: c\n  sql: >\n    SELECT 1 -- x\n    y":                                                          `would comment out all that follows write "sql: |"`,
+	"vars: {site: a}\n" + withKeys("sql: q, params: ['${stie}']"):                                                     `s.yaml:3: unknown variable "stie" did you mean "site"?`,
+	"vars: {site: }\n" + withKeys("sql: q, params: ['${site}']"):                                                      `the variable "site" has no value pass --var site=VALUE`,
+	"vars: {v: " + strings.Repeat("x", 100_000) + "}\n" + withExpect("values: [['"+strings.Repeat("${v}", 200)+"']]"): "variables expand the file past",
+	"checks: [" + strings.Repeat("a,", maxChecks+1) + "]":                                                             "over the limit of 10000",
+
+	withKeys("limit: 5"):                                             `missing key "sql"`,
+	withKeys("sql: q, file: q.sql"):                                  "want sql or file, got both",
+	withKeys("file: none.sql"):                                       "s.yaml:2: file does not exist",
+	withKeys("sql: q, rows: 1"):                                      `unknown key "rows"`,
+	withKeys("sql: q, params: x"):                                    "params: want a list",
+	withKeys("sql: q, params: ['${a']"):                              "want a variable's name and }",
+	withKeys(`sql: "SELECT '${site}'"`):                              "variables never go into SQL",
+	withKeys("sql: q, limit: 0"):                                     "limit: want a whole number from 1 up",
+	withKeys("sql: q, timeout: 5"):                                   "timeout: want a duration",
+	withKeys("sql: q, db_read: replika"):                             `unknown db_read "replika" did you mean "replica"?`,
+	withKeys("sql: " + strings.Repeat("x", sqlstream.MaxSQLBytes+1)): "over the limit of 65536",
+
+	withExpect("row: 1"):                              `did you mean "rows"?`,
+	withExpect("rows: {}"):                            "want min, max or both",
+	withExpect("rows: {min: 3, max: 2}"):              "max: want a whole number from 3 up",
+	withExpect("rows: "):                              "got nothing",
+	withExpect("outcome: []"):                         "want at least one outcome",
+	withExpect("outcome: compleet"):                   `did you mean "complete"?`,
+	withExpect("error_code: []"):                      "want at least one code",
+	withExpect("error_code: X, rows: 0"):              "rows cannot go with an expected error",
+	withExpect("outcome: [complete, error], rows: 1"): "rows cannot go with an expected error",
+	withExpect("outcome: complete, error_code: X"):    "error_code needs the outcome error",
+	withExpect("columns: {n: bigitn}"):                `unknown type "bigitn" did you mean "bigint"?`,
+	withExpect("values: [42]"):                        "want a list for each row",
+	withExpect("each: {}"):                            "want at least one column",
+	withExpect("each: {n: {}}"):                       `each asserts nothing about "n"`,
+	withExpect("each: {n: {unique: false}}"):          `each asserts nothing about "n"`,
+	withExpect("each: {n: {notnull: true}}"):          `did you mean "not_null"?`,
+	withExpect("each: {n: {min: abc}}"):               "want a number, a date or a timestamp",
+	withExpect("each: {n: {max: }}"):                  "want a number, a date or a timestamp",
+	withExpect("each: {n: {in: []}}"):                 "want at least one value",
+	withExpect("each: {n: {matches: ''}}"):            "would match anything",
+	withExpect("each: {n: {matches: '('}}"):           "missing closing )",
+}
+
+func TestMistakes(t *testing.T) {
+	for text, want := range mistakes {
+		_, err := parse(text, nil)
+		if err == nil {
+			t.Errorf("%.100q was accepted", text)
+			continue
+		}
+		got := err.Error() + " " + strings.Join(fault.Hints(err), " ")
+		if !strings.Contains(got, want) || strings.Contains(got, "\n") || fault.KindOf(err) != fault.Usage {
+			t.Errorf("%.100q: got %q, want one usage error with %q", text, got, want)
+		}
+	}
+}
+
+func TestVariablesGoIntoParams(t *testing.T) {
+	checks, err := parse("vars: {a: 007, b: x, c: '${a}'}\n"+
+		withKeys(`sql: 'SELECT $${a}$$', params: ["${a}", "<${b}>", {k: ["${c}"]}, "$${a}", 1.10, null, 2031-03-08]`), map[string]string{"b": `"'`})
+	if err != nil {
+		t.Fatal(err)
+	}
+	request := checks[0].request
+	if want := `["007","<\"'>",{"k":["${a}"]},"${a}",1.10,null,"2031-03-08"]`; string(request.Params) != want || request.SQL != "SELECT $${a}$$" {
+		t.Errorf("got %s with %s, want %s", request.SQL, request.Params, want)
+	}
+}
+
+func TestDirectories(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, path := range []string{"s/b.yml", "s/a.YAML", "s/sub/c.json", "s/q.sql", "s/.hidden/d.yaml", "s/._a.yaml", "empty/notes.txt"} {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, nil, 0o600)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	_ = os.Symlink("..", "s/sub/loop") // where there are links
+	files, err := findFiles([]string{"s/b.yml", "s", "s/sub", "./s/b.yml"})
+	if got := filepath.ToSlash(strings.Join(files, " ")); err != nil || got != "s/b.yml s/a.YAML s/sub/c.json" {
+		t.Errorf("got %s, %v", got, err)
+	}
+	if _, err := findFiles([]string{"s", "empty"}); err == nil || err.Error() != "empty holds no suite" {
+		t.Errorf("got %v", err)
+	}
+}
+
+// FuzzLoad holds that a suite is refused as a usage error, or has checks that can be sent and judged.
+func FuzzLoad(f *testing.F) {
+	for text := range mistakes {
+		if len(text) < 1000 {
+			f.Add(text)
+		}
+	}
+	for _, c := range verdicts {
+		f.Add(withExpect(c.expect))
+	}
+	f.Add("x-a: &a {file: q.sql, expect: {rows: 1}}\nvars: {v: 1}\nchecks:\n- <<: *a\n  name: c\n  params: ['${v}']\n")
+	f.Add(`{"checks": [{"name": "\ud83d\ude00\/", "sql": "q"}]}`)
+	f.Fuzz(func(t *testing.T, text string) {
+		checks, err := parse(text, nil)
+		if err != nil {
+			if fault.KindOf(err) != fault.Usage {
+				t.Fatalf("not a usage error: %v", err)
+			}
+			return
+		}
+		if len(checks) == 0 {
+			t.Fatal("no checks, and no error")
+		}
+		for _, check := range checks {
+			if _, err := check.request.Body(); err != nil || check.name == "" || len(check.expect.outcomes.want) == 0 {
+				t.Fatalf("accepted %+v: %v", check, err)
+			}
+			for _, id := range []result.TypeID{result.Text, result.Numeric, result.JSONB, result.Date} {
+				j := &judge{expectations: check.expect, redact: strings.Clone}
+				j.schema([]result.Column{{Name: "n", Type: id}})
+				j.row(result.Row{result.Cell(`"1"`)})
+				j.verdict(&sqlstream.Terminal{Outcome: sqlstream.OutcomeComplete}, 0)
+			}
+		}
+	})
+}

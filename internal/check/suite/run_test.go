@@ -1,0 +1,274 @@
+package suite
+
+import (
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"peekq/internal/check/report"
+	"peekq/internal/fault"
+	"peekq/internal/result"
+	"peekq/internal/sqlstream"
+	"peekq/internal/testkit"
+	"peekq/internal/transport"
+)
+
+func newRunner(t *testing.T, address string) Runner {
+	t.Helper()
+	parsed, _ := url.Parse(address)
+	client, err := transport.New(transport.Config{URL: parsed})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(client.Close)
+	return Runner{Client: sqlstream.Client{HTTP: client}, Jobs: 4}
+}
+
+func serve(t *testing.T, handler http.Handler) Runner {
+	t.Helper()
+	server := httptest.NewServer(handler)
+	t.Cleanup(server.Close)
+	return newRunner(t, server.URL)
+}
+
+func run(t *testing.T, r Runner, suite string) (results []report.Result) {
+	t.Helper()
+	checks, err := parse(suite, nil)
+	if err == nil {
+		err = r.Run(t.Context(), checks, func(result report.Result) error {
+			results = append(results, result)
+			return nil
+		})
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return results
+}
+
+// column scripts a complete result of one column, n.
+func column(id result.TypeID, cells ...string) string {
+	script := fmt.Sprintf("schema n:%d\n", id)
+	for _, cell := range cells {
+		script += "row " + cell + "\n"
+	}
+	return script + "complete"
+}
+
+func ago(d time.Duration) string { return `"` + time.Now().Add(-d).Format(time.RFC3339Nano) + `"` }
+
+const (
+	truncated = "schema n:23\nrow 1\nrow 2\ntruncated row_limit"
+	denied    = `error {"code":"42501","message":"denied"}`
+	int8Array = 1016
+	textArray = 1009
+)
+
+// verdicts pairs expectations and streams with the assertions that must fail.
+var verdicts = []struct{ expect, stream, fails string }{
+	{"", column(result.Int4), ""},
+	{"", truncated, "outcome"},
+	{"", denied, "outcome"},
+	{"outcome: truncated", column(result.Int4, "1"), "outcome"},
+	{"outcome: error", denied, ""},
+	{"error_code: 42501", denied, ""},
+	{"error_code: [42P01, 42501]", denied, ""},
+	{"error_code: 08006", `error {"code":"08006","message":"m"}`, ""},
+	{"error_code: 42P01", denied, "error_code"},
+	{"error_code: 42501", column(result.Int4), "outcome"},
+	{"rows: 1, each: {n: {min: 5}}", "schema n:23\nrow 1\n" + denied, "outcome"},
+	{"served_by: replica, within: 1h", column(result.Int4), ""},
+	{"served_by: primary, within: 1ns, rows: 2, columns: [m]", column(result.Int4, "1"), "columns rows served_by within"},
+
+	{"rows: 0", column(result.Int4), ""},
+	{"rows: {min: 2, max: 2}", column(result.Int4, "1", "2"), ""},
+	{"rows: {min: 3}", column(result.Int4, "1", "2"), "rows"},
+	{"rows: {max: 1}", column(result.Int4, "1", "2"), "rows"},
+	{"outcome: truncated, rows: {min: 3}", truncated, ""},
+	{"outcome: truncated, rows: {min: 4}", truncated, "rows"},
+	{"outcome: truncated, rows: {max: 1000}", truncated, "rows"},
+	{"outcome: truncated, rows: 2", truncated, "rows"},
+	{"outcome: truncated, rows: 3", truncated, "rows"},
+	{"outcome: truncated, values: [[1], [2]]", truncated, "values"},
+	{"outcome: truncated, values: [[1], [2], [3]]", truncated, "values"},
+
+	{"columns: [a, b]", "schema a:20 b:25\ncomplete", ""},
+	{"columns: [b, a]", "schema a:20 b:25\ncomplete", "columns"},
+	{"columns: [a]", "schema a:20 b:25\ncomplete", "columns"},
+	{"columns: {b: 'text[]', a: BIGINT, c: 16385}", "schema a:20 b:1009 c:16385\ncomplete", ""},
+	{"columns: {a: int4}", "schema a:20\ncomplete", "columns"},
+	{"columns: {a: int8}", "schema a:20 b:25\ncomplete", "columns"},
+
+	{"values: [[42]]", column(result.Int8, `"42"`), ""},
+	{"values: [['42'], [1.5], [1e3]]", column(result.Numeric, "42", `"1.50"`, `"1000"`), ""},
+	{"values: [[9007199254740993]]", column(result.Int8, `"9007199254740992"`), "values"},
+	{"values: [[NaN], [-Infinity]]", column(result.Numeric, `"NaN"`, `"-Infinity"`), ""},
+	{"values: [[7]]", column(result.Text, `"007"`), "values"},
+	{"values: [[007], [1.50], [True], [2031-03-08], [é]]", column(result.Text, `"007"`, `"1.50"`, `"True"`, `"2031-03-08"`, `"\u00e9"`), ""},
+	{"values: [[1.5]]", column(result.Text, `"1.50"`), "values"},
+	{"values: [[null]]", column(result.Text, "null"), ""},
+	{"values: [[null]]", column(result.Text, `"null"`), "values"},
+	{"values: [['null']]", column(result.Text, "null"), "values"},
+	{"values: [['']]", column(result.Text, "null"), "values"},
+	{"values: [[true], ['false']]", column(result.Bool, "true", "false"), ""},
+	{"values: [[1]]", column(result.Bool, "true"), "values"},
+	{"values: [[2031-03-08], ['2031-03-08 16:00:00+01']]", column(result.TimestampTZ, `"2031-03-08T00:00:00.000Z"`, `"2031-03-08T15:00:00.000Z"`), ""},
+	{"values: [[2031-03-08]]", column(result.TimestampTZ, `"2031-03-08T00:00:00.000001Z"`), "values"},
+	{"values: [[{b: [1.0, null], a: x}]]", column(result.JSONB, `{"a":"x","b":[1,null]}`), ""},
+	{"values: [[{a: 1}]]", column(result.JSONB, `{"a":"1"}`), "values"},
+	{"values: [[{a: true}]]", column(result.JSONB, `{"a":"true"}`), "values"},
+	{"values: [[[[1], 2]]]", column(result.JSONB, `[[1,2]]`), "values"},
+	{"values: [[[1, 2]]]", column(int8Array, `["1","2"]`), ""},
+	{"values: [[[2, 1]]]", column(int8Array, `["1","2"]`), "values"},
+	{"values: [[[ab, c]]]", column(textArray, `["a","bc"]`), "values"},
+	{"values: [[1]]", column(result.Int4, "1", "1"), "values"},
+	{"values: [[1], [1]]", column(result.Int4, "1"), "values"},
+	{"values: [[1, 2]]", column(result.Int4, "1"), "values"},
+	{"values: []", column(result.Int4), ""},
+	{"values: []", column(result.Int4, "1"), "values"},
+
+	{"each: {n: {min: 1}}", column(result.Int4), "each"},
+	{"each: {n: {min: 1}}, rows: {min: 0}", column(result.Int4), ""},
+	{"each: {n: {min: 1}}, rows: {min: 0}, outcome: truncated", "schema n:23\ntruncated byte_limit", "each"},
+	{"each: {N: {min: 1}}, rows: 0", column(result.Int4), "each.N"},
+	{"each: {n: {min: -1.5, max: 10, not_null: true}}", column(result.Numeric, `"-1.50"`, `"9"`, `"10.0"`), ""},
+	{"each: {n: {min: 9007199254740993}}", column(result.Int8, `"9007199254740992"`), "each.n.min"},
+	{"each: {n: {max: 0.3}}", column(result.Float8, "0.30000000000000004"), "each.n.max"},
+	{"each: {n: {min: 1, max: 1e999}}", column(result.Numeric, `"Infinity"`), "each.n.max"},
+	{"each: {n: {min: 1, max: 1}}", column(result.Numeric, `"NaN"`), "each.n.max each.n.min"},
+	{"each: {n: {min: 1}}", column(result.Text, `"007"`), "each.n.min"},
+	{"each: {n: {min: 1}}", column(result.JSONB, "2"), ""},
+	{"each: {n: {min: 0, max: 9, matches: '.*', max_age: 1h, not_null: true, in: [1]}}", column(result.Int4, "null"),
+		"each.n.in each.n.matches each.n.max each.n.max_age each.n.min each.n.not_null"},
+	{"each: {n: {min: 2031-03-08, max: 2031-03-09}}", column(result.Date, `"2031-03-08T00:00:00.000Z"`), ""},
+	{"each: {n: {min: 2031-03-08}}", column(result.Text, `"2031-03-08 00:30:00.5+01"`), "each.n.min"},
+	{"each: {n: {in: [1.0, null]}}", column(result.Int8, `"1"`, "null"), ""},
+	{"each: {n: {in: [7]}}", column(result.Text, `"7"`, `"007"`), "each.n.in"},
+	{`each: {n: {matches: '^a"b'}}`, column(result.Text, `"a\"bc"`), ""},
+	{"each: {n: {matches: ^b}}", column(result.Text, `"b"`, `"ab"`), "each.n.matches"},
+	{"each: {n: {unique: true}}", column(result.Text, `"1.5"`, `"1.50"`, "null", "null"), ""},
+	{"each: {n: {unique: true}}", column(result.Numeric, `"1.5"`, `"1.50"`), "each.n.unique"},
+	{"each: {n: {unique: true}}", column(result.Text, `"é"`, `"\u00e9"`), "each.n.unique"},
+	{"each: {n: {unique: true}}", column(result.Text, "null"), "each.n.unique"},
+	{"each: {n: {max_age: 1d}}", column(result.TimestampTZ, ago(time.Hour), ago(-time.Hour)), ""},
+	{"each: {n: {max_age: 1d}}", column(result.TimestampTZ, ago(25*time.Hour)), "each.n.max_age"},
+	{"each: {n: {max_age: 1d}}", column(result.TimestampTZ, `"9999-12-31T00:00:00.000Z"`), "each.n.max_age"},
+}
+
+func TestVerdicts(t *testing.T) {
+	for _, c := range verdicts {
+		got := run(t, serve(t, testkit.NewMock("hello\n"+c.stream)), withExpect(c.expect))[0]
+		var fails []string
+		for _, m := range got.Mismatches {
+			fails = append(fails, m.Assertion)
+		}
+		if slices.Sort(fails); got.Err != nil || strings.Join(fails, " ") != c.fails {
+			t.Errorf("{%s} on %q: want %q to fail, got %+v", c.expect, c.stream, c.fails, got)
+		}
+	}
+}
+
+func TestWhatCouldNotBeRunIsAnError(t *testing.T) {
+	for script, kind := range map[string]fault.Kind{
+		"status 403":                     fault.Denied,
+		"status 400":                     fault.Rejected,
+		"status 503":                     fault.Unavailable,
+		"hello\nschema n:23\nrow 1":      fault.Protocol,
+		"hello\n" + denied + "\nraw `x`": fault.Protocol,
+	} {
+		mock := testkit.NewMock(script)
+		got := run(t, serve(t, mock), withExpect("outcome: [complete, truncated, error]"))[0]
+		if got.Status() != report.Error || fault.KindOf(got.Err) != kind || len(mock.Requests()) != 1 {
+			t.Errorf("%q: got %+v after %d requests", script, got, len(mock.Requests()))
+		}
+	}
+}
+
+func TestTimeouts(t *testing.T) {
+	for _, script := range []string{"hang", "hello\nwait"} {
+		r := serve(t, testkit.NewMock(script))
+		r.Timeout = 20 * time.Millisecond
+		results := run(t, r, "checks: [{name: a, sql: q}, {name: b, sql: q, timeout: 30ms}]")
+		if got := fmt.Sprint(results[0].Err, "; ", results[1].Err); got != "timed out after 20ms; timed out after 30ms" {
+			t.Errorf("%q: got %s", script, got)
+		}
+	}
+}
+
+func TestOrderJobsAndConnections(t *testing.T) {
+	const count = 40
+	var (
+		mock                  = testkit.NewMock("hello\n" + column(result.Int4))
+		answered, connections atomic.Int64
+		othersDone            = make(chan struct{})
+	)
+	// The first check is answered last, so it must run beside the others.
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get(sqlstream.HeaderDBRead) == "primary" {
+			<-othersDone
+		} else if answered.Add(1) == count-1 {
+			close(othersDone)
+		}
+		mock.ServeHTTP(w, r)
+	}))
+	server.Config.ConnState = func(_ net.Conn, state http.ConnState) {
+		if state == http.StateNew {
+			connections.Add(1)
+		}
+	}
+	server.Start()
+	defer server.Close()
+	var suite strings.Builder
+	suite.WriteString("checks:\n- {name: 0, sql: q, db_read: primary}\n")
+	for i := 1; i < count; i++ {
+		fmt.Fprintf(&suite, "- {name: %d, sql: q}\n", i)
+	}
+	r := newRunner(t, server.URL)
+	r.Jobs = 2
+	ids := map[string]bool{}
+	for i, got := range run(t, r, suite.String()) {
+		if ids[got.RequestID] = true; got.Name != fmt.Sprint(i) || got.Status() != report.Pass {
+			t.Errorf("result %d is %+v", i, got)
+		}
+	}
+	// A spare connection may be dialled while another is on its way back to the pool.
+	if len(ids) != count || connections.Load() > count/4 {
+		t.Errorf("%d ids over %d connections", len(ids), connections.Load())
+	}
+}
+
+func TestWait(t *testing.T) {
+	var (
+		statuses = []int{http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout, http.StatusInternalServerError}
+		polls    = make(chan string, 10)
+		notes    int
+	)
+	r := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if body, _ := io.ReadAll(r.Body); !strings.Contains(string(body), `"sql":"SELECT 1"`) {
+			t.Errorf("polled with %s", body)
+		}
+		w.WriteHeader(statuses[len(polls)])
+		polls <- r.Header.Get(sqlstream.HeaderRequestID)
+	}))
+	err := r.Wait(t.Context(), time.Minute, func(error) { notes++ })
+	if err != nil || notes != 1 || len(polls) != len(statuses) || <-polls == <-polls {
+		t.Errorf("got %v after %d notes", err, notes)
+	}
+}
+
+func TestWaitGivesUp(t *testing.T) {
+	for _, script := range []string{"status 503", "hang"} {
+		err := serve(t, testkit.NewMock(script)).Wait(t.Context(), 150*time.Millisecond, func(error) {})
+		if fault.KindOf(err) != fault.Unavailable || !strings.HasPrefix(err.Error(), "the server did not come up within 150ms: ") {
+			t.Errorf("%s: got %v", script, err)
+		}
+	}
+}
