@@ -94,7 +94,7 @@ func TestAccessors(t *testing.T) {
 }
 
 func TestProblemsAreCollected(t *testing.T) {
-	f, err := read(t, "nmae: x\nn: 0\nd: 10\nt:\nl: s3cret\nm: {}\no: z")
+	f, err := read(t, "nome: x\nn: 0\nd: 10\nt:\nl: s3cret\nm: {}\no: z")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -107,7 +107,7 @@ func TestProblemsAreCollected(t *testing.T) {
 	top.Get("l").List()
 	top.Get("m").Fields("k").Require("k")
 	top.Get("o").OneOf("x")
-	want := `f.yaml:1: unknown key "nmae"
+	want := `f.yaml:1: unknown key "nome"
 f.yaml:2: n: want a whole number from 1 up, got "0"
 f.yaml:3: d: want a duration such as 500ms, 10m or 2d, got "10"
 f.yaml:4: t: want text, got nothing

@@ -56,11 +56,7 @@ func run(t *testing.T, r Runner, suite string) (results []report.Result) {
 
 // column scripts a complete result of one column, n.
 func column(id result.TypeID, cells ...string) string {
-	script := fmt.Sprintf("schema n:%d\n", id)
-	for _, cell := range cells {
-		script += "row " + cell + "\n"
-	}
-	return script + "complete"
+	return strings.Join(append([]string{fmt.Sprintf("schema n:%d", id)}, cells...), "\nrow ") + "\ncomplete"
 }
 
 func ago(d time.Duration) string { return `"` + time.Now().Add(-d).Format(time.RFC3339Nano) + `"` }
@@ -259,8 +255,11 @@ func TestWait(t *testing.T) {
 		polls <- r.Header.Get(sqlstream.HeaderRequestID)
 	}))
 	err := r.Wait(t.Context(), time.Minute, func(error) { notes++ })
-	if err != nil || notes != 1 || len(polls) != len(statuses) || <-polls == <-polls {
-		t.Errorf("got %v after %d notes", err, notes)
+	if err != nil || notes != 1 || len(polls) != len(statuses) {
+		t.Fatalf("got %v after %d polls and %d notes", err, len(polls), notes)
+	}
+	if first, second := <-polls, <-polls; first == second {
+		t.Errorf("two polls had the id %s", first)
 	}
 }
 
