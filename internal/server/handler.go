@@ -34,7 +34,8 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		line = append(append(line, slog.Int("status", http.StatusOK)), report...)
 	} else {
 		refused.write(w)
-		line = append(line, slog.Int("status", refused.status), slog.String("code", refused.Code))
+		defer linger(w, r)
+		line = append(line, slog.Int("status", refused.status), slog.String("code", refused.code))
 		if refused.cause != nil {
 			line = append(line, slog.String("cause", refused.cause.Error()))
 		}

@@ -172,6 +172,14 @@ func TestBodies(t *testing.T) {
 	}
 }
 
+func TestARefusalReachesAClientThatSendsItsWholeBodyFirst(t *testing.T) {
+	body := strings.Repeat(" ", 8<<20) // more than the sockets hold
+	head := replace(t, goodHead, "Host: x", "Host: x\nConnection: close")
+	if got := answer(t, dial(t, start(t, server.Config{}), head, len(body), body)); got != "413 REQUEST_TOO_LARGE" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestSlowRequestsTimeOutButSlowQueriesDoNot(t *testing.T) {
 	s := start(t, server.Config{RequestTimeout: 300 * time.Millisecond, StatementTimeout: 600 * time.Millisecond})
 	slowHead, slowBody := dial(t, s, goodHead[:60], 0, ""), dial(t, s, goodHead, len(goodBody), goodBody[:9])

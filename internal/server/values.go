@@ -3,6 +3,7 @@ package server
 import (
 	"bytes"
 	"strconv"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
@@ -33,14 +34,28 @@ func Elements(array []byte) (result.Row, error) {
 // AppendBytea appends bytes in the shape that node-postgres gives a bytea.
 func AppendBytea(dst, data []byte) []byte {
 	dst = append(dst, `{"type":"Buffer","data":[`...)
-	for i, b := range data {
-		if i > 0 {
-			dst = append(dst, ',')
-		}
-		dst = strconv.AppendUint(dst, uint64(b), 10)
+	numerals := byteNumerals()
+	for _, b := range data {
+		// Appending four bytes and taking some back saves a branch that random data defeats.
+		numeral := &numerals[b]
+		dst = append(dst, numeral.text[0], numeral.text[1], numeral.text[2], numeral.text[3])[:len(dst)+numeral.length]
 	}
-	return append(dst, "]}"...)
+	return append(bytes.TrimSuffix(dst, []byte(",")), "]}"...)
 }
+
+// numeral is a byte in decimal, and a comma.
+type numeral struct {
+	text   [4]byte
+	length int
+}
+
+var byteNumerals = sync.OnceValue(func() *[256]numeral {
+	var numerals [256]numeral
+	for b := range numerals {
+		numerals[b].length = copy(numerals[b].text[:], strconv.Itoa(b)+",")
+	}
+	return &numerals
+})
 
 // AppendJSON appends a JSON document without its whitespace, keeping every digit
 // and escape. What a client could not parse as a cell, being invalid or nested

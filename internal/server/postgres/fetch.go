@@ -14,6 +14,7 @@ import (
 const (
 	batchShare = 256
 	maxBatch   = 1 << 16
+	minOrders  = 8
 	maxOrders  = 128
 )
 
@@ -21,7 +22,7 @@ const (
 func (s *session) fetch(rows int64, use func(values [][]byte) error) error {
 	var ordered, received int64
 	// The window widens only as batches come back full, so a short result costs few spare orders.
-	orders, window := 0, 2
+	orders, window := 0, minOrders
 	for {
 		if orders <= window/2 && ordered < rows {
 			for ; orders < window && ordered < rows; orders++ {
@@ -48,7 +49,7 @@ func (s *session) fetch(rows int64, use func(values [][]byte) error) error {
 				return err
 			}
 		case *pgproto3.PortalSuspended:
-			orders, window = orders-1, min(window+1, maxOrders)
+			orders, window = orders-1, min(window+minOrders, maxOrders)
 		case *pgproto3.CommandComplete:
 			s.busy = false
 			return nil

@@ -15,7 +15,7 @@ func FuzzSpellings(f *testing.F) {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, text []byte) {
-		for _, encode := range []encoder{orString(appendInstant), orString(appendInterval), orString(appendBytea)} {
+		for _, encode := range []encoder{appendText, orString(appendInstant), orString(appendInterval), orString(appendBytea)} {
 			if cell := encode(nil, text); !jsontext.Value(cell).IsValid(jsontext.AllowDuplicateNames(true)) {
 				t.Errorf("%q became %s", text, cell)
 			}

@@ -31,7 +31,7 @@ const (
 func TestRowLimit(t *testing.T) {
 	s := serveShared(t, server.Config{})
 	// The sizes lie around the points where batches and their window grow.
-	for _, limit := range []int{1, 2, 3, 127, 128, 256, 257, 258, 5000} {
+	for _, limit := range []int{1, 2, 7, 8, 9, 127, 128, 256, 257, 258, 5000} {
 		var rows []string
 		for n := range limit {
 			rows = append(rows, strconv.Itoa(n+1))

@@ -24,8 +24,8 @@ func scalarEncoder(id result.TypeID) encoder {
 		return server.AppendNumber
 	case result.Int8, result.Numeric, result.UUID:
 		return appendPlain
-	case result.Text, pgtype.VarcharOID, pgtype.BPCharOID, pgtype.NameOID:
-		return result.AppendString[[]byte]
+	case result.Text, pgtype.VarcharOID, result.BPChar, pgtype.NameOID:
+		return appendText
 	case result.Date, result.Timestamp, result.TimestampTZ:
 		return orString(appendInstant)
 	case result.Interval:
@@ -96,7 +96,7 @@ func encoderFor(id result.TypeID, derivations map[result.TypeID]derivation, inAr
 	case scalar != nil:
 		return scalar
 	case !derived:
-		return result.AppendString[[]byte]
+		return appendText
 	case d.delimiter == 0:
 		return encoderFor(d.from, derivations, inArray)
 	default:

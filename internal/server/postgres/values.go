@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/hex"
 	"strconv"
+	"unicode/utf8"
 
 	"peekq/internal/result"
 	"peekq/internal/server"
@@ -25,9 +26,23 @@ func appendBool(dst, text []byte) []byte { return strconv.AppendBool(dst, text[0
 // appendPlain appends a string that needs no escapes.
 func appendPlain(dst, text []byte) []byte { return append(append(append(dst, '"'), text...), '"') }
 
+// appendText takes a short cut for text without escapes: checking UTF-8 in one go
+// is several times faster than quoting it rune by rune.
+func appendText(dst, text []byte) []byte {
+	for _, c := range text {
+		if c < ' ' || c == '"' || c == '\\' {
+			return result.AppendString(dst, text)
+		}
+	}
+	if !utf8.Valid(text) {
+		return result.AppendString(dst, text)
+	}
+	return appendPlain(dst, text)
+}
+
 func appendBytea(dst, text []byte) ([]byte, bool) {
 	digits, ok := bytes.CutPrefix(text, []byte(`\x`))
-	data, err := hex.AppendDecode(nil, digits)
+	data, err := hex.AppendDecode(make([]byte, 0, 64), digits)
 	if !ok || err != nil {
 		return nil, false
 	}
