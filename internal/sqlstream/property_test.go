@@ -210,7 +210,7 @@ func FuzzRecord(f *testing.F) {
 			body := slices.Concat(testkit.Stream(strings.Join(script[:i], "\n")), testkit.Frame(string(payload)),
 				testkit.Stream(strings.Join(script[i+1:], "\n")))
 			if r, _ := readAll(bytes.NewReader(body), answering); r.Terminal() == nil {
-				brokenRule(t, r.Err())
+				_ = brokenRule(t, r.Err())
 			} else if !json.Valid(payload) {
 				t.Errorf("accepted %q", payload)
 			}

@@ -210,7 +210,7 @@ func FuzzReader(f *testing.F) {
 		}
 		whole, rows := readAll(bytes.NewReader(body), opts)
 		if whole.Terminal() == nil {
-			brokenRule(t, whole.Err())
+			_ = brokenRule(t, whole.Err())
 		} else if whole.Terminal().Counts.RetainedRowCount != int64(len(rows)) {
 			t.Errorf("accepted %d rows under the counts %+v", len(rows), whole.Terminal().Counts)
 		}

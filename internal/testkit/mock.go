@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -46,7 +47,7 @@ func (m *Mock) Release() { m.release <- struct{}{} }
 func (m *Mock) Requests() []Request {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.requests[:len(m.requests):len(m.requests)]
+	return slices.Clone(m.requests)
 }
 
 func (m *Mock) ServeHTTP(w http.ResponseWriter, r *http.Request) {
