@@ -2,9 +2,11 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"io"
 	"os"
+	"sync"
 
 	"peekq/internal/fault"
 	"peekq/internal/gaq"
@@ -18,21 +20,35 @@ type logOutput struct {
 	queries []gaq.Query
 	views   []*gaq.View
 	log     *gaq.ChangeLog
-	file    lateFile
+
+	// open is called for the first line, so that a watch that never starts leaves an older file alone.
+	open func() error
+	out  *render.BackgroundWriter
+	file *os.File // from -o
 }
 
 func (opts *watchOptions) startChangeLog(ctx context.Context, a *app, w *watcher, abort context.CancelCauseFunc) *logOutput {
-	o := &logOutput{queries: w.Queries, views: newViews(w.Queries), file: lateFile{ctx: ctx, path: opts.output.path}}
-	var out io.Writer = render.NewWriter(ctx, a.stdout.File)
-	switch {
-	case opts.toFile():
-		out = &o.file
-	case a.stdout.Terminal:
-		out = escapedLines{out}
-	default:
+	o := &logOutput{queries: w.Queries, views: newViews(w.Queries)}
+	if !opts.toFile() {
 		render.WatchPipe(ctx, a.stdout.File, abort)
 	}
-	o.log = gaq.NewChangeLog(out)
+	o.open = sync.OnceValue(func() (err error) {
+		stream := a.stdout
+		if opts.toFile() {
+			if o.file, err = interrupt.Call(ctx, func() (*os.File, error) {
+				file, err := os.Create(opts.output.path)
+				return file, outputFault(err)
+			}); err != nil {
+				return err
+			}
+			stream = render.NewStream(o.file, a.stdout.Dumb)
+		}
+		o.out = render.NewBackgroundWriter(ctx, stream.File, abort)
+		if o.log = gaq.NewChangeLog(o.out); stream.Terminal {
+			o.log = gaq.NewChangeLog(escapedLines{o.out})
+		}
+		return nil
+	})
 	return o
 }
 
@@ -40,42 +56,27 @@ func (o *logOutput) Update(query int, u *gaq.Update) error {
 	if err := o.views[query].Apply(u); err != nil {
 		return err
 	}
+	if err := o.open(); err != nil {
+		return err
+	}
 	return o.log.Epoch(o.queries[query].Name, o.views[query])
 }
 
 func (o *logOutput) Stale(query int, reason error) error {
+	if err := o.open(); err != nil {
+		return err
+	}
 	return o.log.Stale(o.queries[query].Name, reason)
 }
 
-func (o *logOutput) Close() error { return o.file.Close() }
-
-// lateFile is created by its first write, so that a watch that never starts leaves an older file alone.
-type lateFile struct {
-	ctx  context.Context
-	path string
-	file *os.File
-	out  io.Writer
-}
-
-func (f *lateFile) Write(p []byte) (int, error) {
-	if f.file == nil {
-		file, err := interrupt.Call(f.ctx, func() (*os.File, error) {
-			file, err := os.Create(f.path)
-			return file, outputFault(err)
-		})
-		if err != nil {
-			return 0, err
-		}
-		f.file, f.out = file, render.NewWriter(f.ctx, file)
+func (o *logOutput) Close() (err error) {
+	if o.out != nil {
+		err = o.out.Wait()
 	}
-	return f.out.Write(p)
-}
-
-func (f *lateFile) Close() error {
-	if f.file == nil {
-		return nil
+	if o.file != nil {
+		err = cmp.Or(err, outputFault(o.file.Close()))
 	}
-	return outputFault(f.file.Close())
+	return err
 }
 
 func outputFault(err error) error {

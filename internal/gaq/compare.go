@@ -3,6 +3,7 @@ package gaq
 import (
 	"bytes"
 	"cmp"
+	"math"
 	"strconv"
 
 	"peekq/internal/gaq/arrowjson"
@@ -49,14 +50,25 @@ func compareCells(a, b result.Cell) int {
 	}
 }
 
+// roughly returns a number that never contradicts compareCells.
+func roughly(cell result.Cell) float32 {
+	if class := classOf(cell); class != number {
+		return float32(math.Inf(class - number))
+	}
+	return float32(floatOf(cell))
+}
+
+func floatOf(number []byte) float64 {
+	f, _ := strconv.ParseFloat(string(number), 64) // a cell's number always parses
+	return f
+}
+
 // compareNumbers works on the digits, which is exact where a float64 is not, and faster.
 func compareNumbers(a, b []byte) int {
 	wholeA, plainA := wholeDigits(a)
 	wholeB, plainB := wholeDigits(b)
 	if !plainA || !plainB {
-		x, _ := strconv.ParseFloat(string(a), 64) // a cell's number always parses
-		y, _ := strconv.ParseFloat(string(b), 64)
-		return cmp.Compare(x, y)
+		return cmp.Compare(floatOf(a), floatOf(b))
 	}
 	if (a[0] == '-') != (b[0] == '-') {
 		return cmp.Compare(a[0], b[0]) // the sign sorts before every digit

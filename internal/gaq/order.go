@@ -1,7 +1,9 @@
 package gaq
 
 import (
+	"cmp"
 	"container/heap"
+	"math"
 	"slices"
 
 	"peekq/internal/gaq/arrowjson"
@@ -19,8 +21,12 @@ func (v *View) SortBy(measure string) {
 
 // Sorted returns every row, in order.
 func (v *View) Sorted() []RowID {
-	ids := v.ids()
-	slices.SortFunc(ids, v.order.compare)
+	entries := v.entries()
+	slices.SortFunc(entries, v.order.compare)
+	ids := make([]RowID, len(entries))
+	for i, e := range entries {
+		ids[i] = e.id
+	}
 	return ids
 }
 
@@ -29,13 +35,14 @@ func (v *View) Sorted() []RowID {
 func (v *View) Top(n int) []RowID {
 	o := &v.order
 	if !o.kept {
-		o.kept, o.heap, o.place = true, v.ids(), make([]int32, len(v.rows.slots))
-		for i, id := range o.heap {
-			o.place[id] = int32(i)
+		o.kept, o.heap, o.place = true, v.entries(), make([]int32, len(v.rows.slots))
+		for i, e := range o.heap {
+			o.place[e.id] = int32(i)
 		}
 		heap.Init(o)
 	}
-	var top, candidates []RowID // the next row is always a child of one already taken
+	var top []RowID
+	var candidates []entry // the next row is always a child of one already taken
 	offer := func(place int32) {
 		if int(place) < len(o.heap) {
 			at, _ := slices.BinarySearchFunc(candidates, o.heap[place], o.compare)
@@ -43,7 +50,7 @@ func (v *View) Top(n int) []RowID {
 		}
 	}
 	for offer(0); len(top) < n && len(candidates) > 0; {
-		id := candidates[0]
+		id := candidates[0].id
 		top, candidates = append(top, id), candidates[1:]
 		offer(2*o.place[id] + 1)
 		offer(2*o.place[id] + 2)
@@ -51,14 +58,14 @@ func (v *View) Top(n int) []RowID {
 	return top
 }
 
-func (v *View) ids() []RowID {
-	ids := make([]RowID, 0, v.len)
+func (v *View) entries() []entry {
+	entries := make([]entry, 0, v.len)
 	for id := range v.rows.slots {
 		if r := &v.rows.slots[id]; r.text != nil && !v.isBlank(r.values()) {
-			ids = append(ids, RowID(id))
+			entries = append(entries, v.order.entry(RowID(id)))
 		}
 	}
-	return ids
+	return entries
 }
 
 // order compares rows and, once kept, holds them in a binary heap.
@@ -67,11 +74,29 @@ type order struct {
 	measure int
 
 	kept  bool
-	heap  []RowID
+	heap  []entry
 	place []int32 // in heap, by RowID
 }
 
 const byKey = -1
+
+// entry is a row with the measure that it is sorted by, rounded. That settles
+// most comparisons without a visit to the row, which would miss the cache.
+type entry struct {
+	id    RowID
+	rough float32
+}
+
+func (o *order) entry(id RowID) entry {
+	if o.measure == byKey {
+		return entry{id: id}
+	}
+	cell := cellAt(o.rows.slots[id].values(), o.measure)
+	if !isValue(cell) {
+		return entry{id, float32(math.Inf(-1))}
+	}
+	return entry{id, roughly(cell)}
+}
 
 func (o *order) add(id RowID) {
 	if !o.kept {
@@ -80,11 +105,12 @@ func (o *order) add(id RowID) {
 	for len(o.place) <= int(id) {
 		o.place = append(o.place, 0)
 	}
-	heap.Push(o, id)
+	heap.Push(o, o.entry(id))
 }
 
 func (o *order) changed(id RowID) {
 	if o.kept && o.measure != byKey {
+		o.heap[o.place[id]] = o.entry(id)
 		heap.Fix(o, int(o.place[id]))
 	}
 }
@@ -100,12 +126,12 @@ func (o *order) Less(i, j int) bool { return o.compare(o.heap[i], o.heap[j]) < 0
 
 func (o *order) Swap(i, j int) {
 	o.heap[i], o.heap[j] = o.heap[j], o.heap[i]
-	o.place[o.heap[i]], o.place[o.heap[j]] = int32(i), int32(j)
+	o.place[o.heap[i].id], o.place[o.heap[j].id] = int32(i), int32(j)
 }
 
-func (o *order) Push(id any) {
-	o.place[id.(RowID)] = int32(len(o.heap))
-	o.heap = append(o.heap, id.(RowID))
+func (o *order) Push(e any) {
+	o.heap = append(o.heap, e.(entry))
+	o.place[e.(entry).id] = int32(len(o.heap) - 1)
 }
 
 func (o *order) Pop() any {
@@ -113,8 +139,11 @@ func (o *order) Pop() any {
 	return nil // remove knows which row it was
 }
 
-func (o *order) compare(a, b RowID) int {
-	x, y := &o.rows.slots[a], &o.rows.slots[b]
+func (o *order) compare(a, b entry) int {
+	if a.rough != b.rough {
+		return cmp.Compare(b.rough, a.rough)
+	}
+	x, y := &o.rows.slots[a.id], &o.rows.slots[b.id]
 	if o.measure != byKey {
 		p, q := cellAt(x.values(), o.measure), cellAt(y.values(), o.measure)
 		switch hasP, hasQ := isValue(p), isValue(q); {
@@ -136,7 +165,7 @@ func (o *order) compare(a, b RowID) int {
 			return c
 		}
 	}
-	return int(a - b) // 1.0 and 1.00 are equal, yet different keys
+	return int(a.id - b.id) // 1.0 and 1.00 are equal, yet different keys
 }
 
 func cellAt(cells arrowjson.Cells, i int) (cell result.Cell) {

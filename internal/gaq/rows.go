@@ -35,6 +35,7 @@ type rowSet struct {
 	free    RowID
 	len     int
 	seed    maphash.Seed
+	warmed  byte // keeps the compiler from dropping warm's reads
 }
 
 func newRowSet() rowSet {
@@ -43,14 +44,37 @@ func newRowSet() rowSet {
 
 func (s *rowSet) bucket(hash uint32) *RowID { return &s.buckets[int(hash)&(len(s.buckets)-1)] }
 
-// find returns the row with that key or 0, and the key's hash for insert.
-func (s *rowSet) find(key arrowjson.Cells) (RowID, uint32) {
-	hash := uint32(maphash.Bytes(s.seed, key))
+func (s *rowSet) hash(key arrowjson.Cells) uint32 { return uint32(maphash.Bytes(s.seed, key)) }
+
+// groupSize is how many rows are looked up together.
+const groupSize = 32
+
+// warm reads the memory that finding these hashes will need. A lookup in a large
+// view is three cache misses in a row; step by step for a group, they overlap.
+func (s *rowSet) warm(hashes []uint32) {
+	var ids [groupSize]RowID
+	for i, hash := range hashes {
+		ids[i] = *s.bucket(hash)
+	}
+	for i, hash := range hashes {
+		if r := &s.slots[ids[i]]; r.hash != hash {
+			ids[i] = r.next
+		}
+	}
+	for _, id := range ids[:len(hashes)] {
+		if text := s.slots[id].text; len(text) > 0 {
+			s.warmed += text[0] + text[len(text)-1]
+		}
+	}
+}
+
+// find returns the row with that key, or 0.
+func (s *rowSet) find(key arrowjson.Cells, hash uint32) RowID {
 	id := *s.bucket(hash)
 	for id != 0 && (s.slots[id].hash != hash || !bytes.Equal(s.slots[id].key(), key)) {
 		id = s.slots[id].next
 	}
-	return id, hash
+	return id
 }
 
 // insert adds r, whose key is not in the set.

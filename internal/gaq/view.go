@@ -32,7 +32,8 @@ type View struct {
 	touched []touch         // the rows that the last update changed
 	before  arrowjson.Cells // the values that they had, one after another
 	blank   arrowjson.Cells // the values of a row without cells
-	text    arrowjson.Cells // scratch
+
+	keys, values arrowjson.Cells // scratch
 }
 
 type touch struct {
@@ -104,41 +105,53 @@ func (v *View) applyMessage(m *message, l layout) {
 		v.rows.reserve(m.Len)
 		v.touched = slices.Grow(v.touched, m.Len)
 	}
-	for cells := range m.Rows() {
-		text := v.text[:0]
-		for _, column := range l.levels {
-			text = text.Append(cells[column])
-		}
-		keySize := len(text)
-		id, hash := v.rows.find(text)
-		current := v.blank
-		if id != 0 {
-			current = v.rows.slots[id].values()
-		}
-		for _, column := range l.measures {
-			var cell result.Cell
-			if cell, current = current.Cut(); column != notCarried && !arrowjson.IsUnchanged(cells[column]) {
-				cell = cells[column]
+	var hashes [groupSize]uint32
+	var keys [groupSize]arrowjson.Cells
+	for group := range m.Rows(groupSize) {
+		v.keys = v.keys[:0]
+		for i, cells := range group {
+			start := len(v.keys)
+			for _, column := range l.levels {
+				v.keys = v.keys.Append(cells[column])
 			}
-			text = text.Append(cell)
+			keys[i] = v.keys[start:]
+			hashes[i] = v.rows.hash(keys[i])
 		}
-		v.text = text
-		switch {
-		case id != 0:
-			v.set(id, text[keySize:])
-		case v.isBlank(text[keySize:]):
-			continue
-		default:
-			id = v.rows.insert(row{text: bytes.Clone(text), keySize: int32(keySize), hash: hash, touched: true})
-			v.touched = append(v.touched, touch{id: id})
-			v.len, v.size = v.len+1, v.size+len(text)
-			v.order.add(id)
+		v.rows.warm(hashes[:len(group)])
+		for i, cells := range group {
+			if id := v.applyRow(keys[i], hashes[i], cells, l); id != 0 {
+				v.rows.slots[id].carried = m.fullRefresh
+			}
 		}
-		v.rows.slots[id].carried = m.fullRefresh
 	}
 	if m.fullRefresh {
 		v.clearOthers(l)
 	}
+}
+
+// applyRow returns the row with that key, or 0 if there neither was nor is one.
+func (v *View) applyRow(key arrowjson.Cells, hash uint32, cells result.Row, l layout) RowID {
+	id, values, current := v.rows.find(key, hash), v.values[:0], v.blank
+	if id != 0 {
+		current = v.rows.slots[id].values()
+	}
+	for _, column := range l.measures {
+		var cell result.Cell
+		if cell, current = current.Cut(); column != notCarried && !arrowjson.IsUnchanged(cells[column]) {
+			cell = cells[column]
+		}
+		values = values.Append(cell)
+	}
+	v.values = values
+	if id != 0 {
+		v.set(id, values)
+	} else if !v.isBlank(values) {
+		id = v.rows.insert(row{text: slices.Concat(key, values), keySize: int32(len(key)), hash: hash, touched: true})
+		v.touched = append(v.touched, touch{id: id})
+		v.len, v.size = v.len+1, v.size+len(key)+len(values)
+		v.order.add(id)
+	}
+	return id
 }
 
 // clearOthers drops l's measures from the rows that a full refresh did not carry.
@@ -149,7 +162,7 @@ func (v *View) clearOthers(l layout) {
 			r.carried = false
 			continue
 		}
-		values, current := v.text[:0], r.values()
+		values, current := v.values[:0], r.values()
 		for _, column := range l.measures {
 			var cell result.Cell
 			if cell, current = current.Cut(); column != notCarried {
@@ -157,7 +170,7 @@ func (v *View) clearOthers(l layout) {
 			}
 			values = values.Append(cell)
 		}
-		v.text = values
+		v.values = values
 		v.set(RowID(id), values)
 	}
 }

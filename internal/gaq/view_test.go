@@ -74,7 +74,7 @@ func (m model) apply(message gaqwrite.Message) {
 
 func randomMessage(r *rand.Rand, epoch int64, delta bool, measures []string) gaqwrite.Message {
 	members := []any{nil, "", "null", "a", "a\x00", "b\"", "東京"}
-	cells := []any{nil, 0.0, -2.5, 10.0, 9.0, 1e30}
+	cells := []any{nil, 0.0, -2.5, 10.0, 9.0, 9.00000001, 1e300}
 	if delta {
 		cells = append(cells, gaqwrite.Unchanged, gaqwrite.Unchanged, gaqwrite.Removed, gaqwrite.Removed, gaqwrite.Removed)
 	}

@@ -36,13 +36,20 @@ type Table struct {
 
 const chunkSize = 256 << 10
 
-// Rows yields each row. The slice is reused; the cells last as long as t.
-func (t *Table) Rows() iter.Seq[result.Row] {
-	return func(yield func(result.Row) bool) {
-		row := make(result.Row, len(t.Columns))
+// Rows yields the rows in groups of at most n. The slices are reused; the cells last as long as t.
+func (t *Table) Rows(n int) iter.Seq[[]result.Row] {
+	return func(yield func([]result.Row) bool) {
+		group := make([]result.Row, min(n, t.Len))
+		for i := range group {
+			group[i] = make(result.Row, len(t.Columns))
+		}
 		for _, chunk := range t.chunks {
 			for len(chunk) > 0 {
-				if chunk = chunk.Split(row); !yield(row) {
+				size := 0
+				for ; size < len(group) && len(chunk) > 0; size++ {
+					chunk = chunk.Split(group[size])
+				}
+				if !yield(group[:size]) {
 					return
 				}
 			}
