@@ -77,6 +77,7 @@ def types():
         "large": pair("large", pa.large_string()),
         "view": pair("longer than twelve bytes", pa.string_view()),
         "dictionary": pair("fx", pa.string()).dictionary_encode(),
+        "vectors": pa.DictionaryArray.from_arrays(pair(0, pa.int8()), pa.array([["a"]], pa.list_(pa.string_view()))),
         "int8": pair(-128, pa.int8()),
         "uint32": pair(2**32 - 1, pa.uint32()),
         "int64": pair(-2**63, pa.int64()),

@@ -20,8 +20,9 @@ import (
 // arrives, and takes a cut between batches for the end marker.
 type frames struct {
 	src      io.Reader
-	received int   // bytes of this stream so far
-	expanded int   // bytes of its buffers, once decompressed
+	received int // bytes of this stream so far
+	expanded int // bytes of its buffers, once decompressed
+	shapes   shapes
 	err      error // why Message failed, free of arrow-go's wrapping
 
 	header, body []byte // reused
@@ -61,7 +62,7 @@ func (f *frames) next() (*ipc.Message, error) {
 	if f.header, err = f.read(prefix, int(size)); err != nil {
 		return nil, err
 	}
-	h, err := checkHeader(f.header)
+	h, err := f.shapes.checkHeader(f.header)
 	if err != nil {
 		return nil, err
 	}

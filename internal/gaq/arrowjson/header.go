@@ -13,18 +13,16 @@ const (
 
 	schemaFields, schemaMetadata = 1, 2
 
-	fieldName, fieldTypeKind, fieldType, fieldChildren, fieldMetadata = 0, 2, 3, 5, 6
+	fieldName, fieldTypeKind, fieldType, fieldDictionary, fieldChildren, fieldMetadata = 0, 2, 3, 4, 5, 6
 
 	batchRows, batchNodes, batchBuffers, batchCompression, batchVariadicCounts = 0, 1, 2, 3, 4
 
+	dictionaryID   = 0 // in a field's encoding and in a dictionary batch
 	dictionaryData = 1
 	timestampZone  = 1
 	pairKey        = 0
 	pairValue      = 1
 )
-
-// Members of Schema.fbs's Type union that hold something of variable length.
-const typeTimestamp, typeUnion = 10, 14
 
 // pairSize is that of a FieldNode (length, null count) and of a Buffer (offset, length).
 const pairSize = 16
@@ -41,7 +39,7 @@ type header struct {
 // recurses into. Running out of memory or stack cannot be recovered from, and
 // flatbuffer offsets may form cycles or share one table a billion times.
 // An offset outside the header panics, which Reader.Next reports.
-func checkHeader(data []byte) (header, error) {
+func (s *shapes) checkHeader(data []byte) (header, error) {
 	message := table{flatbuffers.Table{Bytes: data[:len(data):len(data)], Pos: flatbuffers.GetUOffsetT(data)}}
 	h := header{
 		kind:       ipc.MessageType(message.GetByteSlot(slot(messageKind), 0)),
@@ -51,44 +49,54 @@ func checkHeader(data []byte) (header, error) {
 	if err := w.metadata(message, messageMetadata); err != nil {
 		return h, err
 	}
-	content := message.child(messageHeader)
+	content, want := message.child(messageHeader), s.batch
 	switch h.kind {
 	case ipc.MessageSchema:
 		if err := w.metadata(content, schemaMetadata); err != nil {
 			return h, err
 		}
-		return h, w.fields(content, schemaFields, 1)
+		err := w.fields(content, schemaFields, 1, &w.batch)
+		*s = w.shapes
+		return h, err
 	case ipc.MessageDictionaryBatch:
-		content = content.child(dictionaryData)
+		content, want = content.child(dictionaryData), s.dictionaries[content.GetInt64Slot(slot(dictionaryID), 0)]
 	case ipc.MessageRecordBatch:
 	default:
 		return h, damaged("want a schema or a batch, got %v", h.kind)
 	}
 	h.buffers, h.compressed = content.vector(batchBuffers, pairSize), content.has(batchCompression)
-	return h, checkCounts(content, len(h.buffers)/pairSize)
+	return h, checkCounts(content, want)
 }
 
-func checkCounts(batch table, buffers int) error {
+// checkCounts also makes sure that a batch lists all that its schema calls for:
+// arrow-go would read on past the end of a short list, into bytes that nothing has checked.
+func checkCounts(batch table, want shape) error {
 	if rows := batch.GetUint64Slot(slot(batchRows), 0); rows > MaxRows {
 		return overLimit("a batch of %d rows is over the limit of %d", rows, MaxRows)
 	}
-	for nodes := batch.vector(batchNodes, pairSize); len(nodes) > 0; nodes = nodes[pairSize:] {
+	nodes, counts := batch.vector(batchNodes, pairSize), batch.vector(batchVariadicCounts, 8)
+	got := shape{nodes: len(nodes) / pairSize, buffers: len(batch.vector(batchBuffers, pairSize)) / pairSize, views: len(counts) / 8}
+	for ; len(nodes) > 0; nodes = nodes[pairSize:] {
 		// A value takes at least two bytes as text.
 		if values := binary.LittleEndian.Uint64(nodes); values > MaxBytes/2 {
 			return overLimit("a column of %d values is over the limit of %d MiB as text", values, MaxBytes>>20)
 		}
 	}
-	for counts := batch.vector(batchVariadicCounts, 8); len(counts) > 0; counts = counts[8:] {
-		if n := binary.LittleEndian.Uint64(counts); n > uint64(buffers) {
-			return damaged("a column claims %d of the batch's %d buffers", n, buffers)
-		}
+	for ; len(counts) > 0; counts = counts[8:] {
+		want.buffers += int(min(binary.LittleEndian.Uint64(counts), MaxMetadata))
+	}
+	if got.nodes < want.nodes || got.buffers < want.buffers || got.views < want.views {
+		return damaged("want a batch of %+v, got %+v", want, got)
 	}
 	return nil
 }
 
 // checkBuffers returns the size of a batch's buffers once decompressed, which must fit in room.
 func (h header) checkBuffers(body []byte, room int) (int, error) {
-	const storedAsIs = 1<<64 - 1
+	const (
+		storedAsIs = 1<<64 - 1
+		bestRatio  = 128 << 10 / 4 // Zstandard's largest block, from its shortest; LZ4 does far less
+	)
 	total := 0
 	for buffers := h.buffers; len(buffers) > 0; buffers = buffers[pairSize:] {
 		offset, size := binary.LittleEndian.Uint64(buffers), binary.LittleEndian.Uint64(buffers[8:])
@@ -99,7 +107,11 @@ func (h header) checkBuffers(body []byte, room int) (int, error) {
 			return 0, damaged("a buffer of %d bytes at %d lies outside its batch of %d", size, offset, end)
 		}
 		if h.compressed {
-			if declared := binary.LittleEndian.Uint64(body[offset : offset+size]); declared != storedAsIs {
+			switch declared := binary.LittleEndian.Uint64(body[offset : offset+size]); {
+			case declared == storedAsIs:
+			case declared > size*bestRatio:
+				return 0, damaged("a compressed buffer of %d bytes claims to hold %d", size, declared)
+			default:
 				size = declared
 			}
 		}
@@ -109,54 +121,4 @@ func (h header) checkBuffers(body []byte, room int) (int, error) {
 		total += int(size)
 	}
 	return total, nil
-}
-
-// walk adds up what a header would occupy if nothing in it were shared.
-type walk struct{ size int }
-
-func (w *walk) add(texts ...[]byte) error {
-	const perTable = 32
-	w.size += perTable
-	for _, text := range texts {
-		w.size += len(text)
-	}
-	if w.size > MaxMetadata {
-		return overLimit("its header expands to more than the limit of %d MiB", MaxMetadata>>20)
-	}
-	return nil
-}
-
-func (w *walk) metadata(owner table, member int) error {
-	for pair := range owner.children(member) {
-		if err := w.add(pair.vector(pairKey, 1), pair.vector(pairValue, 1)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (w *walk) fields(owner table, member, depth int) error {
-	for field := range owner.children(member) {
-		if depth > MaxDepth {
-			return overLimit("its types nest deeper than the limit of %d", MaxDepth)
-		}
-		name := field.vector(fieldName, 1)
-		var zone []byte
-		switch field.GetByteSlot(slot(fieldTypeKind), 0) {
-		case typeTimestamp:
-			zone = field.child(fieldType).vector(timestampZone, 1)
-		case typeUnion:
-			return unsupported(string(name), "union")
-		}
-		if err := w.add(name, zone); err != nil {
-			return err
-		}
-		if err := w.metadata(field, fieldMetadata); err != nil {
-			return err
-		}
-		if err := w.fields(field, fieldChildren, depth+1); err != nil {
-			return err
-		}
-	}
-	return nil
 }

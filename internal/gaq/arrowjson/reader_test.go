@@ -63,7 +63,7 @@ func TestAbsurdNumberInEveryWord(t *testing.T) {
 		stream := fixture(t, name)
 		stream = stream[:min(len(stream), 6000)]
 		for at := 0; at+4 <= len(stream); at += 4 {
-			for _, word := range []uint32{1<<31 - 1, 1<<32 - 8} {
+			for _, word := range []uint32{0, 1<<27 - 1, 1<<31 - 1, 1<<32 - 8} {
 				damaged := slices.Clone(stream)
 				binary.LittleEndian.PutUint32(damaged[at:], word)
 				if used := allocatedBy(func() { _ = readAll(t, damaged) }); used > 16<<20 {
