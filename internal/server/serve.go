@@ -14,6 +14,7 @@ const (
 	idleTimeout    = 2 * time.Minute
 	// terminalWait is how long interrupted queries get to send their terminals.
 	terminalWait = 2 * time.Second
+	stopWait     = time.Second
 )
 
 // Access is the one session and scope that a server admits.
@@ -42,7 +43,7 @@ type Config struct {
 }
 
 // Serve answers requests on listener until ctx ends, and then shuts down. When
-// it returns, listener is closed and no query is running.
+// it returns, listener and every connection are closed.
 //
 // It speaks HTTP/1.1 only: net/http's HTTP/2 server hides the Expect header,
 // which v1 must refuse.
@@ -73,10 +74,21 @@ func Serve(ctx context.Context, listener net.Listener, config Config) error {
 	}
 	_ = server.Close() // only a listener's Close can fail, and nothing more is accepted either way
 	interrupt(nil)
-	for range config.MaxQueries {
-		h.slots <- struct{}{}
-	}
+	h.awaitQueries()
 	return err
+}
+
+// awaitQueries waits for the slots of queries that were told to stop. It gives up
+// on one that cannot hear it, such as SQLite inside a single long function call.
+func (h *handler) awaitQueries() {
+	giveUp := time.After(stopWait)
+	for range h.MaxQueries {
+		select {
+		case h.slots <- struct{}{}:
+		case <-giveUp:
+			return
+		}
+	}
 }
 
 // drain stops taking requests, and reports whether those in progress ended in time.

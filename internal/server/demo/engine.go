@@ -19,7 +19,7 @@ type Engine struct {
 // NewEngine returns an engine that the caller closes.
 func NewEngine() *Engine { return &Engine{idle: make(chan *sqlite3.Conn, maxQueries)} }
 
-// Close frees the idle copies. No session may be open.
+// Close frees the idle copies.
 func (e *Engine) Close() {
 	for len(e.idle) > 0 {
 		_ = (<-e.idle).Close() // only memory is at stake

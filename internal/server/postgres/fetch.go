@@ -5,6 +5,8 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgproto3"
+
+	"peekq/internal/server"
 )
 
 // PostgreSQL keeps rows in its send buffer until 8 KiB have gathered or an
@@ -37,6 +39,9 @@ func (s *session) fetch(rows int64, use func(values [][]byte) error) error {
 		}
 		message, err := s.receive()
 		if err != nil {
+			if _, long := errors.AsType[*pgproto3.ExceededMaxBodyLenErr](err); long {
+				return server.ErrRowTooLarge
+			}
 			_, reported := errors.AsType[*pgconn.PgError](err)
 			s.busy = !reported // after an error, PostgreSQL skips the remaining orders
 			return err

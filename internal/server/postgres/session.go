@@ -175,8 +175,9 @@ func translate(err error) error {
 		failure.Position = int64(reported.Position)
 		return failure
 	}
-	if _, ok := errors.AsType[*pgproto3.ExceededMaxBodyLenErr](err); ok {
-		return server.ErrRowTooLarge
+	if long, ok := errors.AsType[*pgproto3.ExceededMaxBodyLenErr](err); ok {
+		return server.Failure(sqlstream.CodeFrameTooLarge, "PostgreSQL's message takes %d bytes, over the limit of %d; it may be an error that quotes a huge value",
+			long.ActualBodyLen, maxMessageBytes)
 	}
 	// The error's own text would give the database's address away.
 	if _, ok := errors.AsType[net.Error](err); ok || errors.Is(err, io.ErrUnexpectedEOF) {

@@ -69,6 +69,7 @@ func TestErrors(t *testing.T) {
 		{"SELECT 1, 2", "INVALID_COLUMN_NAMES", 0},
 		{"SELECT 1 AS __proto__", "INVALID_COLUMN_NAMES", 0},
 		{"SELECT repeat('x', 1500000)::int", "22P02", 0}, // a message longer than a frame
+		{"SELECT repeat('x', 3000000)::int", "FRAME_TOO_LARGE", 0},
 	} {
 		if got := s.Run(c.sql, "", 1); got.Ending() != c.code || got.Error.Position != c.position || *got.Error.Retryable {
 			t.Errorf("%s: got %s %.200v, want %s at %d", c.sql, got.Ending(), got.Error, c.code, c.position)
