@@ -3,6 +3,7 @@ package certify
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -23,6 +24,7 @@ func (s statuses) String() string {
 	for _, status := range s {
 		codes = append(codes, strconv.Itoa(status))
 	}
+	slices.Sort(codes)
 	return "HTTP " + strings.Join(codes, " or ")
 }
 

@@ -134,10 +134,10 @@ func joinCells(row result.Row) string {
 
 func (a *answer) is(statuses ...int) bool { return slices.Contains(statuses, a.status) }
 
-// isDropped reports whether the connection failed, rather than ran out of time.
+// isDropped reports whether a connection failed: ours, or a proxy's to the server.
 func (a *answer) isDropped() bool {
 	_, dropped := errors.AsType[*transport.UnreachableError](a.refusal)
-	return dropped
+	return dropped || a.is(http.StatusBadGateway)
 }
 
 func (a *answer) isBusy() bool {

@@ -241,6 +241,25 @@ func TestACapOnLimitIsNoFailure(t *testing.T) {
 	wantExceptions(t, certifyHandler(t, server, link{}, func(rule string) bool { return rule != authFirst }), nil)
 }
 
+// A server that hangs up on an oversized body may have answered first.
+func TestAStatusLostToAResetIsSkipped(t *testing.T) {
+	const rule = "refuses a body of 327680 bytes"
+	server := newReference(t)
+	for _, hangUp := range []func(http.ResponseWriter){
+		func(http.ResponseWriter) { panic(http.ErrAbortHandler) },
+		func(w http.ResponseWriter) { w.WriteHeader(http.StatusBadGateway) },
+	} {
+		abrupt := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if r.ContentLength > sqlstream.MaxBodyBytes {
+				hangUp(w)
+			} else {
+				server.ServeHTTP(w, r)
+			}
+		})
+		wantExceptions(t, certifyHandler(t, abrupt, link{}, only(rule)), map[string]report.Status{rule: report.Skip})
+	}
+}
+
 func TestNoWayIn(t *testing.T) {
 	server := newReference(t)
 	page := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<html>Sign in</html>") })

@@ -57,7 +57,7 @@ func refusesLarge(want statuses, request change) func(*trial) {
 		a := t.ask(request)
 		if a.isDropped() && t.ask().refusal == nil {
 			// Closing on unread data resets the connection, which can destroy the answer on its way.
-			t.skip("the server closed the connection, and no status arrived")
+			t.skip("the server closed the connection, and its status did not arrive: %v", a)
 		} else if !want.allow(a) {
 			t.fail(a, want.String())
 		}
