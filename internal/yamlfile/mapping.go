@@ -52,8 +52,9 @@ type Fields struct {
 // Fields returns n as a mapping, and records each key that is not among known.
 func (n Node) Fields(known ...string) Fields {
 	fields := Fields{mapping: n, entries: n.Entries(), faulty: n.Exists() && !n.IsMapping()}
+	sorted := slices.Sorted(slices.Values(known))
 	for _, entry := range fields.entries {
-		if !slices.Contains(known, entry.Name) {
+		if _, found := slices.BinarySearch(sorted, entry.Name); !found {
 			entry.Key.FailUnknown("key", entry.Name, known)
 			fields.faulty = true
 		}

@@ -51,6 +51,9 @@ func (t *trial) ask(changes ...change) *answer {
 	for retries := 2; retries > 0 && a.is(http.StatusTooManyRequests) && wait(t.ctx, t.backOff); retries-- {
 		a = t.askOnce(changes)
 	}
+	if a.errorExtras != nil {
+		t.wordyError = cmp.Or(t.wordyError, a)
+	}
 	if len(t.result.Mismatches) == 0 {
 		t.result.RequestID = a.id
 	}

@@ -44,12 +44,13 @@ type session struct {
 	client sqlstream.Client
 	pace
 
-	entered  bool          // a valid request has been admitted
-	latency  time.Duration // of the first query, with its connection
-	proxy    string        // a header that a proxy may have added; empty if there is none
-	sqlite   bool          // the server is the demo
-	manyRows int64         // see trial.rowLimit; 0 until known
-	lost     bool          // valid requests are no longer admitted
+	entered    bool          // a valid request has been admitted
+	latency    time.Duration // of the first query, with its connection
+	proxy      string        // a header that a proxy may have added; empty if there is none
+	sqlite     bool          // the server is the demo
+	manyRows   int64         // see trial.rowLimit; 0 until known
+	wordyError *answer       // the first whose error has members that it may not
+	lost       bool          // valid requests are no longer admitted
 }
 
 // Run probes a server, one request at a time, and passes each rule's result to

@@ -365,7 +365,7 @@ func (s reference) stream(w http.ResponseWriter, r refRequest, t *table) {
 	switch {
 	case t.err != nil:
 		outcome, complete, failure = "error", "null", `{"code":"42601","message":"no","position":"8"}`
-		if s.flaw == "an error has only code, message, position and retryable" {
+		if s.flaw == "an error has only code, message, position and retryable" && len(t.rows) > 0 { // only once rows have been read
 			failure = `{"code":"42601","message":"no","routine":"scanner_yyerror"}`
 		}
 	case sent < len(t.rows), s.other && sent == limit && limit < 100:

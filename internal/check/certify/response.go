@@ -23,7 +23,6 @@ func responseProbes() []probe {
 		{rule: "a result over the limit is truncated", run: keepsLimit(5, 3)},
 		{rule: "an error before the schema is reported", run: reportsEarlyError},
 		{rule: "an error after the schema ends in an error terminal", run: reportsLateError},
-		{rule: "an error has only code, message, position and retryable", run: hidesErrorDetails},
 		{rule: "column names are case-sensitive", run: yields(sql(`SELECT 1 AS "a", 2 AS "A"`), "a,A", "1,2")},
 		{rule: "duplicate column names never reach the schema", run: avoidsNames("SELECT 1 AS a, 2 AS a")},
 		{rule: "__proto__ never reaches the schema", run: avoidsNames(`SELECT 1 AS a, 2 AS "__proto__"`)},
@@ -36,6 +35,8 @@ func responseProbes() []probe {
 		{rule: "only one statement runs", run: runsOneStatement},
 		{rule: "the transaction is read-only", run: isReadOnly, postgres: true},
 		{rule: "records are delivered incrementally", run: deliversIncrementally, postgres: true},
+		// Last, because it also judges the errors that the other probes met.
+		{rule: "an error has only code, message, position and retryable", run: hidesErrorDetails},
 	}
 }
 
@@ -166,15 +167,15 @@ func hidesErrorDetails(t *trial) {
 		a := t.ask(sql(statement))
 		broken, _ := errors.AsType[*sqlstream.ProtocolError](a.violation)
 		switch {
-		case a.errorExtras != nil:
-			t.failWith(a, "no other member in the error", strings.Join(a.errorExtras, ", "), "")
 		case broken != nil && broken.Rule == sqlstream.RuleMembers:
 			t.fail(a, "code and message as strings, and optionally position and retryable")
 		case a.outcome() == sqlstream.OutcomeError:
 			judged = true
 		}
 	}
-	if !judged {
+	if a := t.wordyError; a != nil {
+		t.failWith(a, "no other member in the error", fmt.Sprintf("%.200s", strings.Join(a.errorExtras, ", ")), "")
+	} else if !judged {
 		t.skip("no failing query ended in a valid error terminal")
 	}
 }

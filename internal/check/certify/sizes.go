@@ -43,11 +43,13 @@ func sizeProbes() []probe {
 		as("an oversized body without Content-Length", paddedBody(sqlstream.MaxBodyBytes*5/4), chunked))})
 }
 
-// admits is content with any stream: what a database makes of such parameters is not the specification's matter.
+// admits cannot tell a limit that is enforced late from a database that dislikes such parameters.
 func admits(request change) func(*trial) {
 	return func(t *trial) {
 		if a := t.ask(request); !a.is(http.StatusOK) {
 			t.fail(a, "HTTP 200")
+		} else if a.outcome() == sqlstream.OutcomeError {
+			t.skip("the request was admitted, but did not run: %v", a)
 		}
 	}
 }

@@ -64,7 +64,7 @@ var mistakes = map[string]string{
 	withExpect("rows: {min: 3, max: 2}"):              "max: want a whole number from 3 up",
 	withExpect("rows: "):                              "got nothing",
 	withExpect("outcome: []"):                         "want at least one outcome",
-	withExpect("outcome: complet"):                   `did you mean "complete"?`,
+	withExpect("outcome: complet"):                    `did you mean "complete"?`,
 	withExpect("error_code: []"):                      "want at least one code",
 	withExpect("error_code: X, rows: 0"):              "rows cannot go with an expected error",
 	withExpect("outcome: [complete, error], rows: 1"): "rows cannot go with an expected error",
