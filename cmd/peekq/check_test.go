@@ -8,6 +8,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"peekq/internal/testkit"
 )
 
 // A run that is stopped must not leave an older, green report in place.
@@ -22,7 +24,7 @@ func TestStoppedRunsWriteTheirJUnit(t *testing.T) {
 			}
 		}
 		startPiped(t, cmd)
-		eventually(t, "a request arrives", func() bool { return len(mock.Requests()) > 0 })
+		testkit.Eventually(t, "a request arrives", func() bool { return len(mock.Requests()) > 0 })
 		sendSignal(t, cmd, syscall.SIGTERM)
 		wantExit(t, cmd, 143)
 		report, err := os.ReadFile(filepath.Join(cmd.Dir, "report.xml"))

@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"peekq/internal/pgtest"
+	"peekq/internal/testkit"
 )
 
 // nginxConfig takes the address, the certificate, its key and serve's URL. Of its
@@ -112,7 +113,7 @@ func TestRowsAndCancellationPassThroughNginx(t *testing.T) {
 		wantLine(t, bufio.NewReader(stdout), `{"n":1}`)
 		sendSignal(t, sleeper, syscall.SIGINT)
 		wantExit(t, sleeper, 130)
-		eventually(t, "the query to be cancelled", func() bool {
+		testkit.Eventually(t, "the query to be cancelled", func() bool {
 			_, sleeping, _ := outcome(t, env, "query", "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'PgSleep'")
 			return sleeping == `{"count":"0"}`+"\n"
 		})

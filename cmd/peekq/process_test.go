@@ -59,15 +59,6 @@ func wantExit(t *testing.T, cmd *exec.Cmd, want int) {
 	}
 }
 
-func eventually(t *testing.T, what string, holds func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(testkit.Patience); !holds(); time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("gave up waiting for %s", what)
-		}
-	}
-}
-
 func sendSignal(t *testing.T, cmd *exec.Cmd, signal syscall.Signal) {
 	t.Helper()
 	if err := cmd.Process.Signal(signal); err != nil {
@@ -156,7 +147,7 @@ func TestSignalWhileWaitingForInput(t *testing.T) {
 			t.Fatal(err)
 		}
 		startPiped(t, cmd)
-		eventually(t, "the summary to be opened", func() bool { return len(filesIn(t, cmd.Dir)) > 0 })
+		testkit.Eventually(t, "the summary to be opened", func() bool { return len(filesIn(t, cmd.Dir)) > 0 })
 		sendSignal(t, cmd, syscall.SIGINT)
 		wantExit(t, cmd, 130)
 		_ = silent.Close()
@@ -182,7 +173,7 @@ func TestKilledDuringOutputFile(t *testing.T) {
 			t.Fatal(err)
 		}
 		startPiped(t, cmd)
-		eventually(t, "rows in a private temporary file", func() bool {
+		testkit.Eventually(t, "rows in a private temporary file", func() bool {
 			info, err := filesIn(t, cmd.Dir)[0].Info()
 			return err == nil && info.Size() > 1000 && info.Mode().Perm() == 0o600
 		})

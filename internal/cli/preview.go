@@ -147,10 +147,15 @@ func (p *preview) advise(err error) error {
 		}
 	}
 	if queryErr, ok := errors.AsType[*sqlstream.QueryError](err); ok {
-		if queryErr.Retryable != nil && *queryErr.Retryable {
+		const queryCanceled = "57014" // PostgreSQL's code for a statement time-out
+		switch {
+		case queryErr.Retryable != nil && *queryErr.Retryable:
 			return advised.WithHint("the same query may work if you run it again")
+		case queryErr.Code == queryCanceled:
+			return advised.WithHint("narrow the query, so that it ends sooner")
+		default:
+			return advised.WithHint("check the statement and its parameters")
 		}
-		return advised.WithHint("check the statement and its parameters")
 	}
 	return err
 }

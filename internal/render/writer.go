@@ -10,8 +10,8 @@ import (
 	"peekq/internal/fault"
 )
 
-// grace is how long output may still take once its context has ended: time for
-// a last line, but not for a reader that has stopped reading.
+// grace is how long a write may take once its context has ended: time for a
+// last line, but not for a reader that has stopped reading.
 const grace = 500 * time.Millisecond
 
 // Writer writes from another goroutine, so that a signal or deadline gets through
@@ -22,9 +22,9 @@ type Writer struct {
 	file  *os.File // what dst may block on; nil if it never does for long
 	abort context.CancelCauseFunc
 
-	running  chan error // non-nil until the call under way has been waited for
-	spare    []byte
-	deadline time.Time
+	running chan error // non-nil until the call under way has been waited for
+	spare   []byte
+	stuck   bool // the call under way has had its grace
 }
 
 // NewWriter returns a Writer to f, which gives up shortly after ctx ends.
@@ -95,21 +95,22 @@ func (w *Writer) wait() error {
 		cancelled <-chan struct{}
 		expired   <-chan time.Time
 	)
+	if w.stuck && len(w.running) == 0 {
+		return context.Cause(w.ctx)
+	}
 	if w.file != nil {
 		cancelled = w.ctx.Done()
 	}
 	for {
 		select {
 		case err := <-w.running:
-			w.running = nil
+			w.running, w.stuck = nil, false
 			return err
 		case <-cancelled:
-			if w.deadline.IsZero() {
-				w.deadline = time.Now().Add(grace)
-			}
-			cancelled, expired = nil, time.After(time.Until(w.deadline))
+			cancelled, expired = nil, time.After(grace)
 			growPipe(w.file)
 		case <-expired:
+			w.stuck = true
 			return context.Cause(w.ctx)
 		}
 	}

@@ -19,6 +19,7 @@ import (
 	"peekq/internal/server/demo"
 	"peekq/internal/server/servertest"
 	"peekq/internal/sqlstream"
+	"peekq/internal/testkit"
 	"peekq/internal/transport"
 )
 
@@ -201,7 +202,7 @@ func TestPastMaxQueries(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 	servertest.Must(t, running.Close())
-	servertest.Eventually(t, "the slot to come free", func() bool { return answer(t, dial(t, s, goodHead, len(goodBody), goodBody)) == "200" })
+	testkit.Eventually(t, "the slot to come free", func() bool { return answer(t, dial(t, s, goodHead, len(goodBody), goodBody)) == "200" })
 }
 
 // silentEngine is a database that never answers.
@@ -250,7 +251,7 @@ func TestShutdownLetsAQueryFinish(t *testing.T) {
 	s := start(t, server.Config{ShutdownGrace: time.Minute})
 	unread := s.Begin(servertest.Request(flood, "", 200))
 	go s.Stop()
-	servertest.Eventually(t, "the listener to close", func() bool {
+	testkit.Eventually(t, "the listener to close", func() bool {
 		conn, err := net.Dial("tcp", s.Address)
 		return err != nil || conn.Close() != nil
 	})

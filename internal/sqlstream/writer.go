@@ -111,7 +111,7 @@ func (w *Writer) Row(row result.Row) error {
 // RowTooLarge is Row's error for an oversized next row, for callers that can
 // tell before they have built it.
 func (w *Writer) RowTooLarge() *QueryError {
-	return refusal(CodeFrameTooLarge, "row %d is over the frame limit of %d bytes; select less of it, as in left(column, 1000)",
+	return refusal(CodeFrameTooLarge, "row %d is over the frame limit of %d bytes; select less of it, as in substr(column, 1, 1000)",
 		w.rows+1, w.hello.Limits.MaxFrameBytes)
 }
 

@@ -16,10 +16,6 @@ import (
 	"github.com/hinshun/vt10x"
 )
 
-// Patience is how long a test waits for something that should happen at once.
-// It keeps a fault from hanging the run, and is no statement about speed.
-const Patience = 30 * time.Second
-
 // Terminal is a command running on a pseudo-terminal, and the screen that it draws.
 type Terminal struct {
 	t      testing.TB
@@ -125,27 +121,4 @@ func (term *Terminal) Wait() int {
 	code := ExitCode(term.t, term.cmd)
 	Receive(term.t, term.closed, "the end of the terminal's output")
 	return code
-}
-
-// ExitCode waits for a started command. It is -1 if a signal killed the command.
-func ExitCode(t testing.TB, cmd *exec.Cmd) int {
-	t.Helper()
-	exited := make(chan error, 1)
-	go func() { exited <- cmd.Wait() }()
-	if err := Receive(t, exited, "the command's exit"); cmd.ProcessState == nil {
-		t.Fatal(err)
-	}
-	return cmd.ProcessState.ExitCode()
-}
-
-// Receive returns the next value from ch, and fails the test if none comes.
-func Receive[T any](t testing.TB, ch <-chan T, what string) T {
-	t.Helper()
-	select {
-	case value := <-ch:
-		return value
-	case <-time.After(Patience):
-		t.Fatalf("gave up waiting for %s", what)
-		panic("unreachable")
-	}
 }

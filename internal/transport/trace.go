@@ -19,6 +19,7 @@ type tracer struct {
 	client *Client
 	start  time.Time
 	bytes  int64
+	ended  bool
 }
 
 func (c *Client) startTrace(req *http.Request) *tracer {
@@ -60,13 +61,14 @@ func (t *tracer) response(resp *http.Response) {
 }
 
 func (t *tracer) received(n int, err error) {
-	if t == nil {
+	if t == nil || t.ended {
 		return
 	}
 	if t.bytes == 0 && n > 0 {
 		t.event("first bytes of the body")
 	}
 	if t.bytes += int64(n); errors.Is(err, io.EOF) {
+		t.ended = true
 		t.event("end of the body, after %d bytes", t.bytes)
 	}
 }

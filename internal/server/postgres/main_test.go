@@ -13,6 +13,7 @@ import (
 	"peekq/internal/server"
 	"peekq/internal/server/postgres"
 	"peekq/internal/server/servertest"
+	"peekq/internal/testkit"
 )
 
 // The database prefers spellings that the engine must override.
@@ -90,7 +91,7 @@ func value(t *testing.T, cluster *pgtest.Cluster, sql string) string {
 // awaitSessions waits until the engine has this many sessions that meet a condition on pg_stat_activity.
 func awaitSessions(t *testing.T, cluster *pgtest.Cluster, count, condition string) {
 	t.Helper()
-	servertest.Eventually(t, count+" sessions with "+condition, func() bool {
+	testkit.Eventually(t, count+" sessions with "+condition, func() bool {
 		return value(t, cluster, "SELECT count(*) FROM pg_stat_activity WHERE application_name = 'peekq' AND "+condition) == count
 	})
 }

@@ -19,6 +19,7 @@ import (
 	"peekq/internal/server/postgres"
 	"peekq/internal/server/servertest"
 	"peekq/internal/sqlstream"
+	"peekq/internal/testkit"
 	"peekq/internal/transport"
 )
 
@@ -150,7 +151,7 @@ func TestReplica(t *testing.T) {
 
 	servertest.Must(t, primary.Exec("DROP TABLE IF EXISTS streamed; CREATE TABLE streamed AS SELECT 7"))
 	s.Scope.DBRead = "replica"
-	servertest.Eventually(t, "the table to reach the replica", func() bool { return s.Run("TABLE streamed", "", 1).Rows == "7" })
+	testkit.Eventually(t, "the table to reach the replica", func() bool { return s.Run("TABLE streamed", "", 1).Rows == "7" })
 
 	replica.Crash()
 	ask(s.Client, "replica", sqlstream.Primary)
@@ -220,7 +221,7 @@ func TestTwoHundredClients(t *testing.T) {
 		})
 	}
 	clients.Wait()
-	servertest.Eventually(t, "every request to be logged", func() bool { return strings.Count(s.Log(), "\n") == 200 })
+	testkit.Eventually(t, "every request to be logged", func() bool { return strings.Count(s.Log(), "\n") == 200 })
 	for outcome, want := range map[string]int{"complete": 150, "stalled": 10, "disconnected": 40} {
 		if got := strings.Count(s.Log(), "outcome="+outcome); got != want {
 			t.Errorf("%d requests were %s, want %d", got, outcome, want)

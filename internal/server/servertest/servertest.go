@@ -13,7 +13,6 @@ import (
 	"net/url"
 	"sync"
 	"testing"
-	"time"
 
 	"peekq/internal/result"
 	"peekq/internal/server"
@@ -174,15 +173,5 @@ func Must(tb testing.TB, err error) {
 	tb.Helper()
 	if err != nil {
 		tb.Fatal(err)
-	}
-}
-
-// Eventually waits for something that must happen, however busy the machine is.
-func Eventually(tb testing.TB, what string, happened func() bool) {
-	tb.Helper()
-	for deadline := time.Now().Add(30 * time.Second); !happened(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			tb.Fatalf("still waiting for %s", what)
-		}
 	}
 }
