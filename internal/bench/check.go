@@ -9,10 +9,6 @@ import (
 	"strings"
 )
 
-func init() {
-	suites["check"] = func(b *bench) error { return errors.Join(benchManyChecks(b), benchEach(b)) }
-}
-
 // check is peekq running a suite of so many checks.
 func (b *bench) check(name string, count int, suite string, more ...string) (command, error) {
 	path := filepath.Join(b.dir, name+".yaml")

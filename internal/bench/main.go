@@ -7,6 +7,7 @@
 package main
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -20,7 +21,19 @@ import (
 )
 
 // suites maps a name to the function that measures it.
-var suites = map[string]func(*bench) error{}
+var suites = map[string]func(*bench) error{
+	"preview":         benchPreview,
+	"stream":          benchStream,
+	"shapes":          benchShapes,
+	"tls":             benchTLS,
+	"files":           benchFiles,
+	"postgres":        func(b *bench) error { return b.withServe(benchPostgres) },
+	"postgres-shapes": func(b *bench) error { return b.withServe(benchPostgresShapes) },
+	"check":           func(b *bench) error { return errors.Join(benchManyChecks(b), benchEach(b)) },
+	"watch":           benchWatch,
+	"watch-shapes":    benchWatchShapes,
+	"watch-terminal":  benchWatchTerminal,
+}
 
 // bench is what a suite gets.
 type bench struct {

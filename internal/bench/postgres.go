@@ -14,11 +14,6 @@ import (
 	"peekq/internal/render/format"
 )
 
-func init() {
-	suites["postgres"] = func(b *bench) error { return b.withServe(benchPostgres) }
-	suites["postgres-shapes"] = func(b *bench) error { return b.withServe(benchPostgresShapes) }
-}
-
 const eventsTable = `CREATE TABLE events AS SELECT
   n::bigint AS id,
   timestamptz '2026-03-01Z' + n * interval '1.237 seconds' AS recorded_at,

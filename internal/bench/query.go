@@ -18,14 +18,6 @@ import (
 	"peekq/internal/testkit"
 )
 
-func init() {
-	suites["preview"] = benchPreview
-	suites["stream"] = benchStream
-	suites["shapes"] = benchShapes
-	suites["tls"] = benchTLS
-	suites["files"] = benchFiles
-}
-
 const largeBytes = 55 << 20
 
 // query is peekq printing all of a body.

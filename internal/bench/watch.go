@@ -22,12 +22,6 @@ import (
 )
 
 // The peer needs a python3 with pyarrow on PATH, and the terminal needs util-linux's script.
-func init() {
-	suites["watch"] = benchWatch
-	suites["watch-shapes"] = benchWatchShapes
-	suites["watch-terminal"] = benchWatchTerminal
-}
-
 // history is a full refresh and the updates that follow it.
 type history struct {
 	name               string

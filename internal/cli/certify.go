@@ -11,8 +11,6 @@ import (
 	"peekq/internal/sqlstream"
 )
 
-func init() { register(newCertifyCommand) }
-
 func newCertifyCommand(a *app) *cobra.Command {
 	var opts verdictFlags
 	cmd := &cobra.Command{

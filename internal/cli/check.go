@@ -18,8 +18,6 @@ import (
 	"peekq/internal/sqlstream"
 )
 
-func init() { register(newCheckCommand) }
-
 // maxJobs is as many connections as the HTTP client keeps for reuse.
 const maxJobs = 64
 

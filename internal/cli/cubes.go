@@ -10,8 +10,6 @@ import (
 	"peekq/internal/result"
 )
 
-func init() { register(newCubesCommand) }
-
 type cubesOptions struct {
 	connection connectionFlags
 	output     outputFlags

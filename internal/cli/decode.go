@@ -15,8 +15,6 @@ import (
 	"peekq/internal/render/termtext"
 )
 
-func init() { register(newDecodeCommand) }
-
 type decodeOptions struct {
 	preview preview
 	path    string

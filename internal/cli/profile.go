@@ -17,8 +17,6 @@ import (
 	"peekq/internal/suggest"
 )
 
-func init() { register(newProfileCommand) }
-
 func newProfileCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "profile",

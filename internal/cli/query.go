@@ -15,8 +15,6 @@ import (
 	"peekq/internal/sqlstream"
 )
 
-func init() { register(newQueryCommand) }
-
 type queryOptions struct {
 	connection connectionFlags
 	statement  statementFlags

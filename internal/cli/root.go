@@ -32,10 +32,6 @@ type app struct {
 	started               bool                   // the command line was accepted
 }
 
-var commands []func(*app) *cobra.Command
-
-func register(newCommand func(*app) *cobra.Command) { commands = append(commands, newCommand) }
-
 // Main runs one command line and returns its exit code. The cause with which ctx ends decides the code.
 func Main(ctx context.Context, args []string) int {
 	a := newApp(ctx)
@@ -105,9 +101,11 @@ Exit codes:
 			return err
 		},
 	}
-	for _, newCommand := range commands {
-		root.AddCommand(newCommand(a))
-	}
+	cobra.EnableCommandSorting = false // the main job comes first
+	root.AddCommand(
+		newQueryCommand(a), newDecodeCommand(a), newCheckCommand(a), newCertifyCommand(a),
+		newServeCommand(a), newWatchCommand(a), newCubesCommand(a), newProfileCommand(a),
+	)
 	return root
 }
 

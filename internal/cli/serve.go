@@ -15,8 +15,6 @@ import (
 	"peekq/internal/server/postgres"
 )
 
-func init() { register(newServeCommand) }
-
 type serveOptions struct {
 	listen listenOptions
 	config server.Config

@@ -17,8 +17,6 @@ import (
 	"peekq/internal/safefile"
 )
 
-func init() { register(newWatchCommand) }
-
 type watchOptions struct {
 	connection connectionFlags
 	queries    queryFlags

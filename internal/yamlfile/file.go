@@ -55,6 +55,8 @@ func Read(path string) (*File, error) {
 // Parse is Read for UTF-8 text that is already in memory.
 func Parse(name string, text []byte) (*File, error) {
 	f := &File{Name: name}
+	// YAML reads CRLF as LF, but this parser then puts a blank line after each comment.
+	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
 	decoder := yaml.NewDecoder(bytes.NewReader(requoteJSON(text)))
 	for {
 		document := new(yaml.Node)
