@@ -52,7 +52,7 @@ func (p *preview) newReader(body io.Reader, onRecord func([]byte) error) {
 
 // copyRows reads body to its end, into out.
 func (p *preview) copyRows(body io.Reader, out *render.Output) error {
-	p.newReader(body, nil)
+	p.newReader(out.Pace(body), nil)
 	if columns, ok := p.reader.Schema(); ok {
 		if err := out.Begin(columns); err != nil {
 			return err

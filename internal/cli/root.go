@@ -35,7 +35,7 @@ type app struct {
 // Main runs one command line and returns its exit code. The cause with which ctx ends decides the code.
 func Main(ctx context.Context, args []string) int {
 	a := newApp(ctx)
-	root := newRootCommand(a)
+	root := newRootCommand(a, args)
 	// Cobra drops the errors of its own writes: help, version and completion.
 	out := &checkedWriter{Writer: render.NewWriter(ctx, os.Stdout)}
 	root.SetOut(out)
@@ -68,9 +68,10 @@ func newApp(ctx context.Context) *app {
 }
 
 // NewRootCommand returns the command tree, for the generator of man pages.
-func NewRootCommand() *cobra.Command { return newRootCommand(newApp(context.Background())) }
+func NewRootCommand() *cobra.Command { return newRootCommand(newApp(context.Background()), nil) }
 
-func newRootCommand(a *app) *cobra.Command {
+// newRootCommand builds as much of the command tree as args need.
+func newRootCommand(a *app, args []string) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "peekq",
 		Short: "Preview query results in a terminal, a script or a CI job",
@@ -102,12 +103,15 @@ Exit codes:
 		},
 	}
 	cobra.EnableCommandSorting = false // the main job comes first
-	root.AddCommand(
-		newQueryCommand(a), newDecodeCommand(a), newCheckCommand(a), newCertifyCommand(a),
-		newServeCommand(a), newWatchCommand(a), newCubesCommand(a), newProfileCommand(a),
-	)
+	root.AddCommand(newQueryCommand(a))
+	if !isQuery(args) { // a small preview is quick enough to notice the others being built
+		root.AddCommand(newDecodeCommand(a), newCheckCommand(a), newCertifyCommand(a),
+			newServeCommand(a), newWatchCommand(a), newCubesCommand(a), newProfileCommand(a))
+	}
 	return root
 }
+
+func isQuery(args []string) bool { return len(args) > 0 && args[0] == "query" }
 
 func buildVersion() string {
 	if info, ok := debug.ReadBuildInfo(); ok && version == "" {

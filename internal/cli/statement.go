@@ -106,7 +106,7 @@ func (f *statementFlags) readSQL(a *app) ([]byte, error) {
 // shieldSQLComment moves query's SQL behind a "--" if it begins with a comment
 // line, which the flag parser would take for a flag.
 func shieldSQLComment(root *cobra.Command, args []string) []string {
-	if len(args) == 0 || args[0] != "query" {
+	if !isQuery(args) {
 		return args
 	}
 	query, _, _ := root.Find(args[:1])

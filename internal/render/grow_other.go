@@ -5,4 +5,4 @@ package render
 import "os"
 
 // growPipe does nothing: only Linux can resize a pipe.
-func growPipe(*os.File) {}
+func growPipe(*os.File, int) {}

@@ -23,6 +23,9 @@ type heldSink struct {
 
 func (s *heldSink) Write(p []byte) (int, error) {
 	if s.spill == nil && len(s.memory)+len(p) <= memoryBytes {
+		if s.memory == nil {
+			s.memory = make([]byte, 0, memoryBytes) // costs only the pages that get used
+		}
 		s.memory = append(s.memory, p...)
 		return len(p), nil
 	}

@@ -4,23 +4,16 @@ package render
 
 import (
 	"context"
-	"sync"
-	"time"
 
 	"peekq/internal/fault"
 	"peekq/internal/render/format"
 	"peekq/internal/result"
 )
 
-const (
-	blockBytes = 128 << 10
-	// flushDelay keeps a row's way to the screen under 50 ms, and is also how
-	// long a table samples rows for its widths.
-	flushDelay = 35 * time.Millisecond
-)
+const blockBytes = 256 << 10
 
 // Output takes one result, from one goroutine: Begin, then Row, then Commit or
-// Void. Rows are written in large blocks, or after flushDelay if no more come.
+// Void. Rows are written in large blocks; see Pace for a source that may stall.
 type Output struct {
 	ctx     context.Context
 	sink    sink
@@ -29,56 +22,33 @@ type Output struct {
 	status  *status
 	streams bool // rows show before the commit
 
-	mu      sync.Mutex // against the timer
-	block   []byte
-	rows    int64
-	timer   *time.Timer
-	pending bool // the timer is set
-	ended   bool
-	err     error
+	pacer pacer
+	block []byte
+	rows  int64
+	begun bool
+	err   error
 }
 
 // Begin starts the result.
 func (o *Output) Begin(columns []result.Column) error {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	o.block = o.encoder.Begin(o.block, columns)
-	return o.added()
+	o.block, o.begun = o.encoder.Begin(o.block, columns), true
+	return o.err
 }
 
 // Row adds a provisional row. It does not keep row.
 func (o *Output) Row(row result.Row) error {
-	o.mu.Lock()
 	o.block = o.encoder.Row(o.block, row)
-	if o.rows++; o.rows == 1 && o.pending {
-		o.timer.Reset(flushDelay) // a table's sample starts with its first row, not with the schema
-	}
-	err := o.added()
-	o.mu.Unlock()
-	return err
-}
-
-func (o *Output) added() error {
-	if len(o.block) >= blockBytes {
+	if o.rows++; len(o.block) >= blockBytes {
 		if o.send(); o.err == nil {
 			o.err = context.Cause(o.ctx)
 		}
 	}
-	if !o.pending {
-		o.pending = true
-		o.timer = time.AfterFunc(flushDelay, o.flush)
-	}
 	return o.err
 }
 
+// flush sends all that can be seen before the commit.
 func (o *Output) flush() {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	if o.ended {
-		return
-	}
-	o.pending = false
-	if o.streams {
+	if o.streams && o.begun {
 		o.block = o.encoder.Flush(o.block)
 	}
 	o.send()
@@ -102,8 +72,7 @@ func (o *Output) Commit() error {
 }
 
 func (o *Output) commit() error {
-	o.mu.Lock()
-	defer o.mu.Unlock()
+	o.pacer.stop()
 	if err := context.Cause(o.ctx); err != nil {
 		return err
 	}
@@ -118,25 +87,18 @@ func (o *Output) commit() error {
 	if err := context.Cause(o.ctx); err != nil && fault.KindOf(err) != fault.PipeClosed {
 		return err
 	}
-	if err := o.writer.run(func() error {
+	return o.writer.run(func() error {
 		o.status.stop()
 		return o.sink.commit()
-	}); err != nil {
-		return err
-	}
-	o.ended = true
-	return nil
+	})
 }
 
 // Void takes back the rows because of cause, and returns cause. It may be called before Begin.
 func (o *Output) Void(cause error) error {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	o.ended = true
+	o.pacer.stop()
 	// Rows that were due go out first, so that what a reader sees does not hang on timing.
-	if o.streams && o.timer != nil {
-		o.block = o.encoder.Flush(o.block)
-		o.send()
+	if o.streams {
+		o.flush()
 	}
 	_ = o.writer.run(func() error { // cause is the error to report
 		o.status.stop()
@@ -147,15 +109,7 @@ func (o *Output) Void(cause error) error {
 }
 
 // Close waits for a pager and frees what Open took. It follows Commit or Void.
-func (o *Output) Close() error {
-	if o.timer != nil {
-		o.timer.Stop()
-	}
-	return o.sink.close()
-}
-
-// Rows counts the rows so far.
-func (o *Output) Rows() int64 { return o.rows }
+func (o *Output) Close() error { return o.sink.close() }
 
 // Guarded counts the cells that got a guard against spreadsheet formulas.
 func (o *Output) Guarded() int { return o.encoder.Guarded() }

@@ -50,10 +50,15 @@ type pipeSink struct {
 	file   *os.File
 	status *status
 	trail  trail
+	grown  bool
 }
 
 func (s *pipeSink) Write(p []byte) (int, error) {
 	s.status.stop() // the reader may write to the terminal from now on
+	if len(p) >= blockBytes && !s.grown {
+		s.grown = true
+		growPipe(s.file, blockBytes) // one hand-over to the reader for each block, rather than four
+	}
 	return s.trail.write(s.file, p)
 }
 

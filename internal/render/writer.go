@@ -14,6 +14,9 @@ import (
 // last line, but not for a reader that has stopped reading.
 const grace = 500 * time.Millisecond
 
+// largestPipe is what Linux allows a process without privileges.
+const largestPipe = 1 << 20
+
 // Writer writes from another goroutine, so that a signal or deadline gets through
 // while the destination is blocked. Its errors have a fault.Kind.
 type Writer struct {
@@ -108,7 +111,7 @@ func (w *Writer) wait() error {
 			return err
 		case <-cancelled:
 			cancelled, expired = nil, time.After(grace)
-			growPipe(w.file)
+			growPipe(w.file, largestPipe) // so that the void line fits, though the reader has fallen behind
 		case <-expired:
 			w.stuck = true
 			return context.Cause(w.ctx)
