@@ -1,9 +1,14 @@
 package postgres
 
 import (
+	"bytes"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"peekq/internal/result"
 )
 
 // A query can change how PostgreSQL spells these types, so any text must give valid JSON.
@@ -19,6 +24,24 @@ func FuzzSpellings(f *testing.F) {
 			if cell := encode(nil, text); !jsontext.Value(cell).IsValid(jsontext.AllowDuplicateNames(true)) {
 				t.Errorf("%q became %s", text, cell)
 			}
+		}
+	})
+}
+
+// FuzzRequest covers what reads a client's text. An array parameter must read back as the same strings.
+func FuzzRequest(f *testing.F) {
+	f.Add("/* a /* b */ */ -- c\n (SeLeCt 1)", `a"b\,{NULL}`)
+	f.Fuzz(func(t *testing.T, sql, element string) {
+		if word := firstWord(sql); !strings.Contains(sql, word) {
+			t.Errorf("%q is not in %q", word, sql)
+		}
+		array := slices.Concat([]byte("[["), result.AppendString(nil, element), []byte(",null],[]]"))
+		params, err := encodeParams(slices.Concat([]byte("["), array, []byte("]")))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if back := (&arrayEncoder{element: appendText, delimiter: ','}).encode(nil, params[0]); !bytes.Equal(back, array) {
+			t.Errorf("%s became %s, and then %s", array, params[0], back)
 		}
 	})
 }
