@@ -37,7 +37,8 @@ func (opts *watchOptions) startScreen(ctx context.Context, a *app, w *watcher, a
 	style := opts.output.style
 	style.Terminal, style.Color = true, a.colorMode(opts.output.color).On(a.stdout)
 	o.screen = live.Start(live.Terminal{
-		Out: render.NewWriter(writing, a.stdout.File), Size: a.stdout.Size, Dumb: a.stdout.Dumb, Style: style,
+		Out: render.NewWriter(writing, a.stdout.File), File: a.stdout.File,
+		Size: a.stdout.Size, Dumb: a.stdout.Dumb, Style: style,
 	}, o.tables, abort)
 	return o
 }

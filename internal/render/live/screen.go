@@ -7,6 +7,8 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
+	"os/signal"
 	"slices"
 	"sync"
 	"time"
@@ -40,6 +42,7 @@ const (
 // Terminal is where a Screen draws.
 type Terminal struct {
 	Out   io.Writer
+	File  *os.File // beneath Out, to ask which job has the terminal
 	Size  func() (width, height int)
 	Dumb  bool // no cursor movement: each changed view is printed below the last
 	Style format.Options
@@ -56,7 +59,7 @@ type Screen struct {
 	tables  []*Table
 	changed bool // since the last frame
 
-	lines            [][]byte // on the terminal; nil before the first frame
+	lines            [][]byte // on the terminal; nil until a frame is
 	width, height    int
 	drawn, repainted time.Time
 }
@@ -68,19 +71,39 @@ func Start(terminal Terminal, tables []*Table, abort func(error)) *Screen {
 	s.width, s.height = terminal.Size()
 	go func() {
 		defer close(s.stopped)
-		for {
-			select {
-			case <-ctx.Done():
-				return
-			case <-time.After(frameGap):
-			}
-			if err := s.tick(time.Now()); err != nil {
-				abort(err)
-				return
-			}
+		if err := s.run(ctx); err != nil {
+			abort(err)
 		}
 	}()
 	return s
+}
+
+func (s *Screen) run(ctx context.Context) (err error) {
+	suspended := make(chan os.Signal, 1)
+	notifySuspend(suspended)
+	defer signal.Stop(suspended)
+	for err == nil && ctx.Err() == nil {
+		select {
+		case <-ctx.Done():
+		case <-time.After(frameGap):
+			err = s.tick(time.Now())
+		case <-suspended:
+			// The shell gets its own screen back, and keeps it while the job is in the background.
+			if err = s.print(s.leave(), nil); err == nil {
+				suspend(ctx, s.terminal.File)
+			}
+		}
+	}
+	return err
+}
+
+// leave returns what ends the alternate screen, if that is in use. The next frame enters it again.
+func (s *Screen) leave() []byte {
+	if s.terminal.Dumb || s.lines == nil {
+		return nil
+	}
+	s.lines = nil
+	return []byte(leaveAlternate)
 }
 
 // Change calls f, which may change the tables and their sources, between two frames.
@@ -161,13 +184,10 @@ func (s *Screen) print(out []byte, lines [][]byte) error {
 func (s *Screen) Close() error {
 	s.stop()
 	<-s.stopped
-	var out []byte
-	switch {
-	case s.terminal.Dumb && !s.changed:
+	if s.terminal.Dumb && !s.changed {
 		return nil
-	case !s.terminal.Dumb && s.lines != nil:
-		out = []byte(leaveAlternate)
 	}
+	out := s.leave()
 	if !slices.ContainsFunc(s.tables, func(t *Table) bool { return !t.updated.IsZero() }) {
 		return s.print(out, nil)
 	}

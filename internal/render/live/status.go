@@ -1,12 +1,12 @@
 package live
 
 import (
-	"fmt"
 	"strings"
 	"time"
 
 	"github.com/jedib0t/go-pretty/v6/text"
 
+	"peekq/internal/render"
 	"peekq/internal/render/format"
 	"peekq/internal/render/termtext"
 )
@@ -21,13 +21,13 @@ func (t *Table) appendStatus(dst []byte, hiddenRows, hiddenColumns int, opts for
 	if t.updated.IsZero() {
 		parts = append(parts, "waiting for the first view")
 	} else {
-		size := count(t.source.Len(), "row")
+		size := render.Count(int64(t.source.Len()), "row")
 		if hiddenRows > 0 {
-			size += fmt.Sprintf(", %d not shown", hiddenRows)
+			size += ", " + render.Number(int64(hiddenRows)) + " not shown"
 		}
 		parts = append(parts, size)
 		if hiddenColumns > 0 {
-			parts = append(parts, count(hiddenColumns, "column")+" not shown")
+			parts = append(parts, render.Count(int64(hiddenColumns), "column")+" not shown")
 		}
 		parts = append(parts, t.version, now.Sub(t.updated).Truncate(time.Second).String()+" ago")
 	}
@@ -39,11 +39,4 @@ func (t *Table) appendStatus(dst []byte, hiddenRows, hiddenColumns int, opts for
 		line = color.EscapeSeq() + line + text.EscapeReset
 	}
 	return append(append(dst, line...), '\n')
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }
