@@ -2,8 +2,6 @@ package cli
 
 import (
 	"context"
-	"net"
-	"net/http"
 
 	"peekq/internal/config"
 	"peekq/internal/fault"
@@ -31,14 +29,11 @@ func (f *connectionFlags) resolveGAQ(a *app) (*config.Connection, func(), error)
 		conn, err := f.resolve(a)
 		return conn, func() {}, err
 	}
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	url, stop, err := demo.Start()
 	if err != nil {
-		return nil, nil, fault.New(fault.Unavailable, "starting the demo: %w", err)
+		return nil, nil, fault.New(fault.Unavailable, "cannot start the demo: %w", err)
 	}
-	server := &http.Server{Handler: demo.Handler()}
-	go func() { _ = server.Serve(listener) }() // it returns when stopped
-	stop := func() { _ = server.Close() }
-	conn, err := f.resolveDemo("http://"+listener.Addr().String(), "", "", "")
+	conn, err := f.resolveDemo(url, "", "", "")
 	if err != nil {
 		stop()
 	}

@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"strconv"
 	"sync"
@@ -37,8 +38,18 @@ type scope struct {
 	end context.CancelFunc
 }
 
-// Handler returns a server with no publishers yet.
-func Handler() http.Handler {
+// Start serves the demo on a free loopback port, until stop is called.
+func Start() (url string, stop func(), err error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return "", nil, err
+	}
+	server := &http.Server{Handler: newHandler()}
+	go func() { _ = server.Serve(listener) }() // it returns when stopped
+	return "http://" + listener.Addr().String(), func() { _ = server.Close() }, nil
+}
+
+func newHandler() http.Handler {
 	s := &server{running: map[gaq.IDs]scope{}}
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET "+gaq.DiscoveryPath, func(w http.ResponseWriter, _ *http.Request) { reply(w, http.StatusOK, discovery()) })
