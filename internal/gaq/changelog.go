@@ -16,6 +16,7 @@ type ChangeLog struct {
 }
 
 // NewChangeLog returns a ChangeLog that holds nothing back from w between calls.
+// Of the writes that one call makes, only the last ends with a line break.
 func NewChangeLog(w io.Writer) *ChangeLog { return &ChangeLog{w: w} }
 
 // Epoch writes what the last Apply did to v.

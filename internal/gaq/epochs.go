@@ -1,5 +1,7 @@
 package gaq
 
+import "slices"
+
 // Update is one whole epoch of one query.
 type Update struct {
 	Epoch  int64
@@ -11,13 +13,19 @@ type Update struct {
 
 // epochs puts one subscription's messages together into updates.
 type epochs struct {
-	pending *message // half an epoch
-	started bool     // a full refresh has been delivered
-	stale   bool     // the stream was disturbed since the last update, so leftovers may arrive
+	measures []string // of the query
+	pending  *message // half an epoch
+	started  bool     // a full refresh has been delivered
+	missed   []string // the measures of what was passed over before that
+	latest   int64    // the epoch of the last update
+	stale    bool     // the stream was disturbed since the last update, so leftovers may arrive
 }
 
 // add returns the update that m completes, or nil.
 func (e *epochs) add(m *message) (*Update, error) {
+	if e.started && !m.fullRefresh && m.Len > 0 && m.epoch < e.latest {
+		return nil, violation("want epoch %d or a later one, got %v", e.latest, m)
+	}
 	other := e.pending
 	e.pending = nil
 	if other != nil && (!m.half || m.epoch != other.epoch || m.fullRefresh == other.fullRefresh) {
@@ -36,15 +44,32 @@ func (e *epochs) add(m *message) (*Update, error) {
 		u.messages = []*message{other, m}
 	case m.half:
 		u.messages = []*message{m, other}
-	case m.fullRefresh || e.started:
-		u.messages = []*message{m}
-	case e.stale:
-		return nil, nil
 	default:
-		return nil, violation("want a full refresh first, got %v", m)
+		u.messages = []*message{m}
 	}
-	e.started, e.stale = true, false
+	if !e.started && !e.startsWith(u.messages) {
+		return nil, nil
+	}
+	e.started, e.stale, e.latest = true, false, m.epoch
 	return u, nil
+}
+
+// startsWith reports whether an epoch can be the first view. A delta alone cannot,
+// as it would pass some cells off as all of them. It is passed over, and then only
+// a full refresh of the measures that it changed will do.
+func (e *epochs) startsWith(messages []*message) bool {
+	last := messages[len(messages)-1]
+	if last.fullRefresh && !slices.ContainsFunc(e.missed, func(measure string) bool { return !last.carries(measure) }) {
+		return true
+	}
+	for _, m := range messages {
+		for _, measure := range e.measures {
+			if m.Len > 0 && m.carries(measure) && !slices.Contains(e.missed, measure) {
+				e.missed = append(e.missed, measure)
+			}
+		}
+	}
+	return false
 }
 
 // fail drops any half epoch.

@@ -34,6 +34,9 @@ func (w *Watch) Follow(ctx context.Context, c *Client) error {
 		case err == nil:
 			err = r.run(ctx, p)
 		case ctx.Err() != nil:
+			if errors.Is(err, context.Cause(ctx)) {
+				w.Warn(errors.New("a publisher may be left running: the reply to creating it never came"))
+			}
 			return context.Cause(ctx)
 		case resumed:
 			err = r.lose(err)

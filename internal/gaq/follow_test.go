@@ -232,6 +232,20 @@ func TestCancelledWhileCreating(t *testing.T) {
 	s.wantStopped(t)
 }
 
+func TestCancelledWhileCreateHangs(t *testing.T) {
+	t.Parallel()
+	ctx, cancel := context.WithCancelCause(t.Context())
+	s := &scripted{others: map[string]http.HandlerFunc{CreatePath: func(_ http.ResponseWriter, r *http.Request) {
+		cancel(errEnough)
+		<-r.Context().Done()
+	}}}
+	w, sink := newWatch(simple("one"))
+	err := w.Follow(ctx, s.start(t))
+	if !errors.Is(err, errEnough) || len(sink.warnings) != 1 || !strings.Contains(sink.warnings[0], "may be left running") {
+		t.Errorf("got %v and the warnings %q", err, sink.warnings)
+	}
+}
+
 func TestCancellingDoesNotHideAnEarlierError(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()

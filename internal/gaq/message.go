@@ -3,6 +3,7 @@
 package gaq
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -80,6 +81,10 @@ func choice(meta map[string]string, key, usual, other string) (bool, error) {
 		return false, violation("want %s or %s for %s, got %.40q", usual, other, key, value)
 	}
 	return value == other, nil
+}
+
+func (m *message) carries(measure string) bool {
+	return slices.ContainsFunc(m.Columns, func(c arrowjson.Column) bool { return c.Name == measure })
 }
 
 func (m *message) String() string {

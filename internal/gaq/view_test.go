@@ -219,19 +219,19 @@ func TestBrokenRules(t *testing.T) {
 	}
 	half := set("tablesInUpdate", "2")
 	for text, messages := range map[string][]gaqwrite.Message{
-		"want a full refresh first":                {with(func(m *gaqwrite.Message) { m.Delta = true })},
-		"the recording ends inside an epoch":       {full, half},
-		"got the full refresh of epoch 1":          {half, half},
-		"got the delta of epoch 2":                 {half, with(func(m *gaqwrite.Message) { m.Delta, m.Half, m.Epoch = true, true, 2 })},
-		"got the delta of epoch 1":                 {half, with(func(m *gaqwrite.Message) { m.Delta = true })},
-		`want 1 or 2 for tablesInUpdate, got "3"`:  {set("tablesInUpdate", "3")},
-		`for fullRefresh, got "yes"`:               {set("fullRefresh", "yes")},
-		`want an integer for epochId, got "x"`:     {set("epochId", "x")},
-		"want a struct of value and is_removed":    {full, set("fullRefresh", "false")},
-		"want the levels [x], got [y]":             {full, with(func(m *gaqwrite.Message) { m.Levels = texts("y") })},
-		"one of the measures [A], got [x, a]":      {with(func(m *gaqwrite.Message) { m.Measures = floats("a") })},
-		`"B", which the query does not name`:       {half, with(func(m *gaqwrite.Message) { m.Delta, m.Half, m.Measures = true, true, floats("B") })},
-		"damaged Arrow message: a string is not U": {with(func(m *gaqwrite.Message) { m.Rows[0][0] = "\xff" })},
+		"want epoch 1 or a later one, got the delta": {full, with(func(m *gaqwrite.Message) { m.Delta, m.Epoch = true, 0 })},
+		"the recording ends inside an epoch":         {full, half},
+		"got the full refresh of epoch 1":            {half, half},
+		"got the delta of epoch 2":                   {half, with(func(m *gaqwrite.Message) { m.Delta, m.Half, m.Epoch = true, true, 2 })},
+		"got the delta of epoch 1":                   {half, with(func(m *gaqwrite.Message) { m.Delta = true })},
+		`want 1 or 2 for tablesInUpdate, got "3"`:    {set("tablesInUpdate", "3")},
+		`for fullRefresh, got "yes"`:                 {set("fullRefresh", "yes")},
+		`want an integer for epochId, got "x"`:       {set("epochId", "x")},
+		"want a struct of value and is_removed":      {full, set("fullRefresh", "false")},
+		"want the levels [x], got [y]":               {full, with(func(m *gaqwrite.Message) { m.Levels = texts("y") })},
+		"one of the measures [A], got [x, a]":        {with(func(m *gaqwrite.Message) { m.Measures = floats("a") })},
+		`"B", which the query does not name`:         {half, with(func(m *gaqwrite.Message) { m.Delta, m.Half, m.Measures = true, true, floats("B") })},
+		"damaged Arrow message: a string is not U":   {with(func(m *gaqwrite.Message) { m.Rows[0][0] = "\xff" })},
 	} {
 		out, err := replay(encode(t, messages...), "A")
 		if wantError(t, err, fault.Protocol, text); strings.Contains(out, "666") {
@@ -287,5 +287,30 @@ func TestMemoryIsFlatWhileKeysComeAndGo(t *testing.T) {
 	}
 	if heap[1]-heap[0] > 1<<20 {
 		t.Errorf("the heap grew from %d to %d bytes", heap[0], heap[1])
+	}
+}
+
+func TestDeltaBeforeAnyFullRefresh(t *testing.T) {
+	message := func(epoch int64, delta bool, measures []string, rows ...[]any) gaqwrite.Message {
+		return gaqwrite.Message{Epoch: epoch, Delta: delta, Levels: texts("x"), Measures: floats(measures...), Rows: rows}
+	}
+	a, b, both := []string{"A"}, []string{"B"}, []string{"A", "B"}
+	whole := message(9, false, both, []any{"k", 1.0, 2.0})
+	for name, c := range map[string]struct {
+		messages []gaqwrite.Message
+		warnings int
+	}{
+		"without rows":             {[]gaqwrite.Message{message(1, true, a), whole}, 0},
+		"with rows":                {[]gaqwrite.Message{message(1, true, a, []any{"d", 5.0}), message(2, true, b, []any{"d", 5.0}), whole}, 1},
+		"and a refresh of another": {[]gaqwrite.Message{message(1, true, a, []any{"d", 5.0}), message(2, false, b, []any{"d", 5.0}), whole}, 1},
+	} {
+		w, sink := newWatch(Query{Name: "q1", Measures: both})
+		err := w.Replay(t.Context(), encode(t, c.messages...))
+		const want = `{"query":"q1","epoch":9,"op":"upsert","key":{"x":"k"},"values":{"A":1,"B":2}}
+{"query":"q1","epoch":9,"op":"commit","rows":1}
+`
+		if err != nil || sink.out.String() != want || len(sink.warnings) != c.warnings {
+			t.Errorf("%s: %v, the warnings %q and\n%s", name, err, sink.warnings, &sink.out)
+		}
 	}
 }

@@ -37,7 +37,11 @@ type router struct {
 
 // newRouter starts a publisher's queries; resumed says that another publisher went before.
 func (w *Watch) newRouter(resumed bool) *router {
-	return &router{Watch: w, epochs: slices.Repeat([]epochs{{stale: resumed}}, len(w.Queries))}
+	r := &router{Watch: w}
+	for _, q := range w.Queries {
+		r.epochs = append(r.epochs, epochs{measures: q.Measures, stale: resumed})
+	}
+	return r
 }
 
 // nextQuery returns the query to subscribe now, if there is one. The request
@@ -74,7 +78,12 @@ func (r *router) route(m *message) error {
 	case query < 0:
 		return violation("%v has the %s %.100q, which is that of no query here", m, keyQuery, m.queryID)
 	}
-	update, err := r.epochs[query].add(m)
+	e := &r.epochs[query]
+	warned := e.missed != nil
+	update, err := e.add(m)
+	if !warned && e.missed != nil {
+		r.Warn(fmt.Errorf("%s: %v came before any full refresh; waiting for one", r.Queries[query].Name, m))
+	}
 	if update == nil {
 		return err
 	}
