@@ -126,6 +126,31 @@ func TestWatchStopsThePublisherOnTheWayOut(t *testing.T) {
 	}
 }
 
+func TestWatchStopsThoughTheReaderOfItsRecordingHasStalled(t *testing.T) {
+	t.Parallel()
+	cube := startCube(t)
+	cube.send(1, numberedRows(100_000)...)
+	reader, writer, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer reader.Close()
+	cmd := peekq(t, cube.env, watchArgs("--save", "/dev/fd/3")...)
+	cmd.ExtraFiles = []*os.File{writer}
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	_ = writer.Close()
+	if _, err := reader.Read(make([]byte, 1)); err != nil {
+		t.Fatal(err)
+	}
+	err = cmd.Process.Signal(os.Interrupt)
+	if code := testkit.ExitCode(t, cmd); err != nil || code != 130 {
+		t.Errorf("exit code %d, %v", code, err)
+	}
+	testkit.Receive(t, cube.stopped, "the call to stop")
+}
+
 func TestWatchOnATerminal(t *testing.T) {
 	t.Parallel()
 	cube := startCube(t)
@@ -153,6 +178,28 @@ func TestWatchOnATerminal(t *testing.T) {
 	}
 	if raw := term.Raw(); bytes.Contains(raw, []byte("\x1b[2J")) || bytes.Count(raw, []byte("\x1b[?1049l")) != 1 {
 		t.Errorf("the screen was cleared, or not restored: %q", raw)
+	}
+}
+
+func TestWatchGivesTheScreenBackWhileSuspended(t *testing.T) {
+	t.Parallel()
+	cube := startCube(t)
+	cube.send(1, []any{"first", 1.0})
+	cmd := peekq(t, cube.env)
+	// With -m the shell has job control, as at a prompt.
+	cmd.Path, cmd.Args = "/bin/sh", []string{"sh", "-mc", "echo earlier; peekq " + strings.Join(watchArgs("--updates", "2"), " ") + "; echo prompt; read line; fg"}
+	term := testkit.StartTerminal(t, cmd, 80, 20)
+	term.WaitFor("epoch 1")
+	term.Type("\x1a")
+	term.WaitFor("prompt")
+	if screen := term.Screen(); !strings.Contains(screen, "earlier") || strings.Contains(screen, "epoch 1") {
+		t.Errorf("want the shell's own screen, got\n%s", screen)
+	}
+	term.Type("\n")
+	term.WaitFor("epoch 1")
+	cube.send(2, []any{"second", 2.0})
+	if code, screen := term.Wait(), term.Screen(); code != 0 || !strings.Contains(screen, "earlier") || !strings.Contains(screen, "2 rows") {
+		t.Errorf("exit code %d, leaving\n%s", code, screen)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -130,6 +131,9 @@ func (opts *watchOptions) openServer(ctx context.Context, a *app, w *watcher) (f
 		}
 		defer saved.Discard()
 		recording := &countingWriter{Writer: saved}
+		if pipe := saved.Direct(); pipe != nil {
+			recording.Writer = render.NewWriter(ctx, pipe) // a stalled reader must not hold up a signal
+		}
 		w.Save = recording
 		err = w.Follow(ctx, client)
 		if recording.bytes == 0 || recording.failed {
@@ -187,33 +191,48 @@ func (opts *watchOptions) follow(ctx context.Context, w *watcher, sink gaq.Sink)
 func (opts *watchOptions) printUpdates(ctx context.Context, a *app, w *watcher) error {
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
-	var out updateOutput
-	if opts.isLive(a) {
-		out = opts.startScreen(ctx, a, w, abort)
-	} else {
-		out = opts.startChangeLog(ctx, a, w, abort)
+	out, err := opts.startOutput(ctx, a, w, abort)
+	if err != nil {
+		return err
 	}
-	counter := &updateCounter{Sink: out, wanted: int64(opts.updates)}
-	err := opts.follow(ctx, w, counter)
+	counter := &updateCounter{Sink: out, wanted: int64(opts.updates), arrived: make([]bool, len(w.Queries))}
+	err = opts.follow(ctx, w, counter)
 	closeErr := out.Close()
 	switch {
 	case err == nil && counter.seen < counter.wanted:
 		return fault.New(fault.Protocol, "want %s, but the recording has %d", render.Count(counter.wanted, "update"), counter.seen)
-	case errors.Is(err, errTimeUp) && counter.seen == 0:
-		a.note("no view arrived in %v", &opts.duration)
-	case err != nil && !errors.Is(err, errEnough) && !errors.Is(err, errTimeUp):
+	case err == nil || errors.Is(err, errTimeUp):
+		return cmp.Or(closeErr, opts.checkViews(w, counter.arrived, err))
+	case errors.Is(err, errEnough):
+		return closeErr
+	default:
 		return err
 	}
-	return closeErr
+}
+
+// checkViews keeps a query that never had a view from passing for an empty one.
+// The watch's end was errTimeUp, or nil for that of a recording.
+func (opts *watchOptions) checkViews(w *watcher, arrived []bool, end error) error {
+	switch missing := slices.Index(arrived, false); {
+	case missing < 0:
+		return nil
+	case end == nil:
+		return fault.New(fault.Protocol, "the recording has no view of %s", w.Queries[missing].Name)
+	default:
+		return fault.New(fault.Unavailable, "no view of %s arrived in %v", w.Queries[missing].Name, &opts.duration).
+			WithHint("narrow the query, or raise --for")
+	}
 }
 
 // updateCounter ends a watch after the wanted number of updates, unless that is 0.
 type updateCounter struct {
 	gaq.Sink
 	seen, wanted int64
+	arrived      []bool // by query
 }
 
 func (c *updateCounter) Update(query int, u *gaq.Update) error {
+	c.arrived[query] = true
 	err := c.Sink.Update(query, u)
 	if c.seen++; err == nil && c.seen == c.wanted {
 		return errEnough

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"slices"
 
-	"peekq/internal/fault"
 	"peekq/internal/gaq"
 	"peekq/internal/render"
 )
@@ -37,10 +36,8 @@ func (opts *watchOptions) printOnce(ctx context.Context, a *app, w *watcher) err
 	return opts.output.print(ctx, a, chatty, func(ctx context.Context, out *render.Output) error {
 		first := &firstViews{views: newViews(w.Queries), arrived: make([]bool, len(w.Queries))}
 		switch err := opts.follow(ctx, w, first); {
-		case err == nil:
-			return fault.New(fault.Protocol, "the recording has no view of %s", w.Queries[slices.Index(first.arrived, false)].Name)
-		case errors.Is(err, errTimeUp):
-			return fault.New(fault.Unavailable, "no view arrived in %v", &opts.duration).WithHint("narrow the query, or raise --for")
+		case err == nil || errors.Is(err, errTimeUp):
+			return opts.checkViews(w, first.arrived, err)
 		case !errors.Is(err, errEnough):
 			return err
 		}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"io"
 
 	"peekq/internal/fault"
@@ -15,10 +16,23 @@ type updateOutput interface {
 	io.Closer
 }
 
-func (opts *watchOptions) toFile() bool { return opts.output.path != "" && opts.output.path != "-" }
+func (opts *watchOptions) startOutput(ctx context.Context, a *app, w *watcher, abort context.CancelCauseFunc) (updateOutput, error) {
+	if opts.isLive(a) {
+		return opts.startScreen(ctx, a, w, abort), nil
+	}
+	return opts.startChangeLog(ctx, a, w, abort)
+}
+
+// outputFile is empty for standard output.
+func (opts *watchOptions) outputFile() string {
+	if opts.output.path == "-" {
+		return ""
+	}
+	return opts.output.path
+}
 
 func (opts *watchOptions) isLive(a *app) bool {
-	return a.stdout.Terminal && !opts.toFile() && opts.output.format != format.JSONL
+	return a.stdout.Terminal && opts.outputFile() == "" && opts.output.format != format.JSONL
 }
 
 // checkOutput refuses what only a single result can be printed with.
