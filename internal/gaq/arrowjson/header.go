@@ -2,6 +2,7 @@ package arrowjson
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 	flatbuffers "github.com/google/flatbuffers/go"
@@ -40,7 +41,7 @@ type header struct {
 // flatbuffer offsets may form cycles or share one table a billion times.
 // An offset outside the header panics, which Reader.Next reports.
 func (s *shapes) checkHeader(data []byte) (header, error) {
-	message := table{flatbuffers.Table{Bytes: data[:len(data):len(data)], Pos: flatbuffers.GetUOffsetT(data)}}
+	message := table{flatbuffers.Table{Bytes: slices.Clip(data), Pos: flatbuffers.GetUOffsetT(data)}}
 	h := header{
 		kind:       ipc.MessageType(message.GetByteSlot(slot(messageKind), 0)),
 		bodyLength: message.GetInt64Slot(slot(messageBodyLength), 0),
