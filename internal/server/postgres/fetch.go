@@ -21,7 +21,8 @@ const (
 )
 
 // fetch gives each of the portal's first rows to use, as text that is valid during the call.
-func (s *session) fetch(rows int64, use func(values [][]byte) error) error {
+// A heavy query, which must be bounded to rows, is fetched whole: only then does PostgreSQL use parallel workers.
+func (s *session) fetch(rows int64, heavy bool, use func(values [][]byte) error) error {
 	var ordered, received int64
 	// The window widens only as batches come back full, so a short result costs few spare orders.
 	orders, window := 0, minOrders
@@ -29,7 +30,11 @@ func (s *session) fetch(rows int64, use func(values [][]byte) error) error {
 		if orders <= window/2 && ordered < rows {
 			for ; orders < window && ordered < rows; orders++ {
 				batch := min(1+ordered/batchShare, maxBatch, rows-ordered)
-				s.frontend.SendExecute(&pgproto3.Execute{Portal: portal, MaxRows: uint32(batch)})
+				execute := pgproto3.Execute{Portal: portal, MaxRows: uint32(batch)}
+				if heavy {
+					batch, execute.MaxRows = rows, 0
+				}
+				s.frontend.SendExecute(&execute)
 				s.frontend.Send(&pgproto3.Flush{})
 				ordered += batch
 			}

@@ -81,6 +81,11 @@ func serveShared(t *testing.T, config server.Config) *servertest.Server {
 	return serve(t, postgres.Config{DSN: shared(t).DSN(pgtest.Superuser)}, config)
 }
 
+func serveAs(t *testing.T, role string) *servertest.Server {
+	t.Helper()
+	return serve(t, postgres.Config{DSN: shared(t).DSN(role)}, server.Config{})
+}
+
 func value(t *testing.T, cluster *pgtest.Cluster, sql string) string {
 	t.Helper()
 	got, err := cluster.Value(sql)

@@ -52,6 +52,8 @@ func TestNothingIsWritten(t *testing.T) {
 			"EXPLAIN ANALYZE CREATE MATERIALIZED VIEW made AS SELECT 1",
 			"SET TRANSACTION READ WRITE",
 			"SELECT set_config('transaction_read_only', NULL, true), setval('counter', 9)",
+			"SELECT set_config('transaction_' || 'read_only', NULL, true), setval('counter', 9)",
+			"SELECT set_config(reverse('ylno_daer_noitcasnart'), NULL, true), NEXTVAL('counter')",
 			"DO $$BEGIN NULL; END$$",
 			"COPY things TO STDOUT",
 			"PREPARE p AS SELECT 1",

@@ -11,7 +11,6 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgproto3"
 
-	"peekq/internal/result"
 	"peekq/internal/server"
 	"peekq/internal/sqlstream"
 )
@@ -40,15 +39,19 @@ type session struct {
 }
 
 func (s *session) begin(ctx context.Context) error {
-	return s.interruptible(ctx, func() error {
-		if err := s.send(&pgproto3.Query{String: fmt.Sprintf(beginSQL, rand.Float64())}); err != nil {
-			return err
+	return s.interruptible(ctx, func() error { return s.startTransaction("") })
+}
+
+// startTransaction first runs before, which ends any earlier one.
+func (s *session) startTransaction(before string) error {
+	s.failed = false
+	if err := s.send(&pgproto3.Query{String: before + fmt.Sprintf(beginSQL, rand.Float64())}); err != nil {
+		return err
+	}
+	return s.awaitRows(func(values [][]byte) {
+		if s.servedBy = sqlstream.Primary; string(values[0]) == "t" {
+			s.servedBy = sqlstream.Replica
 		}
-		return s.awaitRows(func(values [][]byte) {
-			if s.servedBy = sqlstream.Primary; string(values[0]) == "t" {
-				s.servedBy = sqlstream.Replica
-			}
-		})
 	})
 }
 
@@ -75,22 +78,19 @@ func (s *session) run(request sqlstream.Request, sink server.Sink) error {
 	if changesMode(request) {
 		return notReadOnly()
 	}
-	if err := s.checkStatement(request.SQL); err != nil {
-		return err
-	}
-	columns, err := s.bind(request)
+	p, err := s.plan(request)
 	if err != nil {
 		return err
 	}
-	encoders, err := s.encoders(columns)
+	encoders, err := s.encoders(p.columns)
 	if err != nil {
 		return err
 	}
-	if err := sink.Schema(columns); err != nil {
+	if err := sink.Schema(p.columns); err != nil {
 		return err
 	}
 	var cells server.Cells
-	return s.fetch(request.Limit+1, func(values [][]byte) error {
+	return s.fetch(request.Limit+1, p.heavy, func(values [][]byte) error {
 		for i, text := range values {
 			if text == nil {
 				cells.Buffer = append(cells.Buffer, "null"...)
@@ -103,36 +103,6 @@ func (s *session) run(request sqlstream.Request, sink server.Sink) error {
 		}
 		return sink.Row(cells.EndRow())
 	})
-}
-
-// bind plans the statement, and runs none of it. Parse refuses a second statement.
-func (s *session) bind(request sqlstream.Request) ([]result.Column, error) {
-	params, err := encodeParams(request.Params)
-	if err != nil {
-		return nil, err
-	}
-	err = s.send(
-		&pgproto3.Parse{Query: request.SQL},
-		&pgproto3.Bind{DestinationPortal: portal, Parameters: params},
-		&pgproto3.Describe{ObjectType: 'P', Name: portal},
-		&pgproto3.Sync{})
-	if err != nil {
-		return nil, err
-	}
-	var columns []result.Column
-	returnsRows := false
-	err = s.await(func(message pgproto3.BackendMessage) {
-		if description, ok := message.(*pgproto3.RowDescription); ok {
-			returnsRows = true
-			for _, field := range description.Fields {
-				columns = append(columns, result.Column{Name: string(field.Name), Type: result.TypeID(field.DataTypeOID)})
-			}
-		}
-	})
-	if err == nil && !returnsRows { // SELECT INTO, or WITH before a write
-		return nil, notReadOnly()
-	}
-	return columns, err
 }
 
 // end rolls back, clears what a rollback leaves (advisory locks, prepared

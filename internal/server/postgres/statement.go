@@ -17,19 +17,15 @@ func notReadOnly() error {
 
 // changesMode spots set_config('transaction_read_only', NULL, …). Before version
 // 16 that makes a transaction read-write, and no rollback undoes a setval after it.
-// A query can disguise the names, so against malice only the role's privileges help.
+// A query can disguise every name, so against malice only the role's privileges help.
 func changesMode(request sqlstream.Request) bool {
 	text := strings.ToLower(request.SQL + string(request.Params))
-	return strings.Contains(text, "set_config") && strings.Contains(text, "transaction_read_only")
+	mentions := func(name string) bool { return strings.Contains(text, name) }
+	return mentions("set_config") && (mentions("transaction_read_only") || mentions("setval") || mentions("nextval"))
 }
 
-// checkStatement refuses other kinds of statement than queries, since a
-// read-only transaction allows many: COMMIT, SET, DO, COPY, LOCK, PREPARE.
-func (s *session) checkStatement(sql string) error {
-	switch keyword := firstWord(sql); strings.ToUpper(keyword) {
-	case "SELECT", "VALUES", "TABLE", "WITH", "SHOW", "EXPLAIN":
-		return nil
-	}
+// refuseStatement returns the error for SQL that is not a query.
+func (s *session) refuseStatement(sql string) error {
 	// Parsing runs nothing, and tells a typing mistake from a forbidden statement.
 	if err := s.send(&pgproto3.Parse{Query: sql}, &pgproto3.Sync{}); err != nil {
 		return err
