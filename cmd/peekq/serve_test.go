@@ -84,7 +84,7 @@ func TestDemoStopsInsideALongFunctionCall(t *testing.T) {
 	query := peekq(t, nil, "query", "--demo",
 		"SELECT iif(id = 1, 0, instr(printf('%.*c', 20000000, 'a'), printf('%.*c', 5000000, 'a') || id)) AS n FROM sensors")
 	stdout, _ := startPiped(t, query)
-	wantLine(t, bufio.NewReader(stdout), `{"n":"0"}`)
+	wantLine(t, bufio.NewReader(stdout), `{"n":0}`)
 	sendSignal(t, query, syscall.SIGINT)
 	wantExit(t, query, 130)
 }

@@ -51,7 +51,18 @@ func TestValuesAndTypes(t *testing.T) {
 		{"VALUES (NULL), (1), (2.5)", "", "null\n1\n2.5", types{701}},
 		{"VALUES (9007199254740993), (0.5)", "", `"9007199254740993"` + "\n" + `"0.5"`, types{1700}},
 		{"VALUES (1), ('a'), (x'00')", "", `"1"` + "\n" + `"a"` + "\n" + `"\\x00"`, types{25}},
-		{"SELECT active FROM sensors WHERE id = 1 UNION ALL SELECT 7", "", `"1"` + "\n" + `"7"`, types{20}},
+		{"SELECT active FROM sensors WHERE id = 1 UNION ALL SELECT 7", "", "1\n7", types{23}},
+		{"SELECT 1 AS n, -7 / 2, length('ab'), 2147483648, CAST(1 AS BIGINT), 'count(' AS count", "", `1,-3,2,"2147483648","1","count("`, types{23, 23, 23, 20, 20, 25}},
+		{"SELECT DISTINCT sensor_id % 2, COUNT(*), sum(1), max(id), max(sensor_id), CAST(count(*) AS int) FROM measurements WHERE id = 1 ORDER BY count(*)", "",
+			`1,"1","1","1",1,1`, types{23, 20, 20, 20, 23, 23}},
+		{"SELECT true, (id > 1) AS a, location IS DISTINCT FROM '', CASE WHEN id = 1 THEN 1 END, id << 1 /* , = */, metadata ->> 'floor' FROM sensors LIMIT 1", "",
+			`true,false,true,1,2,"-1"`, types{16, 16, 16, 23, 23, 25}},
+		{"SELECT (SELECT count(*) WHERE 1 = 1), 1", "", `"1",1`, types{20, 23}},
+		{"SELECT sensor_id, max(recorded_at) AS last FROM measurements GROUP BY 1 HAVING last > $1 AND min(recorded_at) <= '2026-03-01 00:30'",
+			`["2026-03-21 23:25"]`, `7,"2026-03-21T23:30:00.000Z"`, types{23, 1184}},
+		{"WITH c(n) AS (SELECT count(*) FROM sensors) SELECT 1 AS one, *, n + 1, n > 1 FROM c", "", `1,"9","10",true`, types{23, 20, 20, 16}},
+		{"SELECT 1 UNION ALL SELECT count(*) FROM sensors", "", `"1"` + "\n" + `"9"`, types{20}},
+		{"SELECT unixepoch(max(recorded_at)) - unixepoch(min(recorded_at)) FROM measurements", "", `"1812900"`, types{20}},
 		{"SELECT metadata FROM sensors WHERE id = 7 UNION ALL SELECT 'none'", "", `"{}"` + "\n" + `"none"`, types{25}},
 		{"SELECT metadata ->> 'model' FROM sensors WHERE id = 1; -- done", "", `"TH-200"`, types{25}},
 		{"SELECT sum(value) FROM json_each($1)", "[[1,2,3]]", `"6"`, types{20}},
@@ -84,6 +95,10 @@ func TestErrors(t *testing.T) {
 		{"SELEC 1", "", "42601", 1},
 		{"SELECT 1 +", "", "42601", 11},
 		{"SELECT 1::text", "", "42601", 9},
+		{"SELECT CAST(recorded_at AS date) FROM measurements", "", "0A000", 28},
+		{"SELECT (CAST('{}' AS jsonb))", "", "0A000", 22},
+		{"SELECT max(m.recorded_at) - min(m.recorded_at) FROM measurements m", "", "0A000", 27},
+		{"SELECT 1 WHERE current_date - 7 > 0", "", "0A000", 29},
 		{"SELECT $1::int", "[1]", "42601", 0},
 		{"SELECT ?", "[1]", "42601", 0},
 		{"SELECT pg_sleep(1)", "", "42883", 8},
@@ -121,6 +136,22 @@ func TestErrors(t *testing.T) {
 	client.Run("SELECT count(*) FROM sensors WHERE name != ''", "", 1).Want(t, "complete", `"9"`)
 }
 
+func TestPostgreSQLIdiomsGetAdvice(t *testing.T) {
+	client := connect(t)
+	for sql, want := range map[string]string{
+		"SELECT now()":                           "datetime('now')",
+		"SELECT extract(hour FROM '12:00')":      "strftime",
+		"SELECT 1 WHERE 1 > INTERVAL '1 day'":    "'-1 day'",
+		"SELECT 'a'::date":                       "date(x)",
+		"SELECT 1 WHERE 'a' ILIKE 'A'":           "LIKE ignores case",
+		"SELECT stddev(value) FROM measurements": "speaks SQLite",
+	} {
+		if got := client.Run(sql, "", 1); got.Error == nil || !strings.Contains(got.Error.Message, want) {
+			t.Errorf("%s: got %v, want advice with %q", sql, got.Error, want)
+		}
+	}
+}
+
 func TestDeepNestingIsAnErrorOrAValue(t *testing.T) {
 	client := connect(t)
 	for _, sql := range []string{
@@ -130,7 +161,7 @@ func TestDeepNestingIsAnErrorOrAValue(t *testing.T) {
 		"SELECT 1" + strings.Repeat("+0", 990),
 		"SELECT json_valid('" + strings.Repeat("[", 999) + strings.Repeat("]", 999) + "')",
 	} {
-		if got := client.Run(sql, "", 1); got.Error == nil && got.Rows != `"1"` {
+		if got := client.Run(sql, "", 1); got.Error == nil && got.Rows != "1" {
 			t.Errorf("%.40s: got %s", sql, got.Rows)
 		}
 		client.Run("SELECT count(*) FROM sensors", "", 1).Want(t, "complete", `"9"`)

@@ -72,10 +72,21 @@ func (s *session) Query(ctx context.Context, request sqlstream.Request, sink ser
 		return err
 	}
 	defer stmt.Close()
+	statement := tokenize(request.SQL)
+	if err := checkDialect(statement, request.SQL); err != nil {
+		return err
+	}
+	// The SQL was compiled as written first, so that its errors have the right positions.
+	if sql := withInstants(statement, request.SQL); sql != request.SQL {
+		if stmt, err = prepare(s.db, sql); err != nil {
+			return err
+		}
+		defer stmt.Close()
+	}
 	if err := bind(stmt, request); err != nil {
 		return err
 	}
-	return stream(stmt, request, sink)
+	return stream(stmt, integerTypes(statement, stmt.ColumnCount()), request, sink)
 }
 
 // prepare compiles sql, which must be one statement that only reads.

@@ -10,7 +10,10 @@ import (
 	"peekq/internal/sqlstream"
 )
 
-const codeTypeMismatch = "42804"
+const (
+	codeTypeMismatch = "42804"
+	codeNoFunction   = "42883"
+)
 
 func notReadOnly() *sqlstream.QueryError {
 	return server.Failure(server.CodeReadOnly, "the demo is read-only: it runs SELECT, VALUES, WITH and EXPLAIN")
@@ -28,8 +31,8 @@ func translate(err error, sql string) *sqlstream.QueryError {
 	failure := server.Failure(codeFor(message), "%s", message)
 	if located, ok := errors.AsType[*sqlite3.Error](err); ok && located.SQL() != "" {
 		failure.Position = server.Position(sql, len(sql)-len(located.SQL()))
-		if strings.HasPrefix(located.SQL(), "::") {
-			failure.Message += "; " + castAdvice
+		if advice := dialectAdvice(sql, located.SQL(), failure.Code); advice != "" {
+			failure.Message += "; " + advice
 		}
 	}
 	if table, ok := strings.CutPrefix(message, "no such table: "); ok {
@@ -51,15 +54,13 @@ func translatePanic(cause any) *sqlstream.QueryError {
 	return server.Failure(server.CodeInternal, "the demo's database failed: %v", cause)
 }
 
-const castAdvice = "the demo speaks SQLite, which writes x::type as CAST(x AS type)"
-
 // codeFor goes by the message, because SQLite has one code for nearly every mistake.
 func codeFor(message string) string {
 	for _, kind := range [...]struct{ prefix, code string }{
 		{"no such table", "42P01"},
 		{"no such column", "42703"},
-		{"no such function", "42883"},
-		{"wrong number of arguments", "42883"},
+		{"no such function", codeNoFunction},
+		{"wrong number of arguments", codeNoFunction},
 		{"ambiguous column", "42702"},
 		{"misuse of", "42803"},
 		{"aggregate functions are not allowed", "42803"},

@@ -3,6 +3,7 @@ package demo
 import (
 	"bytes"
 	"cmp"
+	"strings"
 	"sync"
 	"time"
 
@@ -21,13 +22,13 @@ const (
 )
 
 // stream runs stmt into sink.
-func stream(stmt *sqlite3.Stmt, request sqlstream.Request, sink server.Sink) error {
-	out := &typer{sink: sink, seen: make([]kind, stmt.ColumnCount())}
+func stream(stmt *sqlite3.Stmt, forIntegers []result.TypeID, request sqlstream.Request, sink server.Sink) error {
+	out := &typer{sink: sink, forIntegers: forIntegers, seen: make([]kind, stmt.ColumnCount())}
 	defer out.stop()
 	declared := make([]result.TypeID, stmt.ColumnCount())
 	for i := range declared {
 		declared[i] = declaredType(stmt.ColumnDeclType(i))
-		out.columns = append(out.columns, result.Column{Name: stmt.ColumnName(i), Type: declared[i]})
+		out.columns = append(out.columns, result.Column{Name: strings.ReplaceAll(stmt.ColumnName(i), keepInstants, ""), Type: declared[i]})
 	}
 
 	row := make([]value, len(declared))
@@ -59,16 +60,17 @@ func stream(stmt *sqlite3.Stmt, request sqlstream.Request, sink server.Sink) err
 // typer gives columns their types. SQLite has types for values only, while v1
 // names them before the first row, so typer holds back a sample of rows to judge by.
 type typer struct {
-	mu      sync.Mutex // shared with the timer
-	sink    server.Sink
-	columns []result.Column
-	seen    []kind
-	sample  [][]value
-	size    int
-	timer   *time.Timer
-	decided bool
-	cells   server.Cells
-	err     error
+	mu          sync.Mutex // shared with the timer
+	sink        server.Sink
+	columns     []result.Column
+	forIntegers []result.TypeID
+	seen        []kind
+	sample      [][]value
+	size        int
+	timer       *time.Timer
+	decided     bool
+	cells       server.Cells
+	err         error
 }
 
 func (t *typer) add(row []value, size int) error {
@@ -115,7 +117,7 @@ func (t *typer) stop() {
 
 func (t *typer) decide() {
 	for i := range t.columns {
-		t.columns[i].Type = chooseType(t.columns[i].Type, t.seen[i])
+		t.columns[i].Type = chooseType(t.columns[i].Type, t.forIntegers[i], t.seen[i])
 	}
 	t.decided, t.err = true, t.sink.Schema(t.columns)
 	for _, row := range t.sample {
@@ -130,7 +132,7 @@ func (t *typer) send(row []value) {
 			return
 		}
 		if row[i].kind&^holds(column.Type) != 0 {
-			t.err = server.Failure(codeTypeMismatch, "the values of column %q change their type after the first rows; give it one, as in CAST(… AS TEXT)", column.Name)
+			t.err = server.Failure(codeTypeMismatch, "the values of column %q change their type after the first rows; give it one, as in CAST(… AS BIGINT) or CAST(… AS TEXT)", column.Name)
 			return
 		}
 		t.cells.Buffer = row[i].appendCell(t.cells.Buffer, column.Type)

@@ -78,10 +78,14 @@ func declaredType(name string) result.TypeID {
 }
 
 // chooseType returns a type for the values seen: the declared one, unless a
-// UNION has mixed others in, or else the narrowest that holds them all.
-func chooseType(declared result.TypeID, seen kind) result.TypeID {
+// UNION has mixed others in; forIntegers, if they are integers that it holds; or
+// else the narrowest that holds them all.
+func chooseType(declared, forIntegers result.TypeID, seen kind) result.TypeID {
 	if declared != 0 && seen&^holds(declared) == 0 {
 		return declared
+	}
+	if seen != 0 && seen&^(integers&holds(forIntegers)) == 0 {
+		return forIntegers
 	}
 	for _, t := range [...]result.TypeID{result.Int8, result.Float8, result.Numeric, result.TimestampTZ, result.JSONB, result.Bytea} {
 		if seen != 0 && seen&^holds(t) == 0 {

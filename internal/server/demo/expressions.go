@@ -1,0 +1,85 @@
+package demo
+
+import (
+	"slices"
+
+	"peekq/internal/result"
+)
+
+// integerTypes returns the type that PostgreSQL would give each column, should
+// SQLite fill it with integers. SQLite has one kind, for truth values too, so
+// only the SQL can tell. Where it cannot, the answer is int8, which holds them all.
+func integerTypes(statement tokens, columns int) []result.TypeID {
+	bigID := statement.anywhere(func(level tokens, i int) bool { return level[i].is("measurements") })
+	isInt8 := func(level tokens, i int) bool {
+		return level[i].is("count", "sum", "row_number", "rank", "dense_rank", "unixepoch") && level.at(i+1).is("(") ||
+			level.castType(i).is("bigint", "int8") || bigID && level[i].is("id", `"id"`)
+	}
+	// A name may stand for any int8 that a subquery makes.
+	namesAreInt8 := slices.ContainsFunc(statement, func(t token) bool {
+		return t.inner.anywhere(func(level tokens, i int) bool { return level[i].is("select", "values") && level.anywhere(isInt8) })
+	})
+	typeOf := func(expression tokens) result.TypeID {
+		for len(expression) == 1 && expression[0].is("(") && !expression[0].inner.has("select") {
+			expression = expression[0].inner
+		}
+		switch {
+		case expression.has("=", "<", ">", "is", "in", "like", "glob", "between", "and", "or", "not", "exists", "true", "false"):
+			return result.Bool
+		case expression.at(len(expression) - 2).is("->>"):
+			return result.Text
+		case len(expression) == 2 && expression.castType(0).is("int", "integer", "int4"):
+			return result.Int4
+		case expression.anywhere(isInt8) || namesAreInt8 && expression.anywhere(isName):
+			return result.Int8
+		default:
+			return result.Int4
+		}
+	}
+
+	types := slices.Repeat([]result.TypeID{result.Int4}, columns)
+	if statement.anywhere(isInt8) {
+		types = slices.Repeat([]result.TypeID{result.Int8}, columns)
+	}
+	// A * stands for any number of columns, so the others are counted from either end.
+	list := selectList(statement)
+	isStar := func(i int) bool { return list[i].at(len(list[i]) - 1).is("*") }
+	for i := 0; i < min(len(list), columns) && !isStar(i); i++ {
+		types[i] = typeOf(list[i])
+	}
+	for i := 1; i <= min(len(list), columns) && !isStar(len(list)-i); i++ {
+		types[columns-i] = typeOf(list[len(list)-i])
+	}
+	return types
+}
+
+// isName takes keywords for names too, but not functions.
+func isName(level tokens, i int) bool {
+	first := level[i].text[0]
+	return (first >= 'A' || first == '"') && first != '|' && !level.at(i+1).is("(")
+}
+
+// selectList returns the result's expressions without their AS, or nil unless one SELECT makes them.
+func selectList(statement tokens) []tokens {
+	start := slices.IndexFunc(statement, func(t token) bool { return t.is("select") })
+	if start < 0 || statement.has("union", "intersect", "except", "explain") {
+		return nil
+	}
+	if statement.at(start+1).is("distinct", "all") {
+		start++
+	}
+	list := []tokens{nil}
+	for i := start + 1; i < len(statement); i++ {
+		switch t := statement[i]; {
+		case t.is("from") && !statement[i-1].is("distinct"), t.is("where", "group", "having", "window", "order", "limit", ";"):
+			return list
+		case t.is(","):
+			list = append(list, nil)
+		case t.is("as"):
+			i++
+		default:
+			list[len(list)-1] = append(list[len(list)-1], t)
+		}
+	}
+	return list
+}
