@@ -44,9 +44,10 @@ func admissionProbes() []probe {
 
 		{rule: "Accept must be the v1 media type", run: refuses(statuses{http.StatusNotAcceptable},
 			noHeader("Accept"), header("Accept", "*/*"), header("Accept", "application/json"))},
-		{rule: "Accept must name version 1", run: refuses(statuses{http.StatusNotAcceptable, http.StatusUnsupportedMediaType},
+		{rule: "Accept must name version 1 and nothing else", run: refuses(statuses{http.StatusNotAcceptable, http.StatusUnsupportedMediaType},
 			header("Accept", strings.TrimSuffix(sqlstream.MediaType, "; version=1")),
-			header("Accept", strings.TrimSuffix(sqlstream.MediaType, "1")+"2"))},
+			header("Accept", strings.TrimSuffix(sqlstream.MediaType, "1")+"2"),
+			header("Accept", sqlstream.MediaType+"; variant=other"))},
 		{rule: "Content-Type must be JSON", run: refuses(unsupported, header("Content-Type", "text/plain"), noHeader("Content-Type"))},
 		{rule: "a compressed body is refused", run: refuses(unsupported, as("Content-Encoding: gzip", header("Content-Encoding", "gzip"), body(gzipped)))},
 		// Over HTTP/2 the protocol's library often answers Expect, and hides it from the route.
@@ -74,22 +75,21 @@ func admissionProbes() []probe {
 		{rule: "sql must be a string", run: refuses(invalid, noMember("sql"), withMember("sql", "1"))},
 		{rule: "params must be an array", run: refuses(invalid, withMember("params", "{}"), withMember("params", `"x"`))},
 		{rule: "limit must be a positive safe integer", run: all(
-			refuses(invalid, noMember("limit"), withMember("limit", "0"), withMember("limit", "1.5"), withMember("limit", `"1"`)),
+			refuses(invalid, noMember("limit"), withMember("limit", "0"), withMember("limit", "-1"),
+				withMember("limit", "1.5"), withMember("limit", `"1"`)),
 			refuses(tooLarge, withMember("limit", strconv.FormatInt(sqlstream.MaxSafeInteger+1, 10))))},
 	}
 	return append(append(probes, sizeProbes()...),
-		probe{rule: "a credential is required", run: refuses(denied, as("no credential", noCredential))},
-		probe{rule: "a wrong credential is refused", run: refuses(denied, as("a random credential", wrongCredential))},
-		probe{rule: "authentication comes before the body is parsed", run: refuses(denied,
-			as("no credential, and a body that is not JSON", noCredential, body(cutShort)))},
+		probe{rule: "a credential is required", run: refuses(anyRefusal, as("no credential", noCredential))},
+		probe{rule: "a wrong credential is refused", run: refuses(anyRefusal, as("a random credential", wrongCredential))},
+		probe{rule: "authentication comes before the body is parsed", run: authenticatesBeforeParsing},
 		probe{rule: "authentication comes before the body is read", run: authenticatesFirst},
 	)
 }
 
-var (
-	denied   = statuses{http.StatusUnauthorized, http.StatusForbidden}
-	tooLarge = statuses{http.StatusBadRequest, http.StatusRequestEntityTooLarge}
-)
+var tooLarge = statuses{http.StatusBadRequest, http.StatusRequestEntityTooLarge}
+
+const validStream = "HTTP 200 and a valid stream"
 
 func all(parts ...func(*trial)) func(*trial) {
 	return func(t *trial) {
@@ -118,11 +118,15 @@ func refusesUnlessProxied(mending string, want statuses, variant change) func(*t
 		case a.is(http.StatusOK) && t.proxy != "":
 			t.skip("the request was admitted, but a proxy (%s) may have %s; certify the service directly", t.proxy, mending)
 		case a.is(http.StatusOK):
-			t.failWith(a, want.String(), a.String(), "a proxy that does not name itself may have "+mending+"; if there is one, certify the service directly")
+			t.failWith(a, want.String(), a.String(), unnamedProxyHint(mending))
 		default:
 			t.fail(a, want.String())
 		}
 	}
+}
+
+func unnamedProxyHint(deed string) string {
+	return "an unrecognised proxy may have " + deed + "; if there is one, certify the service directly"
 }
 
 func takesDBReads(t *trial) {
@@ -130,11 +134,26 @@ func takesDBReads(t *trial) {
 		switch a := t.ask(header(sqlstream.HeaderDBRead, string(read))); {
 		case a.is(http.StatusServiceUnavailable): // a deployment need not have both databases
 			t.skip("x-db-read: %s got %v", read, a)
-		case !a.is(http.StatusOK):
-			t.fail(a, "HTTP 200")
-		case read == "primary" && a.hello != nil && a.hello.ServedBy != sqlstream.Primary:
+		case a.terminal == nil:
+			t.fail(a, validStream)
+		case a.terminal.Error != nil:
+			t.skip("x-db-read: %s got %v", read, a)
+		case read == "primary" && a.hello.ServedBy != sqlstream.Primary:
 			t.failWith(a, "servedBy primary", "servedBy "+string(a.hello.ServedBy), "")
 		}
+	}
+}
+
+// authenticatesBeforeParsing wants a bad body to make no difference to a request
+// without a credential, for which the specification names no status.
+func authenticatesBeforeParsing(t *trial) {
+	a := t.ask(as("no credential, and a body that is not JSON", noCredential, body(cutShort)))
+	switch {
+	case a.is(http.StatusUnauthorized, http.StatusForbidden):
+	case !a.isRefused() || t.ask(noCredential).status != a.status:
+		t.fail(a, "the refusal that a valid body gets without a credential")
+	case a.is(http.StatusBadRequest):
+		t.skip("a missing credential and a bad body both get HTTP 400")
 	}
 }
 
@@ -144,12 +163,16 @@ func authenticatesFirst(t *trial) {
 	hold := min(t.hold+2*t.latency, t.timeout/2)
 	a := t.ask(as("no credential, and half of the body withheld", noCredential, holdBack(hold)))
 	switch {
-	case !denied.allow(a):
-		t.fail(a, denied.String())
+	case !a.isRefused():
+		t.fail(a, "HTTP 4xx")
 	case a.waited < hold:
 	case t.proxy != "" && t.ask(method(http.MethodPut), holdBack(hold)).waited >= hold:
 		t.skip("nothing is answered before its body has arrived, as when a proxy (%s) buffers requests; certify the service directly", t.proxy)
 	default:
-		t.failWith(a, denied.String()+" without the rest of the body", fmt.Sprintf("HTTP %d only once the rest had been sent", a.status), "")
+		hint := ""
+		if t.proxy == "" {
+			hint = unnamedProxyHint("collected the body")
+		}
+		t.failWith(a, "a refusal without the rest of the body", fmt.Sprintf("HTTP %d only once the rest had been sent", a.status), hint)
 	}
 }

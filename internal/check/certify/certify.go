@@ -9,8 +9,10 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"peekq/internal/check/report"
 	"peekq/internal/sqlstream"
@@ -46,7 +48,7 @@ type session struct {
 
 	entered    bool          // a valid request has been admitted
 	latency    time.Duration // of the first query, with its connection
-	proxy      string        // a header that a proxy may have added; empty if there is none
+	proxy      string        // the header that shows a proxy; empty if there is none
 	sqlite     bool          // the server is the demo
 	manyRows   int64         // see trial.rowLimit; 0 until known
 	wordyError *answer       // the first whose error has members that it may not
@@ -92,15 +94,28 @@ func enter(t *trial) {
 		return
 	}
 	t.entered, t.latency = true, time.Since(a.start)
-	for _, name := range []string{"Server", "Via"} {
-		if value := a.header.Get(name); value != "" {
-			t.proxy = fmt.Sprintf("%s: %.80s", name, t.client.HTTP.Redact(value))
-		}
+	if name := proxyHeader(a.header); name != "" {
+		t.proxy = fmt.Sprintf("%s: %.80s", name, t.client.HTTP.Redact(a.header.Get(name)))
 	}
 	// Only a positive sign excuses a server from the rules that need PostgreSQL.
 	version := t.ask(sql("SELECT sqlite_version() AS v"))
 	t.sqlite = version.outcome() == sqlstream.OutcomeComplete && len(version.rows) == 1 && strings.HasPrefix(version.rows[0], "3.")
 	t.result.RequestID = a.id
+}
+
+// proxyHeader returns the name of a header that shows a proxy, if there is one.
+// A service may name itself in Server too, which must excuse nothing.
+func proxyHeader(header http.Header) string {
+	if header.Get("Via") != "" {
+		return "Via"
+	}
+	const proxies = "nginx openresty tengine apache ats caddy envoy haproxy traefik varnish squid kong apisix " +
+		"cloudflare cloudfront awselb akamaighost google microsoft"
+	words := strings.FieldsFunc(strings.ToLower(header.Get("Server")), func(r rune) bool { return !unicode.IsLetter(r) })
+	if slices.ContainsFunc(strings.Fields(proxies), func(name string) bool { return slices.Contains(words, name) }) {
+		return "Server"
+	}
+	return ""
 }
 
 func (s *session) try(ctx context.Context, group string, p probe) report.Result {

@@ -199,7 +199,7 @@ func TestWhatAProxyHidesIsSkipped(t *testing.T) {
 			w.WriteHeader(http.StatusForbidden)
 			return
 		}
-		w.Header().Set("Server", "edge")
+		w.Header().Set("Server", "nginx/1.22.1")
 		server.ServeHTTP(w, r)
 	})
 	wantExceptions(t, certifyHandler(t, proxy, link{}, func(rule string) bool { return rule != incremental }), map[string]report.Status{
@@ -217,13 +217,63 @@ func TestAProxyThatStreamsExcusesNothing(t *testing.T) {
 	wantExceptions(t, certifyHandler(t, named, link{}, only(authFirst)), map[string]report.Status{authFirst: report.Fail})
 }
 
-// refusing answers 400 to the requests whose body matches pattern.
-func refusing(pattern string, next http.Handler) http.Handler {
+func TestAServiceThatNamesItselfIsNoProxy(t *testing.T) {
+	t.Parallel()
+	for _, rule := range []string{"Expect is refused", "a repeated Content-Type is refused"} {
+		t.Run(rule, func(t *testing.T) {
+			server := newReference(t)
+			server.flaw = rule
+			named := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				w.Header().Set("Server", "query-stats/1.2")
+				server.ServeHTTP(w, r)
+			})
+			wantExceptions(t, certifyHandler(t, named, link{}, only(rule)), map[string]report.Status{rule: report.Fail})
+		})
+	}
+}
+
+func TestAnyRefusalOfACredentialIsAllowed(t *testing.T) {
+	const parsed = "authentication comes before the body is parsed"
+	server := newReference(t)
+	for status, want := range map[int]map[string]report.Status{http.StatusNotFound: nil, http.StatusBadRequest: {parsed: report.Skip}} {
+		gate := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if server.authenticate(r) != 0 {
+				w.WriteHeader(status)
+			} else {
+				server.ServeHTTP(w, r)
+			}
+		})
+		wantExceptions(t, certifyHandler(t, gate, link{}, only("a credential is required", "a wrong credential is refused", parsed, authFirst)), want)
+	}
+}
+
+func TestAnAdmittedRequestNeedsAValidStream(t *testing.T) {
+	want := map[string]report.Status{"x-db-read takes its four values": report.Fail, "admits SQL of 65536 bytes": report.Fail}
+	server := newReference(t)
+	dying := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.ContentLength > sqlstream.MaxSQLBytes || r.Header.Get("x-db-read") == "eventual" {
+			_, _ = io.Copy(io.Discard, r.Body)
+			w.Header().Set("Content-Type", mediaType)
+		} else {
+			server.ServeHTTP(w, r)
+		}
+	})
+	wantExceptions(t, certifyHandler(t, dying, link{}, func(rule string) bool { return want[rule] != "" }), want)
+}
+
+func TestHTTPErrorsThatProveNothingAreSkipped(t *testing.T) {
+	want := map[string]report.Status{incremental: report.Skip, "only one statement runs": report.Skip}
+	server := answering(http.StatusGatewayTimeout, `pg_sleep`, answering(http.StatusInternalServerError, `; SELECT`, newReference(t)))
+	wantExceptions(t, certifyHandler(t, server, link{}, func(rule string) bool { return want[rule] != "" }), want)
+}
+
+// answering gives status to the requests whose body matches pattern.
+func answering(status int, pattern string, next http.Handler) http.Handler {
 	refused := regexp.MustCompile(pattern)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		if r.Body = io.NopCloser(bytes.NewReader(body)); refused.Match(body) {
-			w.WriteHeader(http.StatusBadRequest)
+			w.WriteHeader(status)
 		} else {
 			next.ServeHTTP(w, r)
 		}
@@ -232,12 +282,12 @@ func refusing(pattern string, next http.Handler) http.Handler {
 
 func TestDeclinedFunctionsAreSkipped(t *testing.T) {
 	want := map[string]report.Status{incremental: report.Skip, "the transaction is read-only": report.Skip, "an oversized row is an error": report.Skip}
-	server := refusing(`pg_sleep|transaction_read_only|replace`, newReference(t))
+	server := answering(http.StatusBadRequest, `pg_sleep|transaction_read_only|replace`, newReference(t))
 	wantExceptions(t, certifyHandler(t, server, link{}, func(rule string) bool { return rule != authFirst }), want)
 }
 
 func TestACapOnLimitIsNoFailure(t *testing.T) {
-	server := refusing(`"limit":\d{5}`, newReference(t))
+	server := answering(http.StatusBadRequest, `"limit":\d{5}`, newReference(t))
 	wantExceptions(t, certifyHandler(t, server, link{}, func(rule string) bool { return rule != authFirst }), nil)
 }
 

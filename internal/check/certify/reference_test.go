@@ -96,7 +96,7 @@ func (s reference) admitHeaders(r refRequest) int {
 		refRule{"the tenant is required", r.Header.Get("x-tenant-id") == "", s.either(400, 401)},
 		refRule{"", s.flaw == "x-db-read takes its four values" && r.Header.Get("x-db-read") == "eventual", 400},
 		refRule{"Accept must be the v1 media type", !ours, 406},
-		refRule{"Accept must name version 1", ours && accept != mediaType, s.either(406, 415)},
+		refRule{"Accept must name version 1 and nothing else", ours && accept != mediaType, s.either(406, 415)},
 		refRule{"Content-Type must be JSON", r.Header.Get("Content-Type") != "application/json", 415},
 		refRule{"a compressed body is refused", r.Header.Get("Content-Encoding") != "", 415},
 		refRule{"Expect is refused", r.Header.Get("Expect") != "", 417},
@@ -278,8 +278,8 @@ func (s reference) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	s.checkNames(t)
 	switch early := t.err != nil && t.columns == nil; {
 	case early && s.flaw == "an error before the schema is reported" && strings.Contains(r.text("sql"), "no_such_column"):
-		w.WriteHeader(http.StatusInternalServerError)
-		return
+		t.err, t.columns = nil, []result.Column{{Name: "n"}}
+		w.Header().Set("Content-Type", mediaType)
 	case early && s.other && !strings.Contains(r.text("sql"), "no_such_function"):
 		w.WriteHeader(http.StatusBadRequest)
 		return

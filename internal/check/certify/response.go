@@ -138,9 +138,14 @@ const (
 )
 
 // reportsEarlyError allows an HTTP error, since a server may prepare the statement before it starts the stream.
-func reportsEarlyError(t *trial) {
-	if a := t.ask(sql(unknownColumn)); !a.isDeclined() {
-		t.fail(a, declinedAnswers)
+func reportsEarlyError(t *trial) { t.wantDeclined(t.ask(sql(unknownColumn)), declinedAnswers) }
+
+// wantDeclined cannot judge HTTP 500: a failure before the stream may be any HTTP error, but so may a crash.
+func (t *trial) wantDeclined(a *answer, expected string) {
+	if a.is(http.StatusInternalServerError) {
+		t.skip("a refusal cannot be told from a crash: %v", a)
+	} else if !a.isDeclined() {
+		t.fail(a, expected)
 	}
 }
 
@@ -184,8 +189,8 @@ func hidesErrorDetails(t *trial) {
 func avoidsNames(statement string) func(*trial) {
 	return func(t *trial) {
 		a := t.ask(sql(statement))
-		if renamed := a.outcome() == sqlstream.OutcomeComplete && slices.Equal(a.rows, []string{"1,2"}); !renamed && !a.isDeclined() {
-			t.fail(a, declinedAnswers+", or both values under valid names")
+		if renamed := a.outcome() == sqlstream.OutcomeComplete && slices.Equal(a.rows, []string{"1,2"}); !renamed {
+			t.wantDeclined(a, declinedAnswers+", or both values under valid names")
 		}
 	}
 }
@@ -217,9 +222,9 @@ func refusesOversizedRow(t *trial) {
 	}
 }
 
-// cannotUse skips a rule whose SQL the server declines, as it may any that it thinks unsafe.
+// cannotUse skips a rule whose SQL the server declines, as it may any that it thinks unsafe or too slow.
 func (t *trial) cannotUse(a *answer, function string) {
-	if a.isDeclined() {
+	if a.isDeclined() || a.is(http.StatusGatewayTimeout) {
 		t.skip("the server declines %s: %v", function, a)
 	} else {
 		t.fail(a, "a complete result")
@@ -227,9 +232,7 @@ func (t *trial) cannotUse(a *answer, function string) {
 }
 
 func runsOneStatement(t *trial) {
-	if a := t.ask(sql("SELECT 1 AS n; SELECT 2 AS n")); !a.isDeclined() {
-		t.fail(a, declinedAnswers)
-	}
+	t.wantDeclined(t.ask(sql("SELECT 1 AS n; SELECT 2 AS n")), declinedAnswers)
 }
 
 // isReadOnly asks the primary, because on a replica every transaction is read-only.

@@ -46,8 +46,8 @@ func sizeProbes() []probe {
 // admits cannot tell a limit that is enforced late from a database that dislikes such parameters.
 func admits(request change) func(*trial) {
 	return func(t *trial) {
-		if a := t.ask(request); !a.is(http.StatusOK) {
-			t.fail(a, "HTTP 200")
+		if a := t.ask(request); a.terminal == nil {
+			t.fail(a, validStream)
 		} else if a.outcome() == sqlstream.OutcomeError {
 			t.skip("the request was admitted, but did not run: %v", a)
 		}
