@@ -39,6 +39,8 @@ type File struct {
 	// editing and encoding. That of an empty file holds an empty mapping.
 	Document *yaml.Node
 
+	source   []byte   // as the parser saw it
+	lines    [][]rune // of source, once they are needed
 	problems []error
 }
 
@@ -57,7 +59,8 @@ func Parse(name string, text []byte) (*File, error) {
 	f := &File{Name: name}
 	// YAML reads CRLF as LF, but this parser then puts a blank line after each comment.
 	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
-	decoder := yaml.NewDecoder(bytes.NewReader(requoteJSON(text)))
+	f.source = requoteJSON(text)
+	decoder := yaml.NewDecoder(bytes.NewReader(f.source))
 	for {
 		document := new(yaml.Node)
 		if err := decoder.Decode(document); errors.Is(err, io.EOF) {

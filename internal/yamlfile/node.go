@@ -48,9 +48,6 @@ func (n Node) IsNull() bool { return n.is(yaml.ScalarNode) && n.raw.ShortTag() =
 // IsScalar reports whether n is a single value other than null.
 func (n Node) IsScalar() bool { return n.is(yaml.ScalarNode) && !n.IsNull() }
 
-// IsFolded reports whether n is a block scalar whose lines are joined (>).
-func (n Node) IsFolded() bool { return n.Exists() && n.raw.Style&yaml.FoldedStyle != 0 }
-
 // IsList reports whether n is a sequence.
 func (n Node) IsList() bool { return n.is(yaml.SequenceNode) }
 

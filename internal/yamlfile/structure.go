@@ -1,6 +1,10 @@
 package yamlfile
 
-import "go.yaml.in/yaml/v3"
+import (
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
 
 // The limits of a file once every alias is replaced by what it names. They make
 // any walk over a File cheap.
@@ -16,7 +20,7 @@ type structure struct {
 	values, bytes int
 }
 
-// checkStructure records excess in f, and any key that is repeated or is not text.
+// checkStructure records excess in f, any tag that is not YAML's own, and any key that is repeated or is not text.
 func checkStructure(f *File) {
 	s := structure{file: f}
 	s.walk(f.Document.Content[0], 0)
@@ -37,6 +41,10 @@ func (s *structure) walk(raw *yaml.Node, depth int) bool {
 	case s.bytes > maxExpandedBytes:
 		n.Fail("aliases expand the file past the limit of %d bytes", maxExpandedBytes)
 		return false
+	}
+	// The message leaves the tag out, since it may be a secret that starts with "!".
+	if n.raw.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(n.raw.Tag, "!!") {
+		n.Fail("YAML reads a word that starts with ! as a tag, and drops it").WithHint("quote a value that starts with !")
 	}
 	if n.IsMapping() {
 		s.checkKeys(n.raw.Content)

@@ -182,16 +182,7 @@ func (l *loader) bound(node yamlfile.Node) literal {
 	return bound
 }
 
-func (l *loader) pattern(node yamlfile.Node) *regexp.Regexp {
-	text := l.vars.expandWith(node, regexp.QuoteMeta)
-	pattern, err := regexp.Compile(text)
-	if err != nil {
-		node.Fail("matches: %w", err).WithHint("the syntax is RE2's, without look-around or back-references")
-	} else if text == "" && node.IsScalar() {
-		node.Fail("matches: the pattern is empty, and would match anything")
-	}
-	return pattern
-}
+func (l *loader) pattern(node yamlfile.Node) *regexp.Regexp { return l.patterns.read(node, l.vars) }
 
 func (l *loader) literal(node yamlfile.Node) literal {
 	value := literal{json: result.Cell(node.JSONWith(l.vars.expand))}

@@ -122,10 +122,7 @@ func (j *judge) judgeOutcome(t *sqlstream.Terminal) {
 		m.Actual = "complete, with " + rowCount(j.seen)
 	case sqlstream.OutcomeTruncated:
 		m.Actual = fmt.Sprintf("truncated (%s) after %s", *t.Counts.TruncationReason, rowCount(j.seen))
-		m.Hint = "raise the check's limit, or aggregate in the SQL"
-		if *t.Counts.TruncationReason == sqlstream.ByteLimit {
-			m.Hint = "select fewer columns, or aggregate in the SQL"
-		}
+		m.Hint = truncationHint(t)
 	case sqlstream.OutcomeError:
 		m.Actual = fmt.Sprintf("error %s: %.1000s", brief(j.redact(t.Error.Code)), j.redact(t.Error.Message))
 	}
@@ -136,6 +133,13 @@ func (j *judge) judgeOutcome(t *sqlstream.Terminal) {
 		m.Assertion, m.Line = "error_code", j.errorCodes.line
 		j.fail(m)
 	}
+}
+
+func truncationHint(t *sqlstream.Terminal) string {
+	if *t.Counts.TruncationReason == sqlstream.ByteLimit {
+		return "select fewer columns, or aggregate in the SQL"
+	}
+	return "raise the check's limit, or aggregate in the SQL"
 }
 
 func (j *judge) judgeColumns() {
@@ -171,7 +175,11 @@ func describeSize(t *sqlstream.Terminal) string {
 
 func (j *judge) judgeRows(t *sqlstream.Terminal) {
 	if j.rows.stated() && !j.rows.want.provedBy(t) {
-		j.fail(report.Mismatch{Assertion: "rows", Line: j.rows.line, Expected: j.rows.want.String(), Actual: describeSize(t)})
+		m := report.Mismatch{Assertion: "rows", Line: j.rows.line, Expected: j.rows.want.String(), Actual: describeSize(t)}
+		if t.Outcome == sqlstream.OutcomeTruncated && slices.Contains(j.outcomes.want, t.Outcome) { // else the outcome has this hint
+			m.Hint = truncationHint(t)
+		}
+		j.fail(m)
 	}
 }
 

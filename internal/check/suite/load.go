@@ -4,8 +4,10 @@ import (
 	"errors"
 	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"peekq/internal/fault"
 	"peekq/internal/sqlstream"
@@ -82,12 +84,16 @@ type loader struct {
 	mentioned map[string]bool // the variables that any file declares or uses
 	readFile  func(path string) ([]byte, error)
 	sqlFiles  map[string]string
+	patterns  patterns
 
 	vars *variables // of the file being loaded
 }
 
 func newLoader(overrides map[string]string, readFile func(path string) ([]byte, error)) *loader {
-	return &loader{overrides: overrides, mentioned: map[string]bool{}, readFile: readFile, sqlFiles: map[string]string{}}
+	return &loader{
+		overrides: overrides, mentioned: map[string]bool{}, readFile: readFile, sqlFiles: map[string]string{},
+		patterns: patterns{compiled: map[patternKey]*regexp.Regexp{}},
+	}
 }
 
 // unusedOverrides catches a mistyped --var, which would leave the default in force.
@@ -166,19 +172,28 @@ func (l *loader) sql(fields yamlfile.Fields, dir string) string {
 	switch {
 	case !source.Exists():
 		source = fields.Require("sql")
-		if sql = nonBlank(source); source.IsFolded() && strings.Contains(sql, "--") {
-			source.Fail(`">" joins the lines of this SQL, so "--" would comment out all that follows`).WithHint(`write "sql: |"`)
+		if sql = nonBlank(source); hasLineComment(source.Code()) && source.JoinsLines() {
+			source.Fail(`YAML joins the lines of this SQL, so "--" would comment out all that follows`).WithHint(`write "sql: |"`)
 		}
 	case fields.Get("sql").Exists():
 		source.Fail("want sql or file, got both")
 	default:
 		sql = l.sqlFile(source, dir)
 	}
-	if name, found := firstVariable(sql); found {
-		source.Fail("the SQL holds ${%s}, but variables never go into SQL", name).
+	if spelled, name := l.vars.firstIn(sql); name != "" {
+		source.Fail("the SQL holds %s, but variables never go into SQL", spelled).
 			WithHint(`write $1 in its place, and add params: ["${%s}"]`, name)
 	}
 	return sql
+}
+
+// quotedOrComment matches the start of a line comment, and the parts of SQL in which "--" starts none.
+var quotedOrComment = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?s)\b[eE]'(?:[^'\\]|\\.)*'|'[^']*'|"[^"]*"|/\*.*?\*/|--`)
+})
+
+func hasLineComment(sql string) bool {
+	return strings.Contains(sql, "--") && slices.Contains(quotedOrComment().FindAllString(sql, -1), "--")
 }
 
 func (l *loader) sqlFile(node yamlfile.Node, dir string) string {

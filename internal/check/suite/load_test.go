@@ -32,6 +32,9 @@ func parse(text string, overrides map[string]string) ([]Check, error) {
 func withKeys(keys string) string     { return "checks:\n- {name: c, " + keys + "}" }
 func withExpect(expect string) string { return withKeys("sql: q, expect: {" + expect + "}") }
 
+// manyLetters is a pattern of more than half of maxPatternSteps.
+const manyLetters = `\pL{1000}\pL{1000}\pL{1000}\pL{1000}`
+
 var mistakes = map[string]string{
 	"":           `s.yaml:1: missing key "checks"`,
 	"checks:":    "s.yaml:1: checks: want a list, got nothing",
@@ -79,7 +82,58 @@ var mistakes = map[string]string{
 	withExpect("each: {n: {max: }}"):                  "want a number, a date or a timestamp",
 	withExpect("each: {n: {in: []}}"):                 "want at least one value",
 	withExpect("each: {n: {matches: ''}}"):            "would match anything",
-	withExpect("each: {n: {matches: '('}}"):           "missing closing )",
+	withExpect("each: {n: {matches: '^[0-9]*'}}"):     "would match anything",
+	withExpect("each: {n: {matches: 'a|b|$'}}"):       "would match anything",
+	withExpect("each: {n: {matches: '(a?)+'}}"):       "would match anything",
+	"vars: {v: ''}\n" + withExpect("each: {m: {matches: '.*'}, n: {matches: '.*${v}'}}"):             "would match anything",
+	withExpect("each: {n: {matches: " + strings.Repeat("x", maxPatternBytes+1) + "}}"):               "over the limit of 8192",
+	withExpect("each: {n: {matches: '" + strings.Repeat("x{1000}", 1000) + "'}}"):                    "past the limit of 1000000 steps",
+	withExpect(`each: {a: {matches: '` + manyLetters + `a'}, b: {matches: '` + manyLetters + `b'}}`): "past the limit of 1000000 steps",
+	withExpect("each: {n: {matches: '('}}"):                                                          "missing closing )",
+}
+
+// TestWhatYAMLOrAnotherToolsHabitsWouldLose covers suites that would otherwise run as something else than they say.
+func TestWhatYAMLOrAnotherToolsHabitsWouldLose(t *testing.T) {
+	const joined = "would comment out all that follows"
+	for keys, want := range map[string]string{
+		"sql: SELECT 1 -- x\n    WHERE y":                                        joined,
+		"sql:\n    SELECT 1\n    FROM t -- x\n    WHERE y":                       joined,
+		"sql: \"SELECT \\\"é\\\" -- x\n    WHERE y\"":                            joined,
+		"sql: 'SELECT ''a'' -- x\n    WHERE y'":                                  joined,
+		"sql: SELECT E'\\'' /* ' */ -- it's\n    WHERE y":                        joined,
+		"sql: &q SELECT 'é' -- x":                                                "",
+		"sql: 'SELECT ''a'' -- x' # c":                                           "",
+		`sql: "SELECT \"a\" -- x\nWHERE y"`:                                      "",
+		"sql: |\n    SELECT 1 -- x\n    WHERE y":                                 "",
+		"sql: >\n    SELECT '--' AS \"a--b\"\n    WHERE y":                       "",
+		"sql: SELECT a #> '{b}' FROM t":                                          `reads "#>" and the rest of the line as a comment`,
+		"sql: SELECT a #note":                                                    "",
+		"sql: q\n  expect:\n    each:\n      n:\n        matches: ^order #\\d+$": "as a comment",
+		"sql: q\n  expect: {each: {n: {matches: '^\\d*$'}}}":                     "",
+		"sql: q\n  params:\n  - !urgent":                                         "as a tag",
+		"sql: q\n  params: [$site]":                                              "$site would not be replaced",
+		"sql: q\n  params: ['%{{ site }}%']":                                     "{{ site }} would not be replaced",
+		"sql: SELECT '{{site}}'":                                                 "the SQL holds {{site}}",
+		"sql: SELECT '{{a}}'\n  params: [$a, '{{a}}', $site x]":                  "",
+	} {
+		_, err := parse("vars: {site: Oslo}\nchecks:\n- name: c\n  "+keys+"\n", nil)
+		if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %q", keys, err, want)
+		}
+	}
+}
+
+func TestVarsMayBeEmpty(t *testing.T) {
+	if _, err := parse("vars:\n  # site: Oslo\n"+withKeys("sql: q"), nil); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestASharedPatternCountsOnce(t *testing.T) {
+	rules := "a: &p {matches: '" + manyLetters + "'}, b: *p"
+	if _, err := parse(withExpect("each: {"+rules+"}"), nil); err != nil {
+		t.Error(err)
+	}
 }
 
 func TestMistakes(t *testing.T) {
@@ -136,6 +190,7 @@ func FuzzLoad(f *testing.F) {
 		f.Add(withExpect(c.expect))
 	}
 	f.Add("x-a: &a {file: q.sql, expect: {rows: 1}}\nvars: {v: 1}\nchecks:\n- <<: *a\n  name: c\n  params: ['${v}']\n")
+	f.Add("checks:\n- name: c\n  sql: &a 'é -- x\r    y'\n- {name: d, sql: *a}\u2028")
 	f.Add(`{"checks": [{"name": "\ud83d\ude00\/", "sql": "q"}]}`)
 	f.Fuzz(func(t *testing.T, text string) {
 		checks, err := parse(text, nil)

@@ -18,21 +18,13 @@ const variableName = `[\pL_][\pL\pN_.-]*`
 // reference matches the escape $${, a ${name}, or any other ${, which is a mistake.
 var reference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\$\{|\$\{(?:` + variableName + `\})?`) })
 
+// misspelling matches a variable as other tools write one: {{name}}, or a text that is only $name.
+var misspelling = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\{\{ *` + variableName + ` *\}\}|^\$` + variableName + `$`)
+})
+
 // nameIn returns the name in a match of reference, if it has one.
 func nameIn(match string) (string, bool) { return strings.CutSuffix(match[len("${"):], "}") }
-
-// firstVariable returns the name of the first variable that text refers to.
-func firstVariable(text string) (string, bool) {
-	if !strings.Contains(text, "${") {
-		return "", false
-	}
-	for _, match := range reference().FindAllString(text, -1) {
-		if name, ok := nameIn(match); ok {
-			return name, true
-		}
-	}
-	return "", false
-}
 
 // variables are the values in force in one file.
 type variables struct {
@@ -45,7 +37,11 @@ type variables struct {
 // newVariables adds the name of each variable that is declared or used to mentioned.
 func newVariables(defaults yamlfile.Node, overrides map[string]string, mentioned map[string]bool) *variables {
 	v := &variables{values: map[string]string{}, required: map[string]bool{}, mentioned: mentioned}
-	for _, entry := range defaults.Entries() {
+	var entries []yamlfile.Entry
+	if !defaults.IsNull() { // as it is when every default is commented out
+		entries = defaults.Entries()
+	}
+	for _, entry := range entries {
 		mentioned[entry.Name] = true
 		if v.required[entry.Name] = entry.Value.IsNull(); !v.required[entry.Name] {
 			v.values[entry.Name] = entry.Value.Text()
@@ -53,6 +49,31 @@ func newVariables(defaults yamlfile.Node, overrides map[string]string, mentioned
 	}
 	maps.Copy(v.values, overrides)
 	return v
+}
+
+// firstIn returns a variable that text refers to, in any spelling. The name is empty if there is none.
+func (v *variables) firstIn(text string) (spelled, name string) {
+	if strings.Contains(text, "${") {
+		for _, match := range reference().FindAllString(text, -1) {
+			if name, ok := nameIn(match); ok {
+				return match, name
+			}
+		}
+	}
+	return v.firstMisspelled(text)
+}
+
+// firstMisspelled finds what would be sent as it stands, and so select no rows, where a variable's value was meant.
+func (v *variables) firstMisspelled(text string) (spelled, name string) {
+	if strings.HasPrefix(text, "$") || strings.Contains(text, "{{") {
+		for _, match := range misspelling().FindAllString(text, -1) {
+			name := strings.Trim(match, "${ }")
+			if _, defined := v.values[name]; defined || v.required[name] {
+				return match, name
+			}
+		}
+	}
+	return "", ""
 }
 
 // expand returns a node's text with its variables filled in.
@@ -63,6 +84,9 @@ func (v *variables) expand(node yamlfile.Node) string {
 // expandWith passes each value through quote. A value is never expanded in turn.
 func (v *variables) expandWith(node yamlfile.Node, quote func(string) string) string {
 	text := node.Text()
+	if spelled, name := v.firstMisspelled(text); name != "" {
+		node.Fail("%s would not be replaced by the variable's value", spelled).WithHint("write ${%s}", name)
+	}
 	if !strings.Contains(text, "${") {
 		return text
 	}
