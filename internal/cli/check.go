@@ -21,6 +21,9 @@ import (
 // maxJobs is as many connections as the HTTP client keeps for reuse.
 const maxJobs = 64
 
+// longestSilence keeps a hung server from holding a CI job for ever, and cuts no stream that is moving.
+const longestSilence = 5 * time.Minute
+
 type checkOptions struct {
 	verdict   verdictFlags
 	selection suite.Selection
@@ -85,19 +88,21 @@ func runCheck(ctx context.Context, a *app, opts *checkOptions) error {
 			return err
 		}
 	}
-	checks, err := interrupt.Call(ctx, func() ([]suite.Check, error) { return suite.Load(opts.selection) })
-	if err != nil {
-		return err
-	}
-	results, err := opts.verdict.run(ctx, a, "check", func(client sqlstream.Client, results *report.Report) error {
-		runner := suite.Runner{Client: client, Jobs: int(opts.jobs), Timeout: time.Duration(opts.timeout)}
-		if opts.wait > 0 {
-			waiting := func(why error) { a.note("waiting up to %v for the server: %v", time.Duration(opts.wait), why) }
-			if err := runner.Wait(ctx, time.Duration(opts.wait), waiting); err != nil {
-				return err
-			}
+	results, err := opts.verdict.run(ctx, a, "check", func(results *report.Report) error {
+		checks, err := interrupt.Call(ctx, func() ([]suite.Check, error) { return suite.Load(opts.selection) })
+		if err != nil {
+			return err
 		}
-		return runner.Run(ctx, checks, results.Add)
+		return opts.verdict.withClient(ctx, a, func(client sqlstream.Client) error {
+			runner := suite.Runner{Client: client, Jobs: int(opts.jobs), Timeout: time.Duration(opts.timeout), Silence: longestSilence}
+			if opts.wait > 0 {
+				waiting := func(why error) { a.note("waiting up to %v for the server: %v", time.Duration(opts.wait), why) }
+				if err := runner.Wait(ctx, time.Duration(opts.wait), waiting); err != nil {
+					return err
+				}
+			}
+			return runner.Run(ctx, checks, results.Add)
+		})
 	})
 	if err != nil {
 		return err

@@ -29,19 +29,15 @@ func (f *verdictFlags) bind(a *app, cmd *cobra.Command) {
 	f.connection.bind(a, cmd, config.SQLStream)
 }
 
-// run connects, and has fill add results to a report on things called noun.
-// The JUnit file is written even if fill stops early, so that an old one cannot stand for this run.
-func (f *verdictFlags) run(ctx context.Context, a *app, noun string, fill func(sqlstream.Client, *report.Report) error) (*report.Report, error) {
-	conn, stop, err := f.connection.resolveSQL(a)
+// run has fill add results to a report on things called noun. The JUnit file is
+// written however early fill stops, so that an old one cannot stand for this run.
+func (f *verdictFlags) run(ctx context.Context, a *app, noun string, fill func(*report.Report) error) (*report.Report, error) {
+	err := checkDistinct(map[string]string{
+		"--junit": f.junitPath, "--token-file": f.connection.settings.TokenFile, "--ca-file": f.connection.settings.CAFile,
+	})
 	if err != nil {
 		return nil, err
 	}
-	defer stop()
-	http, err := f.connection.client(ctx, a, conn)
-	if err != nil {
-		return nil, err
-	}
-	defer http.Close()
 	var junit *safefile.File
 	if f.junitPath != "" {
 		if junit, err = safefile.Create(ctx, f.junitPath, safefile.Usual); err != nil {
@@ -53,7 +49,7 @@ func (f *verdictFlags) run(ctx context.Context, a *app, noun string, fill func(s
 	results := report.New(render.NewWriter(ctx, a.stdout.File), report.Options{
 		Noun: noun, Format: f.format, Color: a.colorMode(f.color).On(a.stdout), Redact: a.redact,
 	})
-	if err = fill(sqlstream.Client{HTTP: http, Scope: conn.Scope}, results); err == nil {
+	if err = fill(results); err == nil {
 		err = results.Finish()
 	}
 	if junit == nil {
@@ -64,4 +60,19 @@ func (f *verdictFlags) run(ctx context.Context, a *app, noun string, fill func(s
 		junitErr = junit.Commit()
 	}
 	return results, cmp.Or(err, junitErr)
+}
+
+// withClient calls use with a client for the server.
+func (f *verdictFlags) withClient(ctx context.Context, a *app, use func(sqlstream.Client) error) error {
+	conn, stop, err := f.connection.resolveSQL(a)
+	if err != nil {
+		return err
+	}
+	defer stop()
+	http, err := f.connection.client(ctx, a, conn)
+	if err != nil {
+		return err
+	}
+	defer http.Close()
+	return use(sqlstream.Client{HTTP: http, Scope: conn.Scope})
 }

@@ -3,6 +3,7 @@ package suite
 import (
 	"cmp"
 	"context"
+	"io"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -17,6 +18,7 @@ type Runner struct {
 	Client  sqlstream.Client
 	Jobs    int           // checks in flight at once
 	Timeout time.Duration // for a check without its own; 0 is none
+	Silence time.Duration // that a check with no timeout at all puts up with; 0 is any
 }
 
 // Run sends each check once, and passes the results to emit in the checks'
@@ -53,18 +55,20 @@ func (r Runner) Run(ctx context.Context, checks []Check, emit func(report.Result
 }
 
 func (r Runner) run(ctx context.Context, check *Check) report.Result {
+	heard, cancel := func() {}, func() {}
 	if timeout := cmp.Or(check.timeout, r.Timeout); timeout > 0 {
-		var cancel context.CancelFunc
 		ctx, cancel = withTimeout(ctx, timeout)
-		defer cancel()
+	} else if r.Silence > 0 {
+		ctx, heard, cancel = withSilenceLimit(ctx, r.Silence)
 	}
+	defer cancel()
 	client, request := r.Client, check.request
 	client.Scope.DBRead = cmp.Or(check.dbRead, client.Scope.DBRead)
 	request.ID = sqlstream.NewRequestID()
 
 	j := &judge{expectations: check.expect, redact: client.HTTP.Redact}
 	start := time.Now()
-	terminal, err := stream(ctx, client, request, j)
+	terminal, err := stream(ctx, client, request, j, heard)
 	result := report.Result{
 		Group: check.file, Name: check.name, Line: check.line, RequestID: request.ID, Elapsed: time.Since(start), Err: err,
 	}
@@ -78,14 +82,35 @@ func withTimeout(ctx context.Context, timeout time.Duration) (context.Context, c
 	return context.WithTimeoutCause(ctx, timeout, fault.New(fault.Unavailable, "timed out after %v", timeout))
 }
 
+// withSilenceLimit returns a context that ends once heard has not been called for as long as limit.
+func withSilenceLimit(ctx context.Context, limit time.Duration) (_ context.Context, heard, cancel func()) {
+	ctx, end := context.WithCancelCause(ctx)
+	timer := time.AfterFunc(limit, func() {
+		end(fault.New(fault.Unavailable, "the server sent nothing for %s", describeAge(limit)).
+			WithHint("if the query needs longer, give the check a timeout, or pass --timeout"))
+	})
+	return ctx, func() { timer.Reset(limit) }, func() { timer.Stop(); end(nil) }
+}
+
+// listener calls heard after each read.
+type listener struct {
+	io.Reader
+	heard func()
+}
+
+func (l listener) Read(p []byte) (int, error) {
+	defer l.heard()
+	return l.Reader.Read(p)
+}
+
 // stream shows a result to j. It returns the terminal of any valid stream, an error terminal too.
-func stream(ctx context.Context, client sqlstream.Client, request sqlstream.Request, j *judge) (*sqlstream.Terminal, error) {
+func stream(ctx context.Context, client sqlstream.Client, request sqlstream.Request, j *judge, heard func()) (*sqlstream.Terminal, error) {
 	body, err := client.Open(ctx, request)
 	if err != nil {
 		return nil, err
 	}
 	defer body.Close()
-	reader := sqlstream.NewReader(body, sqlstream.ReaderOptions{RequestID: request.ID, Limit: request.Limit})
+	reader := sqlstream.NewReader(listener{body, heard}, sqlstream.ReaderOptions{RequestID: request.ID, Limit: request.Limit})
 	if columns, ok := reader.Schema(); ok {
 		j.schema(columns)
 	}

@@ -50,7 +50,7 @@ func (r Runner) Wait(ctx context.Context, patience time.Duration, waiting func(e
 func (r Runner) poll(ctx context.Context) error {
 	ctx, cancel := withTimeout(ctx, pollTimeout)
 	defer cancel()
-	_, err := stream(ctx, r.Client, sqlstream.Request{ID: sqlstream.NewRequestID(), SQL: "SELECT 1", Limit: 1}, new(judge))
+	_, err := stream(ctx, r.Client, sqlstream.Request{ID: sqlstream.NewRequestID(), SQL: "SELECT 1", Limit: 1}, new(judge), func() {})
 	return err
 }
 
