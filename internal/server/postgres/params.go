@@ -1,12 +1,17 @@
 package postgres
 
 import (
+	"bytes"
+	"math"
+	"math/big"
+	"strconv"
+
 	"peekq/internal/result"
 	"peekq/internal/server"
 )
 
 // encodeParams turns a JSON array into text parameters, as node-postgres does.
-// Numbers keep their digits. A nil element is NULL.
+// A nil element is NULL.
 func encodeParams(array []byte) ([][]byte, error) {
 	values, err := server.Elements(array)
 	params := make([][]byte, len(values))
@@ -16,10 +21,29 @@ func encodeParams(array []byte) ([][]byte, error) {
 		case value[0] == '[':
 			params[i], err = appendArrayParam(nil, value)
 		default:
-			params[i] = value.Text(new([]byte))
+			params[i] = paramText(value)
 		}
 	}
 	return params, err
+}
+
+// paramText keeps a number's digits, but writes a whole 1.0 or 1e3 as JavaScript
+// does, since PostgreSQL takes neither for an integer.
+func paramText(value result.Cell) []byte {
+	text := value.Text(new([]byte))
+	if !value.IsNumber() || !bytes.ContainsAny(text, ".eE") {
+		return text
+	}
+	if string(bytes.TrimRight(text, "0")) == "0." {
+		return []byte("0")
+	}
+	// The float rules out exponents that exact arithmetic would take long over.
+	if f, _ := strconv.ParseFloat(string(text), 64); 1 <= math.Abs(f) && math.Abs(f) <= math.MaxInt64 {
+		if exact, ok := new(big.Rat).SetString(string(text)); ok && exact.IsInt() {
+			return exact.Num().Append(nil, 10)
+		}
+	}
+	return text
 }
 
 // appendArrayParam appends a JSON array as PostgreSQL's array literal.
@@ -37,7 +61,7 @@ func appendArrayParam(dst []byte, array result.Cell) ([]byte, error) {
 			dst, err = appendArrayParam(dst, element)
 		default:
 			dst = append(dst, '"')
-			for _, c := range element.Text(new([]byte)) {
+			for _, c := range paramText(element) {
 				if c == '"' || c == '\\' {
 					dst = append(dst, '\\')
 				}

@@ -130,6 +130,8 @@ func TestParameters(t *testing.T) {
 		{"SELECT $1::jsonb AS a, $2::jsonb[] AS b", `[{"n":[81234567890123457]},[{"q":"\"\\"}]]`, "complete", `{"n":[81234567890123457]},[{"q":"\"\\"}]`},
 		{"SELECT 2 = ANY($1) AS a, $2::int[] AS b, $3::text[] AS c", `[[1,2],[[1,null],[3,4]],[]]`, "complete", "true,[[1,null],[3,4]],[]"},
 		{"SELECT $1 AS a", `["'; DROP TABLE things; --"]`, "complete", `"'; DROP TABLE things; --"`},
+		{"SELECT $1::int AS a, $2::int8[] AS b, $3::text[] AS c", `[1.0,[0.0,-1e3],[1.00000000000000000001,1e-999999999,1e999999999,"1.0"]]`, "complete",
+			`1,["0","-1000"],["1.00000000000000000001","1e-999999999","1e999999999","1.0"]`},
 		{"SELECT $1::int", `["x"]`, "22P02", ""},
 		{"SELECT $1", `["a\u0000b"]`, "22021", ""},
 		{"SELECT $1", "", "08P01", ""},
