@@ -3,10 +3,13 @@ package server
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"log/slog"
 	"net"
 	"net/http"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 )
 
 const (
@@ -59,15 +62,10 @@ func Serve(ctx context.Context, listener net.Listener, config Config) error {
 		MaxHeaderBytes: maxHeaderBytes,
 		ErrorLog:       slog.NewLogLogger(config.Log.Handler(), slog.LevelWarn),
 	}
-	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(listener) }()
+	serving, running := errgroup.WithContext(ctx)
+	serving.Go(func() error { return server.Serve(listener) })
+	<-running.Done()
 
-	var err error
-	select {
-	case err = <-failed:
-	case <-ctx.Done():
-		defer func() { <-failed }()
-	}
 	if config.ShutdownGrace > 0 && !drain(server, config.ShutdownGrace) {
 		interrupt(Failure(CodeShutdown, "the server is shutting down"))
 		drain(server, terminalWait)
@@ -75,7 +73,10 @@ func Serve(ctx context.Context, listener net.Listener, config Config) error {
 	_ = server.Close() // only a listener's Close can fail, and nothing more is accepted either way
 	interrupt(nil)
 	h.awaitQueries()
-	return err
+	if err := serving.Wait(); !errors.Is(err, http.ErrServerClosed) {
+		return err
+	}
+	return nil
 }
 
 // awaitQueries waits for the slots of queries that were told to stop. It gives up
