@@ -217,3 +217,30 @@ func TestParsersChokeOnTheVoidLine(t *testing.T) {
 		}
 	}
 }
+
+func TestSlowReaderIsNotTheServersFault(t *testing.T) {
+	t.Parallel()
+	// More than a pipe holds and less than a block, so that a write is blocked when the terminal comes.
+	rows := "hello | $LIMIT => 9999\nschema n:25\nrows 1000 \"" + strings.Repeat("x", 70) + "\"\n"
+	mock, env := startMock(t, rows+"wait\nrow \"last\"\ncomplete\nwait")
+	query, decode := peekq(t, env, "query", "--limit", "9999", "q"), peekq(t, nil, "decode", "--records", "saved")
+	if err := os.WriteFile(filepath.Join(decode.Dir, "saved"), testkit.Stream(rows+"complete"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	queried, _ := startPiped(t, query)
+	decoded, _ := startPiped(t, decode)
+	if _, err := queried.Read(make([]byte, 1)); err != nil {
+		t.Fatal(err)
+	}
+	time.Sleep(200 * time.Millisecond) // so that the last rows wait for their own flush
+	mock.Release()
+	time.Sleep(200 * time.Millisecond)
+	mock.Release()
+	time.Sleep(5500 * time.Millisecond) // longer than a body may take to end
+	for cmd, stdout := range map[*exec.Cmd]*os.File{query: queried, decode: decoded} {
+		if _, err := io.Copy(io.Discard, stdout); err != nil {
+			t.Errorf("%v: %v", cmd.Args, err)
+		}
+		wantExit(t, cmd, 0)
+	}
+}

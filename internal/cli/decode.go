@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"cmp"
 	"context"
-	"io"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -13,6 +12,7 @@ import (
 	"peekq/internal/interrupt"
 	"peekq/internal/render"
 	"peekq/internal/render/termtext"
+	"peekq/internal/sqlstream"
 )
 
 type decodeOptions struct {
@@ -93,29 +93,17 @@ func printRecords(ctx context.Context, a *app, p *preview, file *os.File) error 
 	render.WatchPipe(ctx, a.stdout.File, abort)
 	out := bufio.NewWriterSize(render.NewWriter(ctx, a.stdout.File), 128<<10)
 	var escaped []byte
-	p.newReader(flushFirst{interrupt.Reader(ctx, file), out}, func(record []byte) error {
+	printRecord := func(record []byte) error {
 		if a.stdout.Terminal {
 			escaped = termtext.AppendEscaped(escaped[:0], record)
 			record = escaped
 		}
 		_, _ = out.Write(record) // out keeps its first error
 		return out.WriteByte('\n')
-	})
+	}
+	p.newReader(interrupt.Reader(ctx, file), sqlstream.ReaderOptions{OnRecord: printRecord, BeforeRead: out.Flush})
 	for p.reader.Next() {
 		continue
 	}
 	return cmp.Or(out.Flush(), p.reader.Err())
-}
-
-// flushFirst shows what has been printed before each wait for more input.
-type flushFirst struct {
-	io.Reader
-	out *bufio.Writer
-}
-
-func (r flushFirst) Read(p []byte) (int, error) {
-	if err := r.out.Flush(); err != nil {
-		return 0, err
-	}
-	return r.Reader.Read(p)
 }

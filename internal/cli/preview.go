@@ -37,8 +37,8 @@ func (p *preview) bind(cmd *cobra.Command) {
 }
 
 // newReader starts on body, which must answer p.request if that is set.
-func (p *preview) newReader(body io.Reader, onRecord func([]byte) error) {
-	opts := sqlstream.ReaderOptions{RequestID: p.request.ID, Limit: p.request.Limit, OnRecord: onRecord}
+func (p *preview) newReader(body io.Reader, opts sqlstream.ReaderOptions) {
+	opts.RequestID, opts.Limit = p.request.ID, p.request.Limit
 	if p.lenient {
 		const mostNamed = 20
 		opts.OnUnknownMember = func(member string) {
@@ -52,7 +52,7 @@ func (p *preview) newReader(body io.Reader, onRecord func([]byte) error) {
 
 // copyRows reads body to its end, into out.
 func (p *preview) copyRows(body io.Reader, out *render.Output) error {
-	p.newReader(out.Pace(body), nil)
+	p.newReader(out.Pace(body), sqlstream.ReaderOptions{})
 	if columns, ok := p.reader.Schema(); ok {
 		if err := out.Begin(columns); err != nil {
 			return err

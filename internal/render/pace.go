@@ -11,7 +11,8 @@ import (
 const flushDelay = 35 * time.Millisecond
 
 // pacer flushes an Output from a timer, but only while the Output's goroutine
-// is waiting in a Read. Row therefore needs no lock.
+// is waiting in a Read. Row therefore needs no lock. It never waits for the
+// destination, since the source's caller may be timing that Read.
 type pacer struct {
 	mu      sync.Mutex
 	timer   *time.Timer
@@ -45,7 +46,7 @@ func (o *Output) pause() {
 	case p.stopped || !o.begun:
 	case p.due:
 		p.due = false
-		o.flush()
+		o.flushWhenFree()
 	case p.timer == nil:
 		p.timer = time.AfterFunc(flushDelay, o.timeUp)
 		p.set, p.sampled = true, o.rows > 0
@@ -60,8 +61,18 @@ func (o *Output) timeUp() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.set, p.due = false, !p.reading; p.reading && !p.stopped {
-		o.flush()
+		o.flushWhenFree()
 	}
+}
+
+// flushWhenFree is called with the pacer's lock held.
+func (o *Output) flushWhenFree() {
+	if o.writer.busy() {
+		o.pacer.set = true
+		o.pacer.timer.Reset(flushDelay)
+		return
+	}
+	o.flush()
 }
 
 func (p *pacer) resume() {

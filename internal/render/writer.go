@@ -22,7 +22,7 @@ const largestPipe = 1 << 20
 type Writer struct {
 	ctx   context.Context
 	dst   io.Writer
-	file  *os.File // what dst may block on; nil if it never does for long
+	file  *os.File // what dst may block on; nil if a write is always waited for
 	abort context.CancelCauseFunc
 
 	running chan error // non-nil until the call under way has been waited for
@@ -90,6 +90,9 @@ func (w *Writer) start(f func() error) {
 	}()
 }
 
+// busy reports whether a call is under way.
+func (w *Writer) busy() bool { return w.running != nil && len(w.running) == 0 }
+
 func (w *Writer) wait() error {
 	if w.running == nil {
 		return nil
@@ -98,7 +101,7 @@ func (w *Writer) wait() error {
 		cancelled <-chan struct{}
 		expired   <-chan time.Time
 	)
-	if w.stuck && len(w.running) == 0 {
+	if w.stuck && w.busy() {
 		return context.Cause(w.ctx)
 	}
 	if w.file != nil {

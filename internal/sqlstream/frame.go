@@ -17,11 +17,12 @@ const (
 // framer splits a body into frames: a 4-byte big-endian length N, then N bytes.
 // Payloads are slices of its one buffer, which grows only to hold a whole frame.
 type framer struct {
-	src     io.Reader
-	buf     []byte
-	start   int   // buf[start:] is unread
-	readErr error // met by src, and reported once the buffer runs dry
-	offset  int64 // of buf[start] in the body
+	src        io.Reader
+	beforeRead func() error // may be nil
+	buf        []byte
+	start      int   // buf[start:] is unread
+	readErr    error // met by src, and reported once the buffer runs dry
+	offset     int64 // of buf[start] in the body
 }
 
 // next returns a payload that is valid until the next call. It checks the
@@ -56,6 +57,8 @@ func (f *framer) next(maxFrame, byteLimit int64) ([]byte, error) {
 // end waits for the body to end cleanly, with nothing more in it. After a
 // time-out the framer is still being read, and must not be used again.
 func (f *framer) end(wait time.Duration) error {
+	f.announceRead()
+	f.beforeRead = nil // it must not run against the clock, nor outlive this call
 	more := make(chan bool, 1)
 	go func() { more <- f.fill(1) }()
 	select {
@@ -82,12 +85,20 @@ func (f *framer) fill(n int) bool {
 		f.buf = make([]byte, 0, n+readBytes)
 	}
 	f.buf, f.start = append(f.buf[:0], rest...), 0
-	for len(f.buf) < n && f.readErr == nil {
+	for len(f.buf) < n && f.announceRead() {
 		var got int
 		got, f.readErr = f.src.Read(f.buf[len(f.buf):cap(f.buf)])
 		f.buf = f.buf[:len(f.buf)+got]
 	}
 	return len(f.buf) >= n
+}
+
+// announceRead reports whether src may be read.
+func (f *framer) announceRead() bool {
+	if f.readErr == nil && f.beforeRead != nil {
+		f.readErr = f.beforeRead()
+	}
+	return f.readErr == nil
 }
 
 // cut explains a body that stopped early. A read error that already has a kind,

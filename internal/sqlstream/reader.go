@@ -25,6 +25,10 @@ type ReaderOptions struct {
 	// OnRecord, if set, gets each valid record as compact JSON, for the time of
 	// the call. An error from it ends the stream.
 	OnRecord func(record []byte) error
+	// BeforeRead, if set, is called before each wait for the body. Unlike a Read
+	// of the body, it may block without using up the time allowed for the body's
+	// end. An error from it ends the stream.
+	BeforeRead func() error
 }
 
 // Reader validates a stream as it reads it, holding one frame at a time.
@@ -56,7 +60,7 @@ type Reader struct {
 // NewReader returns a Reader of the response body in src.
 func NewReader(src io.Reader, opts ReaderOptions) *Reader {
 	return &Reader{
-		frames: framer{src: src},
+		frames: framer{src: src, beforeRead: opts.BeforeRead},
 		opts:   opts,
 		limits: Limits{MaxFrameBytes: MaxHelloBytes, ByteLimit: ByteCeiling},
 	}
