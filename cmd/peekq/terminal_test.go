@@ -9,7 +9,9 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
 
 	"peekq/internal/testkit"
 )
@@ -185,6 +187,61 @@ func TestPager(t *testing.T) {
 
 	_, _, term = start(oneRowThenWait, "no-such-pager")
 	if screen := finish(t, term, 8); !strings.Contains(screen, "check PAGER") {
+		t.Errorf("screen:\n%s", screen)
+	}
+}
+
+func TestRowsAreMarkedOnceTheUserHasMovedTheCursor(t *testing.T) {
+	t.Parallel()
+	for name, move := range map[string]func(*testing.T, *exec.Cmd, *testkit.Terminal){
+		"enter": func(_ *testing.T, _ *exec.Cmd, term *testkit.Terminal) {
+			term.Type("hello?\n")
+			term.WaitFor("hello?")
+		},
+		"suspended": func(t *testing.T, cmd *exec.Cmd, _ *testkit.Terminal) {
+			sendSignal(t, cmd, syscall.SIGSTOP)
+			sendSignal(t, cmd, syscall.SIGCONT)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			mock, env := startMock(t, "hello\nschema a:25\nrow \"first\"\nwait\nrow \"second\"\nwait\n"+failure)
+			cmd := peekq(t, env, "query", "q")
+			term := testkit.StartTerminal(t, cmd, 80, 24)
+			term.WaitFor("first")
+			move(t, cmd, term)
+			mock.Release()
+			term.WaitFor("second")
+			term.Type("\x03")
+			if screen := finish(t, term, 130); !strings.Contains(screen, "!! peekq: the rows above are void") {
+				t.Errorf("screen:\n%s", screen)
+			}
+		})
+	}
+}
+
+func TestBackgroundJobDrawsNoSpinner(t *testing.T) {
+	t.Parallel()
+	_, env := startMock(t, "wait")
+	cmd := peekq(t, env, "query", "--timeout", "700ms", "q")
+	cmd.Path, cmd.Args = "/bin/sh", append([]string{"sh", "-mc", `"$@" & wait $!`, "sh"}, cmd.Args...)
+	term := testkit.StartTerminal(t, cmd, 80, 24)
+	if finish(t, term, 6); bytes.Contains(term.Raw(), []byte("waiting")) {
+		t.Errorf("%q", term.Raw())
+	}
+}
+
+func TestPagerThatHasFallenBehindGetsTheVoidLine(t *testing.T) {
+	t.Parallel()
+	mock, env := startMock(t, floodThenWait)
+	pager := "PAGER=echo started; read key < /dev/tty; tail -n 1"
+	cmd := peekq(t, append(env, pager), "query", "--pager", "--limit", "99999", "q")
+	term := testkit.StartTerminal(t, cmd, 80, 24)
+	term.WaitFor("started")
+	sendSignal(t, cmd, syscall.SIGINT)
+	testkit.Receive(t, mock.Left, "the request to close")
+	time.Sleep(time.Second) // longer than a blocked pipe is waited for
+	term.Type("\n")
+	if screen := finish(t, term, 130); !strings.Contains(screen, "\n\"peekq: the rows above are void: interrupted") {
 		t.Errorf("screen:\n%s", screen)
 	}
 }

@@ -28,7 +28,8 @@ type Options struct {
 	Chatty bool
 }
 
-// Open returns the Output for one result. Once ctx ends, no call on it blocks for long.
+// Open returns the Output for one result. Once ctx ends, no call on it
+// blocks for long, except on a pager that the user has not left.
 func Open(ctx context.Context, opts Options) (*Output, error) {
 	stream := opts.Stdout
 	var file *safefile.File
@@ -55,9 +56,10 @@ func Open(ctx context.Context, opts Options) (*Output, error) {
 		o.sink, mayBlock = &fileSink{file: stream.File}, false
 	case stream.Terminal && opts.Pager != nil:
 		style.Color = opts.Color == ColorAlways // a pager may show the codes as text
-		o.sink = &pagerSink{cmd: opts.Pager, abort: opts.Abort, status: o.status}
+		// Close waits for the pager anyway, so a write may too: the void line then always follows it.
+		o.sink, mayBlock = &pagerSink{cmd: opts.Pager, abort: opts.Abort, status: o.status}, false
 	case stream.Terminal:
-		o.sink = newTerminalSink(stream, o.status, !opts.Chatty)
+		o.sink = newTerminalSink(ctx, stream, o.status, !opts.Chatty)
 	default:
 		o.sink = &pipeSink{file: stream.File, status: o.status}
 		WatchPipe(ctx, stream.File, opts.Abort)

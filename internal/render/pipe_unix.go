@@ -26,19 +26,10 @@ func WatchPipe(ctx context.Context, f *os.File, abort context.CancelCauseFunc) {
 }
 
 // readerLeft waits until the reader of f leaves or ctx ends.
-func readerLeft(ctx context.Context, f *os.File) (left bool) {
+func readerLeft(ctx context.Context, f *os.File) bool {
 	info, err := f.Stat()
 	if err != nil || info.Mode()&(fs.ModeNamedPipe|fs.ModeSocket) == 0 {
 		return false
 	}
-	const checkContextMs = 200
-	conn, err := f.SyscallConn()
-	for err == nil && !left && ctx.Err() == nil {
-		err = conn.Control(func(fd uintptr) {
-			watched := []unix.PollFd{{Fd: int32(fd), Events: unix.POLLHUP}}
-			_, _ = unix.Poll(watched, checkContextMs) // an interrupted poll reports no event
-			left = watched[0].Revents&(unix.POLLERR|unix.POLLHUP) != 0
-		})
-	}
-	return left
+	return awaitEvents(ctx, f, unix.POLLHUP)&(unix.POLLERR|unix.POLLHUP) != 0
 }

@@ -50,6 +50,10 @@ func (s *status) draw() {
 	if s.timer == nil || !s.allowed {
 		return
 	}
+	s.timer.Reset(statusTick)
+	if inBackground(s.stream.File) {
+		return
+	}
 	elapsed := time.Since(s.start)
 	frames := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
 	what := "waiting"
@@ -60,7 +64,6 @@ func (s *status) draw() {
 	width, _ := s.stream.Size()
 	fmt.Fprintf(s.stream.File, "\r%s\x1b[K", termtext.Clip(line, max(width-1, 1)))
 	s.shown = true
-	s.timer.Reset(statusTick)
 }
 
 // hide clears the line for write, which reports whether it left the cursor on an empty line.
@@ -86,8 +89,8 @@ func (s *status) stop() {
 }
 
 func (s *status) clear() {
-	if s.shown {
+	if s.shown && !inBackground(s.stream.File) {
 		fmt.Fprint(s.stream.File, "\r\x1b[K")
-		s.shown = false
 	}
+	s.shown = false
 }

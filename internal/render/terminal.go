@@ -2,6 +2,7 @@ package render
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"unicode/utf8"
 
@@ -15,13 +16,15 @@ type terminalSink struct {
 	status        *status
 	trail         trail
 	width, height int
-	erasable      bool // all that was written is on screen, and nothing else
-	line, column  int  // of the cursor, from where the output began
+	erasable      bool        // all that was written is on screen, and nothing else
+	line, column  int         // of the cursor, from where the output began
+	cursorMoved   func() bool // by somebody else
 }
 
-func newTerminalSink(stream Stream, status *status, alone bool) *terminalSink {
+func newTerminalSink(ctx context.Context, stream Stream, status *status, alone bool) *terminalSink {
 	s := &terminalSink{stream: stream, status: status, erasable: alone && stream.Interactive()}
 	s.width, s.height = stream.Size()
+	s.cursorMoved = watchCursor(ctx, stream.File)
 	return s
 }
 
@@ -68,7 +71,7 @@ func (s *terminalSink) follow(p []byte) {
 
 func (s *terminalSink) void(reason string) {
 	// A resize rewraps the lines, and the count is then worth nothing.
-	if width, height := s.stream.Size(); !s.erasable || width != s.width || height != s.height {
+	if width, height := s.stream.Size(); !s.erasable || width != s.width || height != s.height || s.cursorMoved() {
 		s.trail.finish(s.stream.File, "!! peekq: the rows above are void: "+reason+"\n")
 		return
 	}
