@@ -43,6 +43,10 @@ func (s *strict) parse(name string, text []byte) *object {
 		return o
 	}
 	for err == nil && dec.PeekKind() != '}' {
+		if len(o.members) == maxMembers {
+			s.fail(RuleCapacity, "%s: peekq reads at most %d members, got more", name, maxMembers)
+			return o
+		}
 		err = o.readMember(dec, text)
 	}
 	if err == nil {

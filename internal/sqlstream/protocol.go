@@ -20,6 +20,13 @@ const (
 	ByteCeiling   = 64 << 20 // for byteLimit
 )
 
+// The reader's own bounds, far above any real stream. Without them one frame
+// could take fifty times its size in memory.
+const (
+	maxColumns = 16 << 10 // PostgreSQL allows 1,664
+	maxMembers = 1 << 10  // of an object that is no cell
+)
+
 // MaxSafeInteger is the largest count or limit: what JavaScript holds exactly.
 const MaxSafeInteger = 1<<53 - 1
 

@@ -242,3 +242,27 @@ func BenchmarkReader(b *testing.B) {
 		})
 	}
 }
+
+func TestCapacity(t *testing.T) {
+	list := func(n int, format string) string {
+		var text strings.Builder
+		for i := range n {
+			fmt.Fprintf(&text, format, i)
+		}
+		return text.String()
+	}
+	for most, script := range map[int]func(n int) string{
+		maxColumns: func(n int) string { return "hello\nschema " + list(n, "c%d:25 ") + "\ncomplete" },
+		maxMembers: func(n int) string {
+			return "hello\nschema\ncomplete | \"elapsedMs\":4.2, => " + list(n-1, `"t%d":0,`)
+		},
+	} {
+		if r, _ := readAll(bytes.NewReader(testkit.Stream(script(most))), answering); r.Err() != nil {
+			t.Errorf("at %d: %v", most, r.Err())
+		}
+		r, _ := readAll(bytes.NewReader(testkit.Stream(script(most+1))), answering)
+		if broken := brokenRule(t, r.Err()); broken.Rule != RuleCapacity {
+			t.Errorf("past %d: %v", most, broken)
+		}
+	}
+}

@@ -3,7 +3,6 @@ package sqlstream
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -73,7 +72,10 @@ func rowLimitKey(o *object, wantRows int64) string {
 }
 
 func decodeSchema(o *object) []result.Column {
-	fields, _ := o.elements("fields", nil, math.MaxInt)
+	fields, total := o.elements("fields", nil, maxColumns)
+	if total > maxColumns {
+		o.fail(RuleCapacity, "schema.fields: peekq reads at most %d columns, got %d", maxColumns, total)
+	}
 	columns := make([]result.Column, 0, len(fields))
 	for _, text := range fields {
 		if !isObject(text) {

@@ -28,6 +28,7 @@ const (
 	RuleCounts        Rule = "counts"         // counts agree with the rows delivered
 	RuleOutcome       Rule = "outcome"        // each outcome's null invariants
 	RuleTrailing      Rule = "trailing"       // nothing follows the terminal
+	RuleCapacity      Rule = "capacity"       // the reader's own bounds on columns and members
 )
 
 // ProtocolError reports the first rule that a stream breaks.

@@ -16,6 +16,7 @@ const (
 // sample holds copies of a result's first rows until they are drawn.
 type sample struct {
 	rows, cells, bytes int // added in all
+	labelBytes         int // what a row may take besides its cells, once drawn
 
 	held int // rows
 	data []byte
@@ -26,6 +27,7 @@ func (s *sample) add(row result.Row) {
 	s.rows++
 	s.held++
 	s.cells += len(row)
+	s.bytes += s.labelBytes
 	for _, cell := range row {
 		s.bytes += len(cell)
 		s.data = append(s.data, cell...)

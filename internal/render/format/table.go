@@ -35,6 +35,11 @@ func (e *tableEncoder) Begin(dst []byte, columns []result.Column) []byte {
 	e.columns = slices.Clone(columns)
 	e.formatter.clip = e.opts.Width > 0
 	e.grid = NewGrid(columns, e.opts)
+	if e.opts.Width > 0 { // vertical may take over, and repeats every name for every row
+		for _, column := range columns {
+			e.sample.labelBytes += len(column.Name)
+		}
+	}
 	return dst
 }
 

@@ -263,3 +263,23 @@ func TestGridRefitsAsRowsAreMeasured(t *testing.T) {
 		t.Errorf("a number that cannot fit left the grid at %d columns", grid.Width())
 	}
 }
+
+func TestHugeNamesShortenTheSample(t *testing.T) {
+	var (
+		columns []result.Column
+		row     result.Row
+	)
+	for letter := 'a'; letter <= 'z'; letter++ {
+		columns = append(columns, result.Column{Name: strings.Repeat(string(letter), 10_000), Type: result.Text})
+		row = append(row, result.Cell("1"))
+	}
+	e := format.New(format.Table, format.Options{Terminal: true, Width: 80})
+	e.Begin(nil, columns)
+	largest := 0
+	for range 50 {
+		largest = max(largest, len(e.Row(nil, row)))
+	}
+	if largest = max(largest, len(e.End(nil))); largest > 2<<20 {
+		t.Errorf("one call drew %d bytes", largest)
+	}
+}
