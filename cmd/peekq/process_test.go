@@ -244,3 +244,11 @@ func TestSlowReaderIsNotTheServersFault(t *testing.T) {
 		wantExit(t, cmd, 0)
 	}
 }
+
+func TestDeadlineHoldsWhileSaveIsBlocked(t *testing.T) {
+	t.Parallel()
+	_, env := startMock(t, floodThenWait)
+	cmd := peekq(t, env, "query", "--limit", "99999", "--timeout", "500ms", "--save", "/dev/stdout", "-o", "rows", "q")
+	startPiped(t, cmd)
+	wantExit(t, cmd, 6)
+}

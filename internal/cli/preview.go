@@ -70,6 +70,11 @@ func (p *preview) copyRows(body io.Reader, out *render.Output) error {
 // stderr, in the summary, and by the error it returns. Files are the others that the command uses.
 func (p *preview) run(ctx context.Context, a *app, files map[string]string, show func() error) error {
 	files["--output"], files["--summary"] = p.output.path, p.summaryPath
+	for _, flag := range []string{"--save", "--summary"} {
+		if files[flag] == "-" {
+			return fault.New(fault.Usage, "%s: want a file, got -", flag).WithHint("standard output carries the rows")
+		}
+	}
 	if err := checkDistinct(files); err != nil {
 		return err
 	}

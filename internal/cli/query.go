@@ -68,7 +68,10 @@ func runQuery(ctx context.Context, a *app, opts *queryOptions) error {
 	if opts.dryRun {
 		return opts.prepare(ctx, a, opts.printCurl)
 	}
-	files := map[string]string{"--file": opts.statement.path, "--save": opts.savePath}
+	files := map[string]string{
+		"--file": opts.statement.path, "--save": opts.savePath,
+		"--token-file": opts.connection.settings.TokenFile, "--ca-file": opts.connection.settings.CAFile,
+	}
 	return opts.preview.run(ctx, a, files, func() error { return opts.prepare(ctx, a, opts.send) })
 }
 
@@ -119,6 +122,9 @@ func (opts *queryOptions) send(ctx context.Context, a *app, conn *config.Connect
 			return p.copyRows(body, out)
 		}
 		copied := &checkedWriter{Writer: saved}
+		if direct := saved.Direct(); direct != nil {
+			copied.Writer = render.NewWriter(ctx, direct) // a named pipe may block
+		}
 		err = p.copyRows(io.TeeReader(body, copied), out)
 		if copied.err != nil {
 			return copied.err

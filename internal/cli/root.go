@@ -125,7 +125,12 @@ func (a *app) note(format string, args ...any) { a.println("peekq: "+format, arg
 
 // println prints one line of text on stderr, safe for a terminal and free of secrets.
 func (a *app) println(format string, args ...any) {
-	fmt.Fprintln(a.messages, termtext.Escape(a.redact(fmt.Sprintf(format, args...))))
+	const mostCharacters = 8192 // a server's message may fill a frame
+	line := a.redact(fmt.Sprintf(format, args...))
+	if size := termtext.Head([]byte(line), mostCharacters); size < len(line) {
+		line = line[:size] + termtext.Ellipsis
+	}
+	fmt.Fprintln(a.messages, termtext.Escape(line))
 }
 
 func (a *app) redact(text string) string {

@@ -50,7 +50,7 @@ func (f *summaryFile) write(a *app, p *preview, outcome error) error {
 	}
 	s := summarize(p, outcome)
 	if s.Error != nil {
-		s.Error.Message = a.redact(s.Error.Message)
+		s.Error.Code, s.Error.Message = a.redact(s.Error.Code), a.redact(s.Error.Message)
 	}
 	text, err := json.Marshal(s, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
 	if err != nil {
