@@ -245,3 +245,18 @@ func TestPagerThatHasFallenBehindGetsTheVoidLine(t *testing.T) {
 		t.Errorf("screen:\n%s", screen)
 	}
 }
+
+func TestLaterRowsFitAResizedWindow(t *testing.T) {
+	t.Parallel()
+	long := strings.Repeat("x", 60)
+	for format, want := range map[string]string{"table": "│ second " + long[:28] + "… │", "vertical": "a text │ second " + long[:24] + "\n       │ x"} {
+		mock, env := startMock(t, "hello\nschema a:25\nrow \"first "+long+"\"\nwait\nrow \"second "+long+"\"\ncomplete")
+		term := testkit.StartTerminal(t, peekq(t, env, "query", "--format", format, "q"), 80, 24)
+		term.WaitFor("first")
+		term.Resize(40, 24)
+		mock.Release()
+		if screen := finish(t, term, 0); !strings.Contains(screen, want) {
+			t.Errorf("want %q on the screen:\n%s", want, screen)
+		}
+	}
+}

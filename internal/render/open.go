@@ -49,6 +49,7 @@ func Open(ctx context.Context, opts Options) (*Output, error) {
 	style, mayBlock := opts.Style, true
 	style.Terminal, style.Color = stream.Terminal, opts.Color.On(stream)
 	style.Width, _ = stream.Size()
+	o.window, o.width = stream, style.Width
 	switch {
 	case stream.File == nil:
 		o.sink, mayBlock = replaceSink{file}, false

@@ -20,7 +20,10 @@ type Output struct {
 	writer  *Writer
 	encoder format.Encoder
 	status  *status
-	streams bool // rows show before the commit
+	streams bool   // rows show before the commit
+	window  Stream // the terminal that the rows go to, if they do
+	width   int    // that the encoder fits
+	stale   bool   // the window may have changed since it was measured
 
 	pacer pacer
 	block []byte
@@ -37,6 +40,9 @@ func (o *Output) Begin(columns []result.Column) error {
 
 // Row adds a provisional row. It does not keep row.
 func (o *Output) Row(row result.Row) error {
+	if o.stale {
+		o.followWindow()
+	}
 	o.block = o.encoder.Row(o.block, row)
 	if o.rows++; len(o.block) >= blockBytes {
 		if o.send(); o.err == nil {
@@ -44,6 +50,15 @@ func (o *Output) Row(row result.Row) error {
 		}
 	}
 	return o.err
+}
+
+func (o *Output) followWindow() {
+	o.stale = false
+	if encoder, ok := o.encoder.(format.Resizer); ok {
+		if width, _ := o.window.Size(); width != o.width {
+			o.block, o.width = encoder.Resize(o.block, width), width
+		}
+	}
 }
 
 // flush sends all that can be seen before the commit.

@@ -41,7 +41,7 @@ func (o *Output) pause() {
 	p := &o.pacer
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.reading = true
+	p.reading, o.stale = true, o.window.Terminal
 	switch {
 	case p.stopped || !o.begun:
 	case p.due:

@@ -46,6 +46,13 @@ type Encoder interface {
 	Guarded() int
 }
 
+// Resizer is an Encoder that fits a window.
+type Resizer interface {
+	// Resize changes Options.Width, from one positive value to another, between
+	// Begin and End. It appends what the rows to come need, such as a new header.
+	Resize(dst []byte, width int) []byte
+}
+
 // New returns an encoder for one of Names.
 func New(name Name, opts Options) Encoder {
 	switch name {

@@ -64,6 +64,18 @@ func (e *tableEncoder) Row(dst []byte, row result.Row) []byte {
 
 func (e *tableEncoder) Flush(dst []byte) []byte { return e.drawHeld(dst, false) }
 
+func (e *tableEncoder) Resize(dst []byte, width int) []byte {
+	e.opts.Width, e.grid.window = width, width
+	switch {
+	case e.vertical != nil:
+		return e.vertical.Resize(dst, width)
+	case e.rows > 0 && e.grid.Width() > width:
+		return e.layOut(e.grid.AppendBottom(dst))
+	default:
+		return dst
+	}
+}
+
 func (e *tableEncoder) End(dst []byte) []byte {
 	dst = e.drawHeld(dst, true)
 	switch {

@@ -48,6 +48,12 @@ func (e *verticalEncoder) Begin(dst []byte, columns []result.Column) []byte {
 	return dst
 }
 
+func (e *verticalEncoder) Resize(dst []byte, width int) []byte {
+	*e = verticalEncoder{opts: e.opts, columns: e.columns, rows: e.rows}
+	e.opts.Width = width
+	return e.Begin(dst, e.columns)
+}
+
 // layOut prepares the labels. Values come first: types, and then names, give
 // way until there is room for a timestamp or UUID on one line.
 func (e *verticalEncoder) layOut(withTypes bool) {
