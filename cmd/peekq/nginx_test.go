@@ -49,15 +49,7 @@ http {
 // returns the variables that lead through one of nginxConfig's locations.
 func startNginx(t *testing.T) (through func(location string) []string) {
 	t.Helper()
-	program, err := exec.LookPath("nginx")
-	if err != nil {
-		program, err = exec.LookPath("/usr/sbin/nginx") // on root's PATH only
-	}
-	if advice := "nginx is not installed: run `apt-get install nginx-light`"; err != nil && os.Getenv("CI") == "true" {
-		t.Fatal(advice)
-	} else if err != nil {
-		t.Skip(advice)
-	}
+	program := testkit.Program(t, "nginx")
 	serve := startServe(t, []string{"PEEKQ_DSN=" + pgtest.New(t).DSN(pgtest.Reader)})
 	cert, key := certificateFiles(t)
 

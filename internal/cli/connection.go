@@ -10,6 +10,7 @@ import (
 
 	"peekq/internal/config"
 	"peekq/internal/fault"
+	cubedemo "peekq/internal/gaq/demo"
 	"peekq/internal/server/demo"
 	"peekq/internal/sqlstream"
 	"peekq/internal/transport"
@@ -52,24 +53,63 @@ func bindSettings(cmd *cobra.Command, target *config.Settings, settings []config
 	cmd.Flags().BoolVar(&target.AllowHTTP, "allow-http", false, "send the credential over plain HTTP beyond loopback")
 }
 
-// resolve returns the connection that the flags, variables and profiles describe.
-func (f *connectionFlags) resolve(a *app) (*config.Connection, error) {
-	profiles, err := config.Load(a.configPath())
-	if err != nil {
-		return nil, err
-	}
-	return config.Resolve(f.protocol, config.Sources{Flags: f.settings, Profile: f.profile, Getenv: a.getenv, Profiles: profiles})
+// withFiles adds the files that the connection reads to those that a command must keep distinct.
+func (f *connectionFlags) withFiles(files map[string]string) map[string]string {
+	files["--token-file"], files["--ca-file"] = f.settings.TokenFile, f.settings.CAFile
+	return files
 }
 
-// resolveDemo returns the connection to a demo server. The user's own settings
-// and secrets are for other servers, so only the flags count.
-func (f *connectionFlags) resolveDemo(url, token, env, tenant string) (*config.Connection, error) {
-	variables := map[string]string{"PEEKQ_URL": url, "PEEKQ_TOKEN": token, "PEEKQ_ENV": env, "PEEKQ_TENANT": tenant}
-	return config.Resolve(f.protocol, config.Sources{
-		Flags:    f.settings,
-		Getenv:   func(name string) string { return variables[name] },
-		Profiles: &config.Profiles{},
-	})
+// resolve returns the connection that the flags, variables and profiles
+// describe, or starts the demo and returns the one to that. The caller defers stop.
+func (f *connectionFlags) resolve(a *app) (conn *config.Connection, stop func(), err error) {
+	sources := config.Sources{Flags: f.settings, Profile: f.profile, Getenv: a.getenv, Profiles: &config.Profiles{}}
+	if stop = func() {}; f.demo {
+		// The user's own settings and secrets are for other servers, so only the flags count.
+		var variables map[string]string
+		if variables, stop, err = startDemo(f.protocol); err != nil {
+			return nil, nil, fault.New(fault.Unavailable, "cannot start the demo: %w", err)
+		}
+		sources.Getenv = func(name string) string { return variables[name] }
+	} else if sources.Profiles, err = config.Load(a.configPath()); err != nil {
+		return nil, nil, err
+	}
+	if conn, err = config.Resolve(f.protocol, sources); err != nil {
+		stop()
+	}
+	return conn, stop, err
+}
+
+// startDemo returns the variables that lead to a new demo server.
+func startDemo(protocol config.Protocol) (variables map[string]string, stop func(), err error) {
+	if protocol == config.GAQ {
+		url, stop, err := cubedemo.Start()
+		return map[string]string{config.URL.Variable: url}, stop, err
+	}
+	server, err := demo.Start()
+	if err != nil {
+		return nil, nil, err
+	}
+	return map[string]string{
+		config.URL.Variable: server.URL.String(), config.TokenVariable: server.Token,
+		config.Env.Variable: server.Env, config.Tenant.Variable: server.Tenant,
+	}, func() { _ = server.Close() }, nil // the command's outcome is settled by then
+}
+
+// connect is resolve followed by client.
+func (f *connectionFlags) connect(ctx context.Context, a *app) (*transport.Client, *config.Connection, func(), error) {
+	conn, stop, err := f.resolve(a)
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	client, err := f.client(ctx, a, conn)
+	if err != nil {
+		stop()
+		return nil, nil, nil, err
+	}
+	return client, conn, func() {
+		client.Close()
+		stop()
+	}, nil
 }
 
 // client reads the connection's credential, and returns the HTTP client that sends it.
@@ -91,24 +131,6 @@ func (f *connectionFlags) client(ctx context.Context, a *app, conn *config.Conne
 		options.Trace = func(line string) { a.println("%s", line) }
 	}
 	return transport.New(options)
-}
-
-// resolveSQL is resolve for the commands that speak v1, and starts the demo if
-// it was asked for. The caller defers stop.
-func (f *connectionFlags) resolveSQL(a *app) (conn *config.Connection, stop func(), err error) {
-	if !f.demo {
-		conn, err = f.resolve(a)
-		return conn, func() {}, err
-	}
-	server, err := demo.Start()
-	if err != nil {
-		return nil, nil, fault.New(fault.Unavailable, "cannot start the demo: %w", err)
-	}
-	stop = func() { _ = server.Close() } // the command's outcome is settled by then
-	if conn, err = f.resolveDemo(server.URL.String(), server.Token, server.Env, server.Tenant); err != nil {
-		stop()
-	}
-	return conn, stop, err
 }
 
 // configPath is empty where the system names no folder for it; there are then no profiles.

@@ -36,10 +36,11 @@ A level's name or key is what "watch" takes for --by and --where.`,
 }
 
 func runCubes(ctx context.Context, a *app, opts *cubesOptions, args []string) error {
-	client, stop, err := opts.connection.gaqClient(ctx, a)
+	http, _, stop, err := opts.connection.connect(ctx, a)
 	if err != nil {
 		return err
 	}
+	client := &gaq.Client{HTTP: http}
 	defer stop()
 	cubes, err := client.Cubes(ctx)
 	if err != nil {

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -29,7 +30,12 @@ A profile's credential goes only to that profile's URL.`,
 		Example: `  peekq profile set beta --url https://beta.example.com --env beta --tenant tenant-a -- pass show beta
   peekq profile use beta
   peekq profile list`,
-		Args: cobra.NoArgs,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return fmt.Errorf("want set, list, use or remove, got %q", args[0])
+			}
+			return nil
+		},
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(newProfileSetCommand(a), newProfileListCommand(a), &cobra.Command{

@@ -68,10 +68,7 @@ func runQuery(ctx context.Context, a *app, opts *queryOptions) error {
 	if opts.dryRun {
 		return opts.prepare(ctx, a, opts.printCurl)
 	}
-	files := map[string]string{
-		"--file": opts.statement.path, "--save": opts.savePath,
-		"--token-file": opts.connection.settings.TokenFile, "--ca-file": opts.connection.settings.CAFile,
-	}
+	files := opts.connection.withFiles(map[string]string{"--file": opts.statement.path, "--save": opts.savePath})
 	return opts.preview.run(ctx, a, files, func() error { return opts.prepare(ctx, a, opts.send) })
 }
 
@@ -79,7 +76,7 @@ func runQuery(ctx context.Context, a *app, opts *queryOptions) error {
 func (opts *queryOptions) prepare(ctx context.Context, a *app,
 	use func(context.Context, *app, *config.Connection, sqlstream.Request) error,
 ) error {
-	conn, stop, err := opts.connection.resolveSQL(a)
+	conn, stop, err := opts.connection.resolve(a)
 	if err != nil {
 		return err
 	}

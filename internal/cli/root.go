@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"peekq/internal/config"
 	"peekq/internal/fault"
 	"peekq/internal/render"
 	"peekq/internal/render/termtext"
@@ -45,9 +46,7 @@ func Main(ctx context.Context, args []string) int {
 	if err == nil {
 		err = out.err
 	} else if _, known := errors.AsType[*fault.Error](err); !known && !a.started {
-		// Cobra puts its suggestions on further lines.
-		err = fault.New(fault.Usage, "%s", strings.Join(strings.Fields(err.Error()), " ")).
-			WithHint("see `%s --help`", cmd.CommandPath())
+		err = usageError(cmd, err)
 	}
 	return a.exit(err)
 }
@@ -61,7 +60,7 @@ func newApp(ctx context.Context) *app {
 		getenv:   os.Getenv,
 		messages: &lockedWriter{Writer: render.NewWriter(ctx, os.Stderr)},
 	}
-	if token, err := transport.Bearer(a.getenv("PEEKQ_TOKEN")); err == nil {
+	if token, err := transport.Bearer(a.getenv(config.TokenVariable)); err == nil {
 		a.secrets = append(a.secrets, token)
 	}
 	return a
@@ -94,9 +93,6 @@ Exit codes:
 		SilenceUsage:  true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
 			// Cobra would check these only after this hook, when errors no longer count as usage.
-			if err := cmd.ValidateRequiredFlags(); err != nil {
-				return err
-			}
 			err := cmd.ValidateFlagGroups()
 			a.started = err == nil
 			return err

@@ -24,7 +24,7 @@ func serveAccess(a *app) (server.Access, []export, error) {
 		target   *string
 		check    func(string) error
 	}{
-		{"PEEKQ_TOKEN", &access.Token, func(token string) error { _, err := transport.Bearer(token); return err }},
+		{config.TokenVariable, &access.Token, func(token string) error { _, err := transport.Bearer(token); return err }},
 		{config.Env.Variable, &access.Env, config.Env.Check},
 		{config.Tenant.Variable, &access.Tenant, config.Tenant.Check},
 	} {

@@ -32,9 +32,7 @@ func (f *verdictFlags) bind(a *app, cmd *cobra.Command) {
 // run has fill add results to a report on things called noun. The JUnit file is
 // written however early fill stops, so that an old one cannot stand for this run.
 func (f *verdictFlags) run(ctx context.Context, a *app, noun string, fill func(*report.Report) error) (*report.Report, error) {
-	err := checkDistinct(map[string]string{
-		"--junit": f.junitPath, "--token-file": f.connection.settings.TokenFile, "--ca-file": f.connection.settings.CAFile,
-	})
+	err := checkDistinct(f.connection.withFiles(map[string]string{"--junit": f.junitPath}))
 	if err != nil {
 		return nil, err
 	}
@@ -64,15 +62,10 @@ func (f *verdictFlags) run(ctx context.Context, a *app, noun string, fill func(*
 
 // withClient calls use with a client for the server.
 func (f *verdictFlags) withClient(ctx context.Context, a *app, use func(sqlstream.Client) error) error {
-	conn, stop, err := f.connection.resolveSQL(a)
+	http, conn, stop, err := f.connection.connect(ctx, a)
 	if err != nil {
 		return err
 	}
 	defer stop()
-	http, err := f.connection.client(ctx, a, conn)
-	if err != nil {
-		return err
-	}
-	defer http.Close()
 	return use(sqlstream.Client{HTTP: http, Scope: conn.Scope})
 }

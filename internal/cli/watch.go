@@ -87,7 +87,7 @@ var (
 
 func runWatch(ctx context.Context, a *app, opts *watchOptions) error {
 	files := map[string]string{"--file": opts.queries.path, "--output": opts.output.path, "--save": opts.savePath, "--replay": opts.replayPath}
-	if err := cmp.Or(checkDistinct(files), opts.checkOutput(a)); err != nil {
+	if err := cmp.Or(checkDistinct(opts.connection.withFiles(files)), opts.checkOutput(a)); err != nil {
 		return err
 	}
 	w := &watcher{Watch: gaq.Watch{KeepGoing: opts.keepGoing, Reconnect: opts.reconnect, Warn: a.warn}}
@@ -113,11 +113,11 @@ func runWatch(ctx context.Context, a *app, opts *watchOptions) error {
 func (a *app) warn(err error) { a.note("%v", err) }
 
 func (opts *watchOptions) openServer(ctx context.Context, a *app, w *watcher) (func(), error) {
-	client, stop, err := opts.connection.gaqClient(ctx, a)
+	http, _, stop, err := opts.connection.connect(ctx, a)
 	if err != nil {
 		return nil, err
 	}
-	client.BasePath = opts.basePath
+	client := &gaq.Client{HTTP: http, BasePath: opts.basePath}
 	w.run = func(ctx context.Context) error {
 		if err := client.Resolve(ctx, w.Queries); err != nil {
 			return err

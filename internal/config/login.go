@@ -71,7 +71,7 @@ func (l Login) Credential(ctx context.Context, stderr *os.File) (transport.Crede
 	)
 	switch {
 	case s.token != "":
-		source, token = "PEEKQ_TOKEN", []byte(s.token)
+		source, token = TokenVariable, []byte(s.token)
 	case s.TokenFile != "":
 		// The path is left out: people put the token itself there by mistake.
 		source = "the token file"

@@ -86,7 +86,7 @@ func (src Sources) layers() ([]layer, error) {
 			*setting.Field(&variables.Settings) = strings.TrimSpace(src.Getenv(setting.Variable))
 		}
 	}
-	variables.token, variables.cookie = src.Getenv("PEEKQ_TOKEN"), src.Getenv("PEEKQ_COOKIE")
+	variables.token, variables.cookie = src.Getenv(TokenVariable), src.Getenv("PEEKQ_COOKIE")
 
 	named := cmp.Or(src.Profile, strings.TrimSpace(src.Getenv("PEEKQ_PROFILE")))
 	name := cmp.Or(named, src.Profiles.Default)

@@ -12,6 +12,9 @@ import (
 	"peekq/internal/sqlstream"
 )
 
+// TokenVariable holds a Bearer token. No flag or profile does.
+const TokenVariable = "PEEKQ_TOKEN"
+
 // Settings are what one source says: the flags, the environment or a profile. A zero field says nothing.
 type Settings struct {
 	URL, Env, Tenant, Priority, DBRead string

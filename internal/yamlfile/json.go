@@ -10,12 +10,8 @@ import (
 
 // JSON returns n as compact JSON, or nil if n is absent. A number keeps its
 // digits. What only YAML reads as a number or a date (007, 0x1F, 2031-03-08) is a string.
-func (n Node) JSON() jsontext.Value {
-	return n.JSONWith(Node.Text)
-}
-
-// JSONWith is JSON, with the content of each string value given by text.
-func (n Node) JSONWith(text func(Node) string) jsontext.Value {
+// The content of each string value is given by text, such as Node.Text.
+func (n Node) JSON(text func(Node) string) jsontext.Value {
 	if !n.Exists() {
 		return nil
 	}

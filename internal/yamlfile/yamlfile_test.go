@@ -42,7 +42,7 @@ func TestValues(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if got := f.Root().JSON(); string(got) != c.want || f.Err() != nil {
+			if got := f.Root().JSON(yamlfile.Node.Text); string(got) != c.want || f.Err() != nil {
 				t.Errorf("got %s, %v; want %s", got, f.Err(), c.want)
 			}
 		})
