@@ -16,9 +16,12 @@ func (b *bench) check(name string, count int, suite string, more ...string) (com
 		os.WriteFile(path, []byte("checks:\n"+suite), 0o600)
 }
 
+func benchCheck(b *bench) error {
+	return errors.Join(benchManyChecks(b, 100), benchManyChecks(b, 1000), benchEach(b))
+}
+
 // benchManyChecks has as its peer a loop that only downloads, and asserts nothing.
-func benchManyChecks(b *bench) error {
-	const count = 100
+func benchManyChecks(b *bench, count int) error {
 	body := mixedRows.generate(5, math.MaxInt)
 	server, env := body.serve()
 	defer server.Close()
@@ -33,7 +36,7 @@ func benchManyChecks(b *bench) error {
 	}
 	loop := fmt.Sprintf(`i=0; while [ $i -lt %d ]; do "$@" || exit; i=$((i + 1)); done`, count)
 	return b.compare(work{
-		name: "100 checks", env: env, commands: []command{parallel, serial},
+		name: fmt.Sprint(count, " checks"), env: env, commands: []command{parallel, serial},
 		peer: &command{name: "curl in a shell loop", args: append([]string{"sh", "-c", loop, "sh"}, curlArgs(server.URL, "SELECT", body.rows)...)},
 	})
 }

@@ -7,7 +7,6 @@
 package main
 
 import (
-	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -29,7 +28,7 @@ var suites = map[string]func(*bench) error{
 	"files":           benchFiles,
 	"postgres":        func(b *bench) error { return b.withServe(benchPostgres) },
 	"postgres-shapes": func(b *bench) error { return b.withServe(benchPostgresShapes) },
-	"check":           func(b *bench) error { return errors.Join(benchManyChecks(b), benchEach(b)) },
+	"check":           benchCheck,
 	"watch":           benchWatch,
 	"watch-shapes":    benchWatchShapes,
 	"watch-terminal":  benchWatchTerminal,

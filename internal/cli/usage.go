@@ -33,5 +33,8 @@ func usageError(cmd *cobra.Command, err error) error {
 			usage = usage.WithHint("did you mean --%s?", suggest.Nearest(name, names))
 		}
 	}
+	if regexp.MustCompile(`^unknown command "[^"]* `).MatchString(message) {
+		usage = usage.WithHint("to run SQL, put query before it")
+	}
 	return usage.WithHint("see `%s --help`", cmd.CommandPath())
 }
