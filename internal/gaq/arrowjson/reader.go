@@ -87,7 +87,7 @@ func (r *Reader) Next() (t *Table, err error) {
 		}
 	}()
 	r.frames.received, r.frames.expanded = 0, 0
-	stream, err := ipc.NewReaderFromMessageReader(&r.frames)
+	stream, err := ipc.NewReaderFromMessageReader(&r.frames, ipc.WithAllocator(&boundedAllocator{frames: &r.frames}))
 	if err != nil {
 		return nil, cmp.Or(r.frames.err, damaged("%v", err))
 	}

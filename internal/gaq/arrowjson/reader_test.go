@@ -8,6 +8,7 @@ import (
 	"os"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -130,4 +131,19 @@ func FuzzReader(f *testing.F) {
 		f.Add(fixture(f, name))
 	}
 	f.Fuzz(func(t *testing.T, input []byte) { _ = readAll(t, input) })
+}
+
+// The input is a dictionary delta whose offsets span 2 GiB, which arrow-go would allocate to join it to its dictionary.
+func TestAbsurdDictionaryDelta(t *testing.T) {
+	entry, err := os.ReadFile("testdata/fuzz/FuzzReader/absurd-dictionary-delta")
+	if err != nil {
+		t.Fatal(err)
+	}
+	input, err := strconv.Unquote(string(entry[bytes.IndexByte(entry, '"') : bytes.LastIndexByte(entry, '"')+1]))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if used := allocatedBy(func() { err = readAll(t, []byte(input)) }); err == nil || used > 8<<20 {
+		t.Errorf("got %v after allocating %d bytes", err, used)
+	}
 }
