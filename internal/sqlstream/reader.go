@@ -146,9 +146,6 @@ func (r *Reader) stop(err error, offset int64) {
 
 // decode validates one payload and applies it. It returns the record if it is the terminal.
 func (r *Reader) decode(payload []byte) (*Terminal, error) {
-	if !utf8.Valid(payload) {
-		return nil, violation(RuleJSON, "the payload is not valid UTF-8")
-	}
 	r.scratch = r.scratch[:0]
 	if r.columns != nil {
 		if seq, ok := r.scanner.scan(payload, r.row); ok {
@@ -156,6 +153,9 @@ func (r *Reader) decode(payload []byte) (*Terminal, error) {
 		}
 	}
 
+	if !utf8.Valid(payload) {
+		return nil, violation(RuleJSON, "the payload is not valid UTF-8")
+	}
 	s := &strict{unknown: r.opts.OnUnknownMember}
 	o := s.parse("record", payload)
 	if v := o.count("v"); v != 1 {

@@ -3,6 +3,7 @@ package sqlstream
 import (
 	"encoding/binary"
 	"math/bits"
+	"unicode/utf8"
 
 	"peekq/internal/result"
 )
@@ -14,21 +15,26 @@ import (
 // Each skip function takes the index where a thing starts, and returns the index
 // after it, or giveUp.
 type rowScanner struct {
-	spaced bool // some cell of the last row has whitespace inside
+	spaced bool   // some cell of the last row has whitespace inside
+	bits   uint64 // the bytes of its strings, ORed together: no top bit means all ASCII
 }
 
 const (
 	giveUp       = 1 << 30 // past any frame, so that every later step gives up too
 	maxScanDepth = 2000
+
+	ones, highs = 0x0101010101010101, 0x8080808080808080
 )
 
-// scan fills cells from a UTF-8 payload, if it is a row record exactly that wide.
+// scan fills cells from a payload, if it is a valid row record exactly that wide.
 func (s *rowScanner) scan(p []byte, cells result.Row) (seq int64, ok bool) {
 	const hasV, hasType, hasSeq, hasValues = 1, 2, 4, 8
-	s.spaced = false
-	seen := 0
-	i := skipSpace(p, 0)
-	for separator := byte('{'); at(p, i) == separator; separator = ',' {
+	*s = rowScanner{}
+	seen, i, separator := 0, skipSpace(p, 0), byte('{')
+	if usual := `{"v":1,"type":"row",`; hasPrefix(p, usual) {
+		seen, i, separator = hasV|hasType, len(usual)-1, ','
+	}
+	for ; at(p, i) == separator; separator = ',' {
 		i = skipSpace(p, i+1)
 		member := 0
 		switch rest := p[i:]; {
@@ -48,7 +54,8 @@ func (s *rowScanner) scan(p []byte, cells result.Row) (seq int64, ok bool) {
 		seen |= member
 		i = skipSpace(p, i)
 	}
-	return seq, seen == hasV|hasType|hasSeq|hasValues && at(p, i) == '}' && skipSpace(p, i+1) == len(p)
+	return seq, seen == hasV|hasType|hasSeq|hasValues && at(p, i) == '}' && skipSpace(p, i+1) == len(p) &&
+		(s.bits&highs == 0 || utf8.Valid(p))
 }
 
 func scanSeq(p []byte, start int) (seq int64, end int) {
@@ -86,7 +93,7 @@ func (s *rowScanner) scanCells(p []byte, i int, cells result.Row) int {
 func (s *rowScanner) skipValue(p []byte, i, depth int) int {
 	switch at(p, i) {
 	case '"':
-		return skipString(p, i)
+		return s.skipString(p, i)
 	case '{':
 		return s.skipContainer(p, i, depth, '}')
 	case '[':
@@ -114,7 +121,7 @@ func (s *rowScanner) skipContainer(p []byte, i, depth int, closer byte) int {
 			if at(p, i) != '"' {
 				return giveUp
 			}
-			if i = s.skipInnerSpace(p, skipString(p, i)); at(p, i) != ':' {
+			if i = s.skipInnerSpace(p, s.skipString(p, i)); at(p, i) != ':' {
 				return giveUp
 			}
 			i = s.skipInnerSpace(p, i+1)
@@ -138,18 +145,20 @@ func (s *rowScanner) skipInnerSpace(p []byte, i int) int {
 	return i
 }
 
-func skipString(p []byte, i int) int {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
+func (s *rowScanner) skipString(p []byte, i int) int {
 	for i++; ; i++ {
 		// Eight bytes at a time, up to the first quote, backslash or control character.
 		for ; i+8 <= len(p); i += 8 {
 			w := binary.LittleEndian.Uint64(p[i:])
+			s.bits |= w
 			if stops := ((w - ones*' ') | (w ^ ones*'"' - ones) | (w ^ ones*'\\' - ones)) &^ w & highs; stops != 0 {
 				i += bits.TrailingZeros64(stops) / 8
 				break
 			}
 		}
-		switch c := at(p, i); {
+		c := at(p, i)
+		s.bits |= uint64(c)
+		switch {
 		case c == '"':
 			return i + 1
 		case c < ' ':
