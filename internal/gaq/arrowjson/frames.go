@@ -89,9 +89,13 @@ func (f *frames) next() (*ipc.Message, error) {
 // arrives rather than what was announced.
 func (f *frames) read(buf []byte, n int) ([]byte, error) {
 	const first, growth = 1 << 20, 8
+	// arrow-go points at a buffer's first value before it checks that there is
+	// room for one. Padding keeps that pointer inside the allocation.
+	const widestValue = 32
 	for buf = buf[:0]; len(buf) < n; {
 		if len(buf) == cap(buf) {
-			buf = append(make([]byte, 0, min(n, max(first, growth*len(buf)))), buf...)
+			size := min(n, max(first, growth*len(buf)))
+			buf = append(make([]byte, size+widestValue)[:0:size], buf...)
 		}
 		got, err := f.src.Read(buf[len(buf):min(n, cap(buf))])
 		buf, f.received = buf[:len(buf)+got], f.received+got
