@@ -8,6 +8,7 @@ import (
 	"context"
 	"crypto/tls"
 	"crypto/x509"
+	"fmt"
 	"io"
 	"maps"
 	"net"
@@ -40,8 +41,9 @@ type Config struct {
 
 // Client talks to one server. It is safe for concurrent use, and reuses connections.
 type Client struct {
-	config Config
-	http   *http.Transport
+	config         Config
+	http           *http.Transport
+	connectTimeout time.Duration
 }
 
 // New returns a Client, unless config is unsafe or its CA file unusable.
@@ -59,7 +61,7 @@ func New(config Config) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Client{config: config, http: &http.Transport{
+	return &Client{config: config, connectTimeout: connectTimeout, http: &http.Transport{
 		Proxy:                  config.Proxy,
 		DialContext:            new(net.Dialer).DialContext,
 		TLSClientConfig:        &tls.Config{RootCAs: roots},
@@ -131,8 +133,8 @@ func SetBody(req *http.Request, body []byte) {
 func (c *Client) Do(req *http.Request) (*http.Response, error) {
 	ctx, cancel := context.WithCancelCause(req.Context())
 	// One deadline covers the name lookup, the proxy's tunnel and the TLS handshake.
-	connecting := time.AfterFunc(connectTimeout, func() {
-		cancel(c.unreachable(errConnectTimeout))
+	connecting := time.AfterFunc(c.connectTimeout, func() {
+		cancel(c.unreachable(fmt.Errorf("no connection after %v", c.connectTimeout)))
 	})
 	defer connecting.Stop()
 	trace := c.startTrace(req)
@@ -179,5 +181,5 @@ func (c *Client) HTTP1() *Client {
 	only.Protocols = new(http.Protocols)
 	only.Protocols.SetHTTP1(true)
 	only.TLSClientConfig.NextProtos = nil
-	return &Client{config: c.config, http: only}
+	return &Client{config: c.config, connectTimeout: c.connectTimeout, http: only}
 }

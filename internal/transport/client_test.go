@@ -7,8 +7,10 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"peekq/internal/fault"
 )
@@ -80,6 +82,33 @@ func TestNoRetryOnARefusedStream(t *testing.T) {
 	client.http.Protocols.SetUnencryptedHTTP2(true)
 	if err := post(t, client); fault.KindOf(err) != fault.Unavailable || requests.Load() != 1 {
 		t.Errorf("%d requests, %v", requests.Load(), err)
+	}
+}
+
+func TestOnlyConnectingHasADeadline(t *testing.T) {
+	const deadline = time.Second
+	slow := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		for range 2 { // before the headers, and within the body
+			time.Sleep(deadline + deadline/5)
+			_ = http.NewResponseController(w).Flush()
+		}
+	}))
+	defer slow.Close()
+	client := newClient(t, slow.Listener.Addr().String())
+	client.connectTimeout = deadline
+	if err := post(t, client); err != nil {
+		t.Errorf("a slow response: %v", err)
+	}
+
+	mute, err := net.Listen("tcp", "127.0.0.1:0") // never answers the TLS handshake
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer mute.Close()
+	client = newClient(t, mute.Addr().String())
+	client.config.URL.Scheme, client.connectTimeout = "https", time.Millisecond
+	if err := post(t, client); fault.KindOf(err) != fault.Unavailable || !strings.Contains(err.Error(), "no connection after") {
+		t.Errorf("a mute server: %v", err)
 	}
 }
 

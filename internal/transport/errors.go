@@ -26,8 +26,6 @@ const (
 	messageRunes  = 2000
 )
 
-var errConnectTimeout = fmt.Errorf("no connection after %v", connectTimeout)
-
 // UnreachableError means that no response came.
 type UnreachableError struct {
 	Host string
