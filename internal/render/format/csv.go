@@ -22,20 +22,7 @@ func (e *csvEncoder) Row(dst []byte, row result.Row) []byte {
 	if len(row) == 1 && row[0].IsNull() {
 		return append(dst, "\"\"\n"...) // readers skip a blank line
 	}
-	for i, cell := range row {
-		if i > 0 {
-			dst = append(dst, ',')
-		}
-		switch {
-		case cell.IsNull():
-		case isBare(cell):
-			dst = append(dst, cell...)
-		default:
-			text, _ := e.spell(cell, e.types[i])
-			dst = e.appendField(dst, text)
-		}
-	}
-	return append(dst, '\n')
+	return e.line(dst, row, ',', "", e.appendField)
 }
 
 func (e *csvEncoder) appendField(dst, text []byte) []byte {

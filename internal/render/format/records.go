@@ -32,6 +32,25 @@ func (r *records) begin(dst []byte, columns []result.Column, appendRow func([]by
 	return dst
 }
 
+// line appends a row of separated fields.
+func (r *records) line(dst []byte, row result.Row, separator byte, null string, appendField func(dst, text []byte) []byte) []byte {
+	for i, cell := range row {
+		if i > 0 {
+			dst = append(dst, separator)
+		}
+		switch {
+		case cell.IsNull():
+			dst = append(dst, null...)
+		case isBare(cell):
+			dst = append(dst, cell...)
+		default:
+			text, _ := r.spell(cell, r.types[i])
+			dst = appendField(dst, text)
+		}
+	}
+	return append(dst, '\n')
+}
+
 func (r *records) Guarded() int { return r.guarded }
 
 // guard reports whether text needs a guard against being run as a formula, and counts it.

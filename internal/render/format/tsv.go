@@ -15,21 +15,7 @@ func (e *tsvEncoder) Begin(dst []byte, columns []result.Column) []byte {
 }
 
 func (e *tsvEncoder) Row(dst []byte, row result.Row) []byte {
-	for i, cell := range row {
-		if i > 0 {
-			dst = append(dst, '\t')
-		}
-		switch {
-		case cell.IsNull():
-			dst = append(dst, `\N`...)
-		case isBare(cell):
-			dst = append(dst, cell...)
-		default:
-			text, _ := e.spell(cell, e.types[i])
-			dst = e.appendField(dst, text)
-		}
-	}
-	return append(dst, '\n')
+	return e.line(dst, row, '\t', `\N`, e.appendField)
 }
 
 func (e *tsvEncoder) appendField(dst, text []byte) []byte {
