@@ -12,8 +12,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// inBackground reports whether the terminal f belongs to another job, such as a shell at its prompt.
-func inBackground(f *os.File) bool {
+// InBackground reports whether the terminal f belongs to another job, such as a shell at its prompt.
+func InBackground(f *os.File) bool {
 	foreground, err := unix.IoctlGetInt(int(f.Fd()), unix.TIOCGPGRP)
 	ours, _ := unix.Getpgid(0) // cannot fail for the caller itself
 	return err == nil && foreground != ours
@@ -29,6 +29,6 @@ func watchCursor(ctx context.Context, f *os.File) (moved func() bool) {
 	time.AfterFunc(flushDelay, func() { entered.Store(awaitEvents(ctx, f, unix.POLLIN)&unix.POLLIN != 0) })
 	return func() bool {
 		signal.Stop(continued) // which waits for a signal on its way
-		return len(continued) > 0 || entered.Load() || poll(f, unix.POLLIN, 0)&unix.POLLIN != 0 || inBackground(f)
+		return len(continued) > 0 || entered.Load() || poll(f, unix.POLLIN, 0)&unix.POLLIN != 0 || InBackground(f)
 	}
 }

@@ -5,8 +5,8 @@ import (
 	"os"
 )
 
-// inBackground is false: a console has no job control.
-func inBackground(*os.File) bool { return false }
+// InBackground is false: a console has no job control.
+func InBackground(*os.File) bool { return false }
 
 // watchCursor has nothing to watch: a console echoes keys only while a program reads them.
 func watchCursor(context.Context, *os.File) (moved func() bool) { return func() bool { return false } }

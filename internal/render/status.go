@@ -51,7 +51,7 @@ func (s *status) draw() {
 		return
 	}
 	s.timer.Reset(statusTick)
-	if inBackground(s.stream.File) {
+	if InBackground(s.stream.File) {
 		return
 	}
 	elapsed := time.Since(s.start)
@@ -89,7 +89,7 @@ func (s *status) stop() {
 }
 
 func (s *status) clear() {
-	if s.shown && !inBackground(s.stream.File) {
+	if s.shown && !InBackground(s.stream.File) {
 		fmt.Fprint(s.stream.File, "\r\x1b[K")
 	}
 	s.shown = false

@@ -9,18 +9,16 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"peekq/internal/render"
 )
 
 // notifySuspend has Ctrl-Z arrive on c, unless no shell is there to resume the process.
 func notifySuspend(c chan<- os.Signal) {
-	if session, err := unix.Getsid(0); err == nil && session != processGroup() {
+	group, _ := unix.Getpgid(0) // it fails only for other processes
+	if session, err := unix.Getsid(0); err == nil && session != group {
 		signal.Notify(c, unix.SIGTSTP)
 	}
-}
-
-func processGroup() int {
-	group, _ := unix.Getpgid(0) // it fails only for other processes
-	return group
 }
 
 // suspend stops the process, and returns once that has the terminal again or ctx has ended.
@@ -33,9 +31,7 @@ func suspend(ctx context.Context, terminal *os.File) {
 	case <-resumed:
 	case <-ctx.Done():
 	}
-	for ; ctx.Err() == nil; time.Sleep(frameGap) {
-		if group, err := unix.IoctlGetInt(int(terminal.Fd()), unix.TIOCGPGRP); err != nil || group == processGroup() {
-			return
-		}
+	for ctx.Err() == nil && render.InBackground(terminal) {
+		time.Sleep(frameGap)
 	}
 }
