@@ -23,9 +23,18 @@ type Grid struct {
 // NewGrid returns a grid that has measured only its header. The header has a
 // line of type names unless every column's type is 0.
 func NewGrid(columns []result.Column, opts Options) *Grid {
+	return newGrid(columns, opts, hasTypes(columns))
+}
+
+// NewUntypedGrid is NewGrid without the line of type names, for columns that
+// are not PostgreSQL's. Their types still set their alignment.
+func NewUntypedGrid(columns []result.Column, opts Options) *Grid {
+	return newGrid(columns, opts, false)
+}
+
+func newGrid(columns []result.Column, opts Options, typed bool) *Grid {
 	g := &Grid{style: newStyle(opts), window: opts.Width, noHeader: opts.NoHeader}
 	g.border = g.bar()
-	typed := hasTypes(columns)
 	for _, column := range columns {
 		name := nameField(column)
 		g.names = append(g.names, name)
