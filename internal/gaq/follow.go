@@ -12,6 +12,7 @@ import (
 
 	"peekq/internal/fault"
 	"peekq/internal/gaq/arrowjson"
+	"peekq/internal/interrupt"
 )
 
 // The wait before a new publisher doubles from the first to the longest.
@@ -48,12 +49,10 @@ func (w *Watch) Follow(ctx context.Context, c *Client) error {
 		if r.updated {
 			backOff = firstBackOff
 		}
-		select {
-		case <-time.After(backOff/2 + rand.N(backOff/2)):
-			backOff = min(2*backOff, longestBackOff)
-		case <-ctx.Done():
+		if !interrupt.Sleep(ctx, backOff/2+rand.N(backOff/2)) {
 			return context.Cause(ctx)
 		}
+		backOff = min(2*backOff, longestBackOff)
 	}
 }
 

@@ -6,6 +6,7 @@ package interrupt
 import (
 	"context"
 	"io"
+	"time"
 )
 
 // Call returns f's result, or ctx's cause as soon as ctx ends.
@@ -41,4 +42,14 @@ func (r reader) Read(p []byte) (int, error) {
 		return 0, err
 	}
 	return Call(r.ctx, func() (int, error) { return r.src.Read(p) })
+}
+
+// Sleep waits for d, and reports whether that passed before ctx ended.
+func Sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
 }

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"peekq/internal/fault"
+	"peekq/internal/interrupt"
 	"peekq/internal/render"
 	"peekq/internal/result"
 	"peekq/internal/sqlstream"
@@ -48,7 +49,7 @@ func (t *trial) ask(changes ...change) *answer {
 		t.client.HTTP.Close()
 		a = t.askOnce(changes)
 	}
-	for retries := 2; retries > 0 && a.is(http.StatusTooManyRequests) && wait(t.ctx, t.backOff); retries-- {
+	for retries := 2; retries > 0 && a.is(http.StatusTooManyRequests) && interrupt.Sleep(t.ctx, t.backOff); retries-- {
 		a = t.askOnce(changes)
 	}
 	if a.errorExtras != nil {

@@ -14,6 +14,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"peekq/internal/interrupt"
 	"peekq/internal/result"
 	"peekq/internal/sqlstream"
 	"peekq/internal/transport"
@@ -70,21 +71,11 @@ func sendInHalves(ctx context.Context, body []byte, pause time.Duration) io.Read
 	r, w := io.Pipe()
 	go func() {
 		defer w.Close()
-		if _, err := w.Write(body[:len(body)/2]); err == nil && wait(ctx, pause) {
+		if _, err := w.Write(body[:len(body)/2]); err == nil && interrupt.Sleep(ctx, pause) {
 			_, _ = w.Write(body[len(body)/2:]) // the server may have answered and gone
 		}
 	}()
 	return r
-}
-
-// wait reports whether d passed before ctx ended.
-func wait(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }
 
 // as bundles changes under a description.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"peekq/internal/fault"
+	"peekq/internal/interrupt"
 	"peekq/internal/sqlstream"
 	"peekq/internal/transport"
 )
@@ -36,10 +37,7 @@ func (r Runner) Wait(ctx context.Context, patience time.Duration, waiting func(e
 			}
 			down = err
 		}
-		select {
-		case <-limited.Done():
-		case <-time.After(pause):
-		}
+		interrupt.Sleep(limited, pause)
 	}
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
