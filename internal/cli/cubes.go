@@ -54,10 +54,6 @@ func runCubes(ctx context.Context, a *app, opts *cubesOptions, args []string) er
 		cubes = []gaq.Cube{*cube}
 	}
 
-	var columns []result.Column
-	for _, name := range []string{"cube", "kind", "name", "key", "caption"} {
-		columns = append(columns, result.Column{Name: name, Type: result.Text})
-	}
 	var rows []result.Row
 	for _, cube := range cubes {
 		before := len(rows)
@@ -71,15 +67,5 @@ func runCubes(ctx context.Context, a *app, opts *cubesOptions, args []string) er
 			rows = append(rows, textsOrNulls(cube.Name, "", "", "", ""))
 		}
 	}
-	return opts.output.printRows(ctx, a, columns, rows)
-}
-
-func textsOrNulls(texts ...string) result.Row {
-	row := make(result.Row, len(texts))
-	for i, text := range texts {
-		if row[i] = result.AppendString(nil, text); text == "" {
-			row[i] = result.Cell("null")
-		}
-	}
-	return row
+	return opts.output.printRows(ctx, a, textColumns("cube", "kind", "name", "key", "caption"), rows)
 }

@@ -41,6 +41,14 @@ func (f *outputFlags) bind(cmd *cobra.Command) {
 	bindColor(cmd, &f.color)
 }
 
+// file is empty for standard output.
+func (f *outputFlags) file() string {
+	if f.path == "-" {
+		return ""
+	}
+	return f.path
+}
+
 func bindColor(cmd *cobra.Command, mode *render.ColorMode) {
 	*mode = render.ColorAuto
 	enumFlag(cmd, mode, "color", []render.ColorMode{render.ColorAuto, render.ColorAlways, render.ColorNever},
@@ -62,12 +70,9 @@ func (f *outputFlags) print(ctx context.Context, a *app, chatty bool, produce fu
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
 	opts := render.Options{
-		Stdout: a.stdout, Stderr: a.stderr, Abort: abort,
+		Stdout: a.stdout, Stderr: a.stderr, Abort: abort, Path: f.file(),
 		Format: cmp.Or(f.format, formatOfFile(f.path)), Style: f.style, Color: a.colorMode(f.color),
 		Atomic: f.atomic, Chatty: chatty,
-	}
-	if f.path != "-" {
-		opts.Path = f.path
 	}
 	if f.pager {
 		opts.Pager = a.pagerCommand()

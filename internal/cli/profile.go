@@ -177,9 +177,7 @@ func newProfileListCommand(a *app) *cobra.Command {
 
 func profileRows(profiles *config.Profiles) ([]result.Column, []result.Row) {
 	columns := []result.Column{{Name: "name", Type: result.Text}, {Name: "default", Type: result.Bool}}
-	for _, name := range []string{config.URL.Key, config.Env.Key, config.Tenant.Key, "credential"} {
-		columns = append(columns, result.Column{Name: name, Type: result.Text})
-	}
+	columns = append(columns, textColumns(config.URL.Key, config.Env.Key, config.Tenant.Key, "credential")...)
 	var rows []result.Row
 	for name, settings := range profiles.All() {
 		// Only the kind of credential: a command's arguments may be private.
@@ -190,14 +188,7 @@ func profileRows(profiles *config.Profiles) ([]result.Column, []result.Row) {
 			}
 		}
 		row := result.Row{result.AppendString(nil, name), strconv.AppendBool(nil, name == profiles.Default)}
-		for _, text := range []string{settings.URL, settings.Env, settings.Tenant, credential} {
-			cell := result.Cell("null")
-			if text != "" {
-				cell = result.AppendString(nil, text)
-			}
-			row = append(row, cell)
-		}
-		rows = append(rows, row)
+		rows = append(rows, append(row, textsOrNulls(settings.URL, settings.Env, settings.Tenant, credential)...))
 	}
 	return columns, rows
 }

@@ -118,10 +118,7 @@ func (opts *queryOptions) send(ctx context.Context, a *app, conn *config.Connect
 		if saved == nil {
 			return p.copyRows(body, out)
 		}
-		copied := &checkedWriter{Writer: saved}
-		if direct := saved.Direct(); direct != nil {
-			copied.Writer = render.NewWriter(ctx, direct) // a named pipe may block
-		}
+		copied := saveTo(ctx, saved)
 		err = p.copyRows(io.TeeReader(body, copied), out)
 		if copied.err != nil {
 			return copied.err

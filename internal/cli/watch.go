@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"slices"
 	"time"
 
@@ -130,30 +129,15 @@ func (opts *watchOptions) openServer(ctx context.Context, a *app, w *watcher) (f
 			return err
 		}
 		defer saved.Discard()
-		recording := &countingWriter{Writer: saved}
-		if pipe := saved.Direct(); pipe != nil {
-			recording.Writer = render.NewWriter(ctx, pipe) // a stalled reader must not hold up a signal
-		}
+		recording := saveTo(ctx, saved)
 		w.Save = recording
 		err = w.Follow(ctx, client)
-		if recording.bytes == 0 || recording.failed {
+		if recording.bytes == 0 || recording.err != nil {
 			return err // an older recording is worth more
 		}
 		return cmp.Or(saved.Commit(), err)
 	}
 	return stop, nil
-}
-
-type countingWriter struct {
-	io.Writer
-	bytes  int
-	failed bool
-}
-
-func (w *countingWriter) Write(p []byte) (int, error) {
-	n, err := w.Writer.Write(p)
-	w.bytes, w.failed = w.bytes+n, err != nil
-	return n, err
 }
 
 func (opts *watchOptions) openRecording(ctx context.Context, a *app, w *watcher) (func(), error) {

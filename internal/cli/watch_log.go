@@ -16,7 +16,7 @@ type logOutput struct {
 }
 
 func (opts *watchOptions) startChangeLog(ctx context.Context, a *app, w *watcher, abort context.CancelCauseFunc) (*logOutput, error) {
-	out, err := render.OpenLog(ctx, a.stdout, opts.outputFile(), abort)
+	out, err := render.OpenLog(ctx, a.stdout, opts.output.file(), abort)
 	if err != nil {
 		return nil, err
 	}

@@ -23,16 +23,8 @@ func (opts *watchOptions) startOutput(ctx context.Context, a *app, w *watcher, a
 	return opts.startChangeLog(ctx, a, w, abort)
 }
 
-// outputFile is empty for standard output.
-func (opts *watchOptions) outputFile() string {
-	if opts.output.path == "-" {
-		return ""
-	}
-	return opts.output.path
-}
-
 func (opts *watchOptions) isLive(a *app) bool {
-	return a.stdout.Terminal && opts.outputFile() == "" && opts.output.format != format.JSONL
+	return a.stdout.Terminal && opts.output.file() == "" && opts.output.format != format.JSONL
 }
 
 // checkOutput refuses what only a single result can be printed with.

@@ -1,21 +1,35 @@
 package cli
 
 import (
+	"context"
 	"io"
 	"sync"
+
+	"peekq/internal/render"
+	"peekq/internal/safefile"
 )
 
 // checkedWriter remembers the first error, for callers that drop it.
 type checkedWriter struct {
 	io.Writer
-	err error
+	bytes int // written so far
+	err   error
 }
 
 func (w *checkedWriter) Write(p []byte) (n int, err error) {
 	if w.err == nil {
 		n, w.err = w.Writer.Write(p)
+		w.bytes += n
 	}
 	return n, w.err
+}
+
+// saveTo returns the writer for the file that --save names.
+func saveTo(ctx context.Context, file *safefile.File) *checkedWriter {
+	if pipe := file.Direct(); pipe != nil {
+		return &checkedWriter{Writer: render.NewWriter(ctx, pipe)} // a stalled reader must not hold up a signal
+	}
+	return &checkedWriter{Writer: file}
 }
 
 // lockedWriter lets several goroutines write whole lines.
