@@ -18,7 +18,7 @@ linters:
   settings:
     errcheck:
       # Closing what was only read loses nothing, and a message that standard
-      # error refuses has nowhere else to go. Data goes through render, which checks.
+      # error refuses has nowhere else to go. Data goes through output, which checks.
       exclude-functions:
         - (io.Closer).Close
         - (io.ReadCloser).Close

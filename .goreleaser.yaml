@@ -3,7 +3,7 @@ project_name: peekq
 
 before:
   hooks:
-    - go run ./internal/mangen build
+    - go run ./internal/dev/mangen build
     - sh -c 'gzip -9nf build/man/*.1'
 
 builds:

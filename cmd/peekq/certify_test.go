@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"peekq/internal/pgtest"
+	"peekq/internal/dev/pgtest"
 )
 
 // wantCertified runs certify, and wants its exit code and every rule that did not pass, as "status: rule".

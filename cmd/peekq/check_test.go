@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"testing"
 
-	"peekq/internal/testkit"
+	"peekq/internal/dev/testkit"
 )
 
 // A run that is stopped must not leave an older, green report in place.

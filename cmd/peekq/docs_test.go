@@ -15,7 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"peekq/internal/cli"
-	"peekq/internal/testkit"
+	"peekq/internal/dev/testkit"
 )
 
 const repository = "../.."

@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"peekq/internal/cli"
+	"peekq/internal/term"
 )
 
-func main() { os.Exit(cli.Main(cli.SignalContext(), os.Args[1:])) }
+func main() { os.Exit(cli.Main(term.SignalContext(), os.Args[1:])) }

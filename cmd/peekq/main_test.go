@@ -15,7 +15,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"peekq/internal/testkit"
+	"peekq/internal/dev/testkit"
 )
 
 // TestMain puts this program on PATH as peekq, so every test runs the real main in a process of its own.

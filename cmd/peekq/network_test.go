@@ -14,7 +14,7 @@ import (
 	"strings"
 	"testing"
 
-	"peekq/internal/testkit"
+	"peekq/internal/dev/testkit"
 )
 
 const oneRow = "hello\nschema n:23\nrow 1\ncomplete"

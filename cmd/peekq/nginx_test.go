@@ -13,8 +13,8 @@ import (
 	"syscall"
 	"testing"
 
-	"peekq/internal/pgtest"
-	"peekq/internal/testkit"
+	"peekq/internal/dev/pgtest"
+	"peekq/internal/dev/testkit"
 )
 
 // nginxConfig takes the address, the certificate, its key and serve's URL. Of its

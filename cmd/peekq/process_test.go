@@ -19,7 +19,7 @@ import (
 	"testing"
 	"time"
 
-	"peekq/internal/testkit"
+	"peekq/internal/dev/testkit"
 )
 
 const (

@@ -16,7 +16,7 @@ import (
 	"syscall"
 	"testing"
 
-	"peekq/internal/pgtest"
+	"peekq/internal/dev/pgtest"
 )
 
 // serveProcess is a running `peekq serve`.

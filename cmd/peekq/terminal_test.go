@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"peekq/internal/testkit"
+	"peekq/internal/dev/testkit"
 )
 
 const failure = `error {"code":"57014","message":"cancelled"}`

@@ -17,9 +17,9 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"peekq/internal/dev/testkit"
 	"peekq/internal/gaq"
 	"peekq/internal/gaq/gaqwrite"
-	"peekq/internal/testkit"
 )
 
 // cubeServer publishes the messages that a test gives it.

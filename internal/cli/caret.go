@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"peekq/internal/render/termtext"
+	"peekq/internal/term"
 )
 
 // caretLines shows the line of sql that holds a 1-based position in code
@@ -39,7 +39,7 @@ func caretLines(sql string, position int64) []string {
 			after += "…"
 		}
 	}
-	visible := func(s string) string { return termtext.Escape(strings.ReplaceAll(s, "\t", " ")) }
+	visible := func(s string) string { return term.Escape(strings.ReplaceAll(s, "\t", " ")) }
 	lead := fmt.Sprintf("line %d: %s", 1+strings.Count(string(runes[:start]), "\n"), visible(before))
-	return []string{lead + visible(strings.TrimSuffix(after, "\r")), strings.Repeat(" ", termtext.Width(lead)) + "^"}
+	return []string{lead + visible(strings.TrimSuffix(after, "\r")), strings.Repeat(" ", term.Width(lead)) + "^"}
 }

@@ -58,14 +58,14 @@ func runCubes(ctx context.Context, a *app, opts *cubesOptions, args []string) er
 	for _, cube := range cubes {
 		before := len(rows)
 		for _, level := range cube.Levels() {
-			rows = append(rows, textsOrNulls(cube.Name, "level", level.Name, level.Key, level.Caption))
+			rows = append(rows, result.TextsOrNulls(cube.Name, "level", level.Name, level.Key, level.Caption))
 		}
 		for _, measure := range cube.Measures {
-			rows = append(rows, textsOrNulls(cube.Name, "measure", measure.Name, "", measure.Caption))
+			rows = append(rows, result.TextsOrNulls(cube.Name, "measure", measure.Name, "", measure.Caption))
 		}
 		if len(rows) == before {
-			rows = append(rows, textsOrNulls(cube.Name, "", "", "", ""))
+			rows = append(rows, result.TextsOrNulls(cube.Name, "", "", "", ""))
 		}
 	}
-	return opts.output.printRows(ctx, a, textColumns("cube", "kind", "name", "key", "caption"), rows)
+	return opts.output.printRows(ctx, a, result.TextColumns("cube", "kind", "name", "key", "caption"), rows)
 }

@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"peekq/internal/config"
-	"peekq/internal/render"
-	"peekq/internal/render/termtext"
+	"peekq/internal/output"
 	"peekq/internal/sqlstream"
+	"peekq/internal/term"
 	"peekq/internal/transport"
 )
 
@@ -28,7 +28,7 @@ func (opts *queryOptions) printCurl(ctx context.Context, a *app, conn *config.Co
 		return err
 	}
 	if a.stdout.Terminal {
-		body = termtext.AppendEscaped(nil, body) // the same JSON value
+		body = term.AppendEscaped(nil, body) // the same JSON value
 	}
 	lines := []string{"curl --silent --show-error --no-buffer --globoff --request POST " + shellQuote(conn.URL.JoinPath(sqlstream.Path).String())}
 	if conn.CAFile != "" {
@@ -61,7 +61,7 @@ func (opts *queryOptions) printCurl(ctx context.Context, a *app, conn *config.Co
 	if opts.connection.demo {
 		a.note("the demo server ends with this command; `peekq serve --demo` keeps one running")
 	}
-	_, err = io.WriteString(render.NewWriter(ctx, a.stdout.File), strings.Join(lines, " \\\n  ")+"\n")
+	_, err = io.WriteString(output.NewWriter(ctx, a.stdout.File), strings.Join(lines, " \\\n  ")+"\n")
 	return err
 }
 

@@ -10,9 +10,9 @@ import (
 
 	"peekq/internal/fault"
 	"peekq/internal/interrupt"
-	"peekq/internal/render"
-	"peekq/internal/render/termtext"
+	"peekq/internal/output"
 	"peekq/internal/sqlstream"
+	"peekq/internal/term"
 )
 
 type decodeOptions struct {
@@ -60,7 +60,7 @@ func runDecode(ctx context.Context, a *app, opts *decodeOptions) error {
 		if opts.records {
 			return printRecords(ctx, a, p, file)
 		}
-		return p.output.print(ctx, a, false, func(ctx context.Context, out *render.Output) error {
+		return p.output.print(ctx, a, false, func(ctx context.Context, out *output.Output) error {
 			return p.copyRows(interrupt.Reader(ctx, file), out)
 		})
 	})
@@ -90,12 +90,12 @@ func openStream(ctx context.Context, a *app, path string) (*os.File, error) {
 func printRecords(ctx context.Context, a *app, p *preview, file *os.File) error {
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
-	render.WatchPipe(ctx, a.stdout.File, abort)
-	out := bufio.NewWriterSize(render.NewWriter(ctx, a.stdout.File), 128<<10)
+	term.WatchPipe(ctx, a.stdout.File, abort)
+	out := bufio.NewWriterSize(output.NewWriter(ctx, a.stdout.File), 128<<10)
 	var escaped []byte
 	printRecord := func(record []byte) error {
 		if a.stdout.Terminal {
-			escaped = termtext.AppendEscaped(escaped[:0], record)
+			escaped = term.AppendEscaped(escaped[:0], record)
 			record = escaped
 		}
 		_, _ = out.Write(record) // out keeps its first error

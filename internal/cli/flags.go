@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"peekq/internal/human"
 	"peekq/internal/sqlstream"
-	"peekq/internal/suggest"
 )
 
 // enumFlag adds a flag that takes one of values, and completes them.
@@ -44,7 +44,7 @@ func (v enumValue[T]) Type() string   { return "string" }
 
 func (v enumValue[T]) Set(text string) error {
 	if !slices.Contains(v.names, text) {
-		return fmt.Errorf("want one of %s; did you mean %s?", strings.Join(v.names, ", "), suggest.Nearest(text, v.names))
+		return fmt.Errorf("want one of %s; did you mean %s?", strings.Join(v.names, ", "), human.Nearest(text, v.names))
 	}
 	*v.target = T(text)
 	return nil

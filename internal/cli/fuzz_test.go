@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"peekq/internal/render/termtext"
+	"peekq/internal/term"
 )
 
 // FuzzStatement covers the two places that look inside a user's SQL argument.
@@ -22,7 +22,7 @@ func FuzzStatement(f *testing.F) {
 			t.Errorf("%q became %q", args, shielded)
 		}
 		for _, line := range caretLines(text, position) {
-			if termtext.Escape(line) != line {
+			if term.Escape(line) != line {
 				t.Errorf("not safe for a terminal: %q", line)
 			}
 		}

@@ -13,16 +13,18 @@ import (
 	"github.com/spf13/cobra"
 
 	"peekq/internal/fault"
-	"peekq/internal/render"
-	"peekq/internal/render/format"
+	"peekq/internal/human"
+	"peekq/internal/output"
+	"peekq/internal/output/format"
 	"peekq/internal/result"
+	"peekq/internal/term"
 )
 
 // outputFlags are the flags of every command that prints a result.
 type outputFlags struct {
 	format format.Name
 	style  format.Options
-	color  render.ColorMode
+	color  term.ColorMode
 	path   string
 	atomic bool
 	pager  bool
@@ -49,16 +51,16 @@ func (f *outputFlags) file() string {
 	return f.path
 }
 
-func bindColor(cmd *cobra.Command, mode *render.ColorMode) {
-	*mode = render.ColorAuto
-	enumFlag(cmd, mode, "color", []render.ColorMode{render.ColorAuto, render.ColorAlways, render.ColorNever},
+func bindColor(cmd *cobra.Command, mode *term.ColorMode) {
+	*mode = term.ColorAuto
+	enumFlag(cmd, mode, "color", []term.ColorMode{term.ColorAuto, term.ColorAlways, term.ColorNever},
 		"`WHEN` to use colour: auto, always or never")
 }
 
 // colorMode applies NO_COLOR, which an explicit --color always overrides.
-func (a *app) colorMode(flag render.ColorMode) render.ColorMode {
-	if flag == render.ColorAuto && a.getenv("NO_COLOR") != "" {
-		return render.ColorNever
+func (a *app) colorMode(flag term.ColorMode) term.ColorMode {
+	if flag == term.ColorAuto && a.getenv("NO_COLOR") != "" {
+		return term.ColorNever
 	}
 	return flag
 }
@@ -66,10 +68,10 @@ func (a *app) colorMode(flag render.ColorMode) render.ColorMode {
 // print runs produce and prints its rows: committed if it returns nil, voided
 // otherwise. Its context also ends once the output is of no more use. Chatty
 // says that produce writes to stderr.
-func (f *outputFlags) print(ctx context.Context, a *app, chatty bool, produce func(context.Context, *render.Output) error) error {
+func (f *outputFlags) print(ctx context.Context, a *app, chatty bool, produce func(context.Context, *output.Output) error) error {
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
-	opts := render.Options{
+	opts := output.Options{
 		Stdout: a.stdout, Stderr: a.stderr, Abort: abort, Path: f.file(),
 		Format: cmp.Or(f.format, formatOfFile(f.path)), Style: f.style, Color: a.colorMode(f.color),
 		Atomic: f.atomic, Chatty: chatty,
@@ -77,7 +79,7 @@ func (f *outputFlags) print(ctx context.Context, a *app, chatty bool, produce fu
 	if f.pager {
 		opts.Pager = a.pagerCommand()
 	}
-	out, err := render.Open(ctx, opts)
+	out, err := output.Open(ctx, opts)
 	if err != nil {
 		return err
 	}
@@ -91,14 +93,14 @@ func (f *outputFlags) print(ctx context.Context, a *app, chatty bool, produce fu
 		return closeErr
 	}
 	if guarded := out.Guarded(); err == nil && guarded > 0 {
-		a.note("guarded %s that a spreadsheet would run as a formula; --exact turns this off", render.Count(int64(guarded), "cell"))
+		a.note("guarded %s that a spreadsheet would run as a formula; --exact turns this off", human.Count(int64(guarded), "cell"))
 	}
 	return err
 }
 
 // printRows prints a result that is already whole.
 func (f *outputFlags) printRows(ctx context.Context, a *app, columns []result.Column, rows []result.Row) error {
-	return f.print(ctx, a, false, func(_ context.Context, out *render.Output) error {
+	return f.print(ctx, a, false, func(_ context.Context, out *output.Output) error {
 		err := out.Begin(columns)
 		for i := 0; err == nil && i < len(rows); i++ {
 			err = out.Row(rows[i])

@@ -11,7 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"peekq/internal/fault"
-	"peekq/internal/render"
+	"peekq/internal/human"
+	"peekq/internal/output"
 	"peekq/internal/sqlstream"
 )
 
@@ -51,7 +52,7 @@ func (p *preview) newReader(body io.Reader, opts sqlstream.ReaderOptions) {
 }
 
 // copyRows reads body to its end, into out.
-func (p *preview) copyRows(body io.Reader, out *render.Output) error {
+func (p *preview) copyRows(body io.Reader, out *output.Output) error {
 	p.newReader(out.Pace(body), sqlstream.ReaderOptions{})
 	if columns, ok := p.reader.Schema(); ok {
 		if err := out.Begin(columns); err != nil {
@@ -109,12 +110,12 @@ func (p *preview) run(ctx context.Context, a *app, files map[string]string, show
 func (p *preview) conclude(a *app) error {
 	terminal := p.reader.Terminal()
 	if a.stderr.Terminal {
-		parts := []string{render.Count(terminal.Counts.RetainedRowCount, "row")}
+		parts := []string{human.Count(terminal.Counts.RetainedRowCount, "row")}
 		if terminal.Outcome == sqlstream.OutcomeTruncated {
 			parts[0] += " (truncated)"
 		}
 		if p.elapsed > 0 {
-			parts = append(parts, render.Elapsed(p.elapsed))
+			parts = append(parts, human.Elapsed(p.elapsed))
 		}
 		a.println("%s", strings.Join(append(parts, string(terminal.ServedBy)), " · "))
 	}
@@ -124,14 +125,14 @@ func (p *preview) conclude(a *app) error {
 
 	counts := terminal.Counts
 	err := fault.New(fault.Truncated, "truncated (%s): got %s of at least %s", *counts.TruncationReason,
-		render.Count(counts.RetainedRowCount, "row"), render.Number(counts.RowCountLowerBound))
+		human.Count(counts.RetainedRowCount, "row"), human.Number(counts.RowCountLowerBound))
 	if p.allowTruncated {
 		a.note("%v", err)
 		return nil
 	}
 	if *counts.TruncationReason == sqlstream.ByteLimit {
 		return err.WithHint("the server sends at most %s: select fewer or shorter columns, or accept this with --allow-truncated",
-			render.Count(p.reader.Hello().Limits.ByteLimit, "byte"))
+			human.Count(p.reader.Hello().Limits.ByteLimit, "byte"))
 	}
 	return err.WithHint("raise the query's --limit, narrow the query, or accept this with --allow-truncated")
 }

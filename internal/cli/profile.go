@@ -14,8 +14,8 @@ import (
 
 	"peekq/internal/config"
 	"peekq/internal/fault"
+	"peekq/internal/human"
 	"peekq/internal/result"
-	"peekq/internal/suggest"
 )
 
 func newProfileCommand(a *app) *cobra.Command {
@@ -123,7 +123,7 @@ func (opts *profileSetOptions) check(cmd *cobra.Command) error {
 	}
 	for i, key := range opts.unset {
 		if opts.unset[i] = strings.ReplaceAll(key, "-", "_"); !slices.Contains(config.Keys(), opts.unset[i]) {
-			return fault.New(fault.Usage, "--unset: unknown key %q", key).WithHint("did you mean %q?", suggest.Nearest(key, config.Keys()))
+			return fault.New(fault.Usage, "--unset: unknown key %q", key).WithHint("did you mean %q?", human.Nearest(key, config.Keys()))
 		}
 	}
 	for _, key := range config.Keys() {
@@ -177,7 +177,7 @@ func newProfileListCommand(a *app) *cobra.Command {
 
 func profileRows(profiles *config.Profiles) ([]result.Column, []result.Row) {
 	columns := []result.Column{{Name: "name", Type: result.Text}, {Name: "default", Type: result.Bool}}
-	columns = append(columns, textColumns(config.URL.Key, config.Env.Key, config.Tenant.Key, "credential")...)
+	columns = append(columns, result.TextColumns(config.URL.Key, config.Env.Key, config.Tenant.Key, "credential")...)
 	var rows []result.Row
 	for name, settings := range profiles.All() {
 		// Only the kind of credential: a command's arguments may be private.
@@ -188,7 +188,7 @@ func profileRows(profiles *config.Profiles) ([]result.Column, []result.Row) {
 			}
 		}
 		row := result.Row{result.AppendString(nil, name), strconv.AppendBool(nil, name == profiles.Default)}
-		rows = append(rows, append(row, textsOrNulls(settings.URL, settings.Env, settings.Tenant, credential)...))
+		rows = append(rows, append(row, result.TextsOrNulls(settings.URL, settings.Env, settings.Tenant, credential)...))
 	}
 	return columns, rows
 }

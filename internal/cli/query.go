@@ -10,7 +10,7 @@ import (
 
 	"peekq/internal/config"
 	"peekq/internal/fault"
-	"peekq/internal/render"
+	"peekq/internal/output"
 	"peekq/internal/safefile"
 	"peekq/internal/sqlstream"
 )
@@ -107,7 +107,7 @@ func (opts *queryOptions) send(ctx context.Context, a *app, conn *config.Connect
 	}
 
 	p := &opts.preview
-	return p.output.print(ctx, a, opts.connection.verbose, func(ctx context.Context, out *render.Output) error {
+	return p.output.print(ctx, a, opts.connection.verbose, func(ctx context.Context, out *output.Output) error {
 		p.request = request
 		defer func(start time.Time) { p.elapsed = time.Since(start) }(time.Now())
 		body, err := sqlstream.Client{HTTP: http, Scope: conn.Scope}.Open(ctx, request)

@@ -15,8 +15,8 @@ import (
 
 	"peekq/internal/config"
 	"peekq/internal/fault"
-	"peekq/internal/render"
-	"peekq/internal/render/termtext"
+	"peekq/internal/output"
+	"peekq/internal/term"
 	"peekq/internal/transport"
 )
 
@@ -25,7 +25,7 @@ var version string
 
 // app is what every command gets from the process.
 type app struct {
-	stdin, stdout, stderr render.Stream
+	stdin, stdout, stderr term.Stream
 	getenv                func(string) string
 	messages              io.Writer              // stderr, until a signal finds it blocked
 	secrets               []transport.Credential // kept out of every message
@@ -38,7 +38,7 @@ func Main(ctx context.Context, args []string) int {
 	a := newApp(ctx)
 	root := newRootCommand(a, args)
 	// Cobra drops the errors of its own writes: help, version and completion.
-	out := &checkedWriter{Writer: render.NewWriter(ctx, os.Stdout)}
+	out := &checkedWriter{Writer: output.NewWriter(ctx, os.Stdout)}
 	root.SetOut(out)
 	root.SetArgs(shieldSQLComment(root, args))
 
@@ -54,11 +54,11 @@ func Main(ctx context.Context, args []string) int {
 func newApp(ctx context.Context) *app {
 	dumb := os.Getenv("TERM") == "dumb"
 	a := &app{
-		stdin:    render.NewStream(os.Stdin, dumb),
-		stdout:   render.NewStream(os.Stdout, dumb),
-		stderr:   render.NewStream(os.Stderr, dumb),
+		stdin:    term.NewStream(os.Stdin, dumb),
+		stdout:   term.NewStream(os.Stdout, dumb),
+		stderr:   term.NewStream(os.Stderr, dumb),
 		getenv:   os.Getenv,
-		messages: &lockedWriter{Writer: render.NewWriter(ctx, os.Stderr)},
+		messages: &lockedWriter{Writer: output.NewWriter(ctx, os.Stderr)},
 	}
 	if token, err := transport.Bearer(a.getenv(config.TokenVariable)); err == nil {
 		a.secrets = append(a.secrets, token)
@@ -123,10 +123,10 @@ func (a *app) note(format string, args ...any) { a.println("peekq: "+format, arg
 func (a *app) println(format string, args ...any) {
 	const mostCharacters = 8192 // a server's message may fill a frame
 	line := a.redact(fmt.Sprintf(format, args...))
-	if size := termtext.Head([]byte(line), mostCharacters); size < len(line) {
-		line = line[:size] + termtext.Ellipsis
+	if size := term.Head([]byte(line), mostCharacters); size < len(line) {
+		line = line[:size] + term.Ellipsis
 	}
-	fmt.Fprintln(a.messages, termtext.Escape(line))
+	fmt.Fprintln(a.messages, term.Escape(line))
 }
 
 func (a *app) redact(text string) string {

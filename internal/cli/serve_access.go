@@ -7,7 +7,7 @@ import (
 
 	"peekq/internal/config"
 	"peekq/internal/fault"
-	"peekq/internal/render"
+	"peekq/internal/output"
 	"peekq/internal/server"
 	"peekq/internal/transport"
 )
@@ -46,6 +46,6 @@ func printExports(ctx context.Context, a *app, exports []export) error {
 	for _, e := range exports {
 		lines = fmt.Appendf(lines, "export %s=%s\n", e.name, shellQuote(e.value))
 	}
-	_, err := render.NewWriter(ctx, a.stdout.File).Write(lines)
+	_, err := output.NewWriter(ctx, a.stdout.File).Write(lines)
 	return err
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"peekq/internal/fault"
-	"peekq/internal/suggest"
+	"peekq/internal/human"
 )
 
 // usageError puts Cobra's complaint about a command line on one plain line, with what to do next.
@@ -30,7 +30,7 @@ func usageError(cmd *cobra.Command, err error) error {
 		if name := unknown.GetSpecifiedName(); slices.Contains([]string{"token", "cookie", "password", "dsn"}, name) {
 			usage = usage.WithHint("no flag takes a secret, since other users can see a command line: set PEEKQ_%s", strings.ToUpper(name))
 		} else {
-			usage = usage.WithHint("did you mean --%s?", suggest.Nearest(name, names))
+			usage = usage.WithHint("did you mean --%s?", human.Nearest(name, names))
 		}
 	}
 	if regexp.MustCompile(`^unknown command "[^"]* `).MatchString(message) {

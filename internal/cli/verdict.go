@@ -8,16 +8,17 @@ import (
 
 	"peekq/internal/check/report"
 	"peekq/internal/config"
-	"peekq/internal/render"
+	"peekq/internal/output"
 	"peekq/internal/safefile"
 	"peekq/internal/sqlstream"
+	"peekq/internal/term"
 )
 
 // verdictFlags are what check and certify share: a v1 server, and a report on it.
 type verdictFlags struct {
 	connection connectionFlags
 	format     report.Format
-	color      render.ColorMode
+	color      term.ColorMode
 	junitPath  string
 }
 
@@ -44,7 +45,7 @@ func (f *verdictFlags) run(ctx context.Context, a *app, noun string, fill func(*
 		defer junit.Discard()
 	}
 
-	results := report.New(render.NewWriter(ctx, a.stdout.File), report.Options{
+	results := report.New(output.NewWriter(ctx, a.stdout.File), report.Options{
 		Noun: noun, Format: f.format, Color: a.colorMode(f.color).On(a.stdout), Redact: a.redact,
 	})
 	if err = fill(results); err == nil {

@@ -12,8 +12,8 @@ import (
 	"peekq/internal/config"
 	"peekq/internal/fault"
 	"peekq/internal/gaq"
+	"peekq/internal/human"
 	"peekq/internal/interrupt"
-	"peekq/internal/render"
 	"peekq/internal/safefile"
 )
 
@@ -184,7 +184,7 @@ func (opts *watchOptions) printUpdates(ctx context.Context, a *app, w *watcher) 
 	closeErr := out.Close()
 	switch {
 	case err == nil && counter.seen < counter.wanted:
-		return fault.New(fault.Protocol, "want %s, but the recording has %d", render.Count(counter.wanted, "update"), counter.seen)
+		return fault.New(fault.Protocol, "want %s, but the recording has %d", human.Count(counter.wanted, "update"), counter.seen)
 	case err == nil || errors.Is(err, errTimeUp):
 		return cmp.Or(closeErr, opts.checkViews(w, counter.arrived, err))
 	case errors.Is(err, errEnough):

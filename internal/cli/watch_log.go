@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"peekq/internal/gaq"
-	"peekq/internal/render"
+	"peekq/internal/output"
 )
 
 // logOutput prints updates as JSON lines.
@@ -12,11 +12,11 @@ type logOutput struct {
 	queries []gaq.Query
 	views   []*gaq.View
 	changes *gaq.ChangeLog
-	out     *render.Log
+	out     *output.Log
 }
 
 func (opts *watchOptions) startChangeLog(ctx context.Context, a *app, w *watcher, abort context.CancelCauseFunc) (*logOutput, error) {
-	out, err := render.OpenLog(ctx, a.stdout, opts.output.file(), abort)
+	out, err := output.OpenLog(ctx, a.stdout, opts.output.file(), abort)
 	if err != nil {
 		return nil, err
 	}

@@ -7,7 +7,7 @@ import (
 
 	"peekq/internal/fault"
 	"peekq/internal/gaq"
-	"peekq/internal/render/format"
+	"peekq/internal/output/format"
 )
 
 // updateOutput shows a watch's updates: on a screen, or as a change log.

@@ -5,8 +5,9 @@ import (
 	"time"
 
 	"peekq/internal/gaq"
-	"peekq/internal/render"
-	"peekq/internal/render/live"
+	"peekq/internal/human"
+	"peekq/internal/output"
+	"peekq/internal/watch/live"
 )
 
 // screenOutput shows updates as tables that change in place.
@@ -37,7 +38,7 @@ func (opts *watchOptions) startScreen(ctx context.Context, a *app, w *watcher, a
 	style := opts.output.style
 	style.Terminal, style.Color = true, a.colorMode(opts.output.color).On(a.stdout)
 	o.screen = live.Start(live.Terminal{
-		Out: render.NewWriter(writing, a.stdout.File), File: a.stdout.File,
+		Out: output.NewWriter(writing, a.stdout.File), File: a.stdout.File,
 		Size: a.stdout.Size, Dumb: a.stdout.Dumb, Style: style,
 	}, o.tables, abort)
 	return o
@@ -72,7 +73,7 @@ func (o *screenOutput) Close() error {
 	defer context.AfterFunc(o.ctx, o.giveUp)()
 	err := o.screen.Close()
 	if o.dropped > 0 {
-		o.app.note("%s not shown", render.Count(o.dropped, "earlier warning"))
+		o.app.note("%s not shown", human.Count(o.dropped, "earlier warning"))
 	}
 	for _, warning := range o.warnings {
 		o.app.warn(warning)

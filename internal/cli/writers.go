@@ -5,7 +5,7 @@ import (
 	"io"
 	"sync"
 
-	"peekq/internal/render"
+	"peekq/internal/output"
 	"peekq/internal/safefile"
 )
 
@@ -27,7 +27,7 @@ func (w *checkedWriter) Write(p []byte) (n int, err error) {
 // saveTo returns the writer for the file that --save names.
 func saveTo(ctx context.Context, file *safefile.File) *checkedWriter {
 	if pipe := file.Direct(); pipe != nil {
-		return &checkedWriter{Writer: render.NewWriter(ctx, pipe)} // a stalled reader must not hold up a signal
+		return &checkedWriter{Writer: output.NewWriter(ctx, pipe)} // a stalled reader must not hold up a signal
 	}
 	return &checkedWriter{Writer: file}
 }

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"peekq/internal/fault"
-	"peekq/internal/suggest"
+	"peekq/internal/human"
 	"peekq/internal/yamlfile"
 )
 
@@ -125,7 +125,7 @@ func (p *Profiles) Get(name string) (Settings, error) {
 	if len(p.Names) == 0 {
 		return settings, err.WithHint("create it with `peekq profile set`")
 	}
-	return settings, err.WithHint("did you mean %q? `peekq profile list` shows them all", suggest.Nearest(name, p.Names))
+	return settings, err.WithHint("did you mean %q? `peekq profile list` shows them all", human.Nearest(name, p.Names))
 }
 
 // All yields each profile, in the file's order.

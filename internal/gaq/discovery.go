@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"peekq/internal/fault"
-	"peekq/internal/suggest"
+	"peekq/internal/human"
 )
 
 // Discovery is as much of a server's description of itself as a client needs.
@@ -105,7 +105,7 @@ func FindCube(cubes []Cube, name string) (*Cube, error) {
 		return nil, fault.New(fault.Usage, "unknown cube %q: the server shows this user no cubes", name)
 	}
 	return nil, fault.New(fault.Usage, "unknown cube %q: the server has %s", name, listOf(known)).
-		WithHint("the nearest is %s", suggest.Nearest(name, known))
+		WithHint("the nearest is %s", human.Nearest(name, known))
 }
 
 // Resolve replaces each short level name in queries by its key. It calls
@@ -166,6 +166,6 @@ func (c *Cube) keyOf(name string) (string, error) {
 		return "", fault.New(fault.Usage, "unknown level %q: the cube %s has no levels", name, c.Name)
 	default:
 		return "", fault.New(fault.Usage, "unknown level %q: the cube %s has %s", name, c.Name, listOf(keys)).
-			WithHint("the nearest is %s; peekq cubes lists them all", suggest.Nearest(name, known))
+			WithHint("the nearest is %s; peekq cubes lists them all", human.Nearest(name, known))
 	}
 }

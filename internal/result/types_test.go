@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"peekq/internal/pgtest"
+	"peekq/internal/dev/pgtest"
 	"peekq/internal/result"
 )
 

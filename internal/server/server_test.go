@@ -15,11 +15,11 @@ import (
 	"github.com/go-json-experiment/json"
 	"go.uber.org/goleak"
 
+	"peekq/internal/dev/servertest"
+	"peekq/internal/dev/testkit"
 	"peekq/internal/server"
 	"peekq/internal/server/demo"
-	"peekq/internal/server/servertest"
 	"peekq/internal/sqlstream"
-	"peekq/internal/testkit"
 	"peekq/internal/transport"
 )
 

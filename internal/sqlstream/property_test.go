@@ -15,8 +15,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	"peekq/internal/dev/testkit"
 	"peekq/internal/result"
-	"peekq/internal/testkit"
 )
 
 // seeded runs a property on the same inputs every time, unless -rapid.seed says otherwise.

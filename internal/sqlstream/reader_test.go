@@ -16,8 +16,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"peekq/internal/dev/testkit"
 	"peekq/internal/fault"
-	"peekq/internal/testkit"
 )
 
 var answering = ReaderOptions{RequestID: testkit.RequestID, Limit: testkit.Limit}

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"peekq/internal/dev/testkit"
 	"peekq/internal/result"
-	"peekq/internal/testkit"
 )
 
 func TestRequestLimits(t *testing.T) {

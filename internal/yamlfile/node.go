@@ -11,7 +11,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"peekq/internal/fault"
-	"peekq/internal/suggest"
+	"peekq/internal/human"
 )
 
 // Node is a value in a File, with aliases followed. A Node for a key that is
@@ -79,9 +79,9 @@ func (n Node) FailUnknown(what, name string, valid []string) Problem {
 	case len(valid) == 0 || len(n.file.problems) >= maxProblems:
 		return problem
 	case len(valid) == 1 || len(valid) > mostListed:
-		return problem.WithHint("did you mean %q?", suggest.Nearest(name, valid))
+		return problem.WithHint("did you mean %q?", human.Nearest(name, valid))
 	default:
-		return problem.WithHint("did you mean %q? valid here: %s", suggest.Nearest(name, valid), strings.Join(valid, ", "))
+		return problem.WithHint("did you mean %q? valid here: %s", human.Nearest(name, valid), strings.Join(valid, ", "))
 	}
 }
 

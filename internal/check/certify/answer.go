@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"peekq/internal/fault"
+	"peekq/internal/human"
 	"peekq/internal/interrupt"
-	"peekq/internal/render"
 	"peekq/internal/result"
 	"peekq/internal/sqlstream"
 	"peekq/internal/transport"
@@ -188,7 +188,7 @@ func (a *answer) String() string {
 
 func describeTable(columns, rows []string) string {
 	const shown = 5
-	text := fmt.Sprintf("the columns %.40q and %s", columns[:min(len(columns), shown)], render.Count(int64(len(rows)), "row"))
+	text := fmt.Sprintf("the columns %.40q and %s", columns[:min(len(columns), shown)], human.Count(int64(len(rows)), "row"))
 	if 0 < len(rows) && len(rows) <= shown {
 		text += fmt.Sprintf(" %.60q", rows)
 	}

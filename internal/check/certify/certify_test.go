@@ -23,9 +23,9 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"peekq/internal/check/report"
+	"peekq/internal/dev/servertest"
 	"peekq/internal/fault"
 	"peekq/internal/server/demo"
-	"peekq/internal/server/servertest"
 	"peekq/internal/sqlstream"
 	"peekq/internal/transport"
 )

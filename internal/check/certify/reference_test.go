@@ -17,10 +17,10 @@ import (
 
 	"github.com/google/uuid"
 
+	"peekq/internal/dev/testkit"
 	"peekq/internal/result"
 	"peekq/internal/server"
 	"peekq/internal/sqlstream"
-	"peekq/internal/testkit"
 )
 
 const (

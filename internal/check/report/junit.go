@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"peekq/internal/fault"
-	"peekq/internal/render/termtext"
+	"peekq/internal/term"
 )
 
 type junitTotals struct {
@@ -82,17 +82,17 @@ func (r *Report) WriteJUnit(out io.Writer, stopped error) error {
 
 func newJUnitTotals(name string, results []Result, elapsed time.Duration) junitTotals {
 	t := count(results)
-	return junitTotals{termtext.Escape(name), len(results), t[Fail], t[Error], t[Skip], seconds(elapsed)}
+	return junitTotals{term.Escape(name), len(results), t[Fail], t[Error], t[Skip], seconds(elapsed)}
 }
 
 func newJUnitCase(r Result) junitCase {
-	c := junitCase{Name: termtext.Escape(r.Name), Class: termtext.Escape(r.Group), File: r.file(), Line: r.Line, Time: seconds(r.Elapsed)}
+	c := junitCase{Name: term.Escape(r.Name), Class: term.Escape(r.Group), File: r.file(), Line: r.Line, Time: seconds(r.Elapsed)}
 	problem := func(message string) *junitProblem {
 		lines := details(r)
 		for _, hint := range fault.Hints(r.Err) {
-			lines = append(lines, "hint: "+termtext.Escape(hint))
+			lines = append(lines, "hint: "+term.Escape(hint))
 		}
-		return &junitProblem{Message: termtext.Escape(message), Details: strings.Join(lines, "\n")}
+		return &junitProblem{Message: term.Escape(message), Details: strings.Join(lines, "\n")}
 	}
 	switch r.Status() {
 	case Fail:

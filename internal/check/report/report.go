@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"peekq/internal/fault"
-	"peekq/internal/render"
+	"peekq/internal/human"
 )
 
 // Format is how results are written as they arrive.
@@ -82,4 +82,4 @@ func (r *Report) share(status Status) string {
 	return strconv.Itoa(count(r.results)[status]) + " of " + r.all()
 }
 
-func (r *Report) all() string { return render.Count(int64(len(r.results)), r.opts.Noun) }
+func (r *Report) all() string { return human.Count(int64(len(r.results)), r.opts.Noun) }

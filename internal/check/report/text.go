@@ -7,23 +7,23 @@ import (
 
 	"github.com/jedib0t/go-pretty/v6/text"
 
-	"peekq/internal/render"
-	"peekq/internal/render/termtext"
+	"peekq/internal/human"
+	"peekq/internal/term"
 )
 
 // text returns a result's lines for people.
 func (r *Report) text(result Result, opensGroup bool) string {
 	var b strings.Builder
 	if opensGroup {
-		fmt.Fprintln(&b, r.paint(text.Bold, termtext.Escape(result.Group)))
+		fmt.Fprintln(&b, r.paint(text.Bold, term.Escape(result.Group)))
 	}
 	status := result.Status()
-	note := r.paint(text.Faint, " ("+render.Elapsed(result.Elapsed)+")")
+	note := r.paint(text.Faint, " ("+human.Elapsed(result.Elapsed)+")")
 	if status == Skip {
-		note = ": " + termtext.Escape(result.SkipReason)
+		note = ": " + term.Escape(result.SkipReason)
 	}
 	label := r.paint(status.color(), fmt.Sprintf("%-5s", strings.ToUpper(string(status))))
-	fmt.Fprintf(&b, "  %s %s%s\n", label, termtext.Escape(result.Name), note)
+	fmt.Fprintf(&b, "  %s %s%s\n", label, term.Escape(result.Name), note)
 	for _, line := range details(result) {
 		fmt.Fprintf(&b, "        %s\n", line)
 	}
@@ -33,7 +33,7 @@ func (r *Report) text(result Result, opensGroup bool) string {
 // details explains a failure or an error, in escaped lines.
 func details(result Result) []string {
 	var lines []string
-	add := func(format string, args ...any) { lines = append(lines, termtext.Escape(fmt.Sprintf(format, args...))) }
+	add := func(format string, args ...any) { lines = append(lines, term.Escape(fmt.Sprintf(format, args...))) }
 	at := func(line int) string {
 		if line == 0 {
 			return ""
@@ -71,7 +71,7 @@ func (r *Report) totals() string {
 			parts = append(parts, r.paint(part.status.color(), fmt.Sprintf("%d %s", t[part.status], part.verb)))
 		}
 	}
-	return fmt.Sprintf("\n%s: %s (%s)\n", r.all(), strings.Join(parts, ", "), render.Elapsed(time.Since(r.start)))
+	return fmt.Sprintf("\n%s: %s (%s)\n", r.all(), strings.Join(parts, ", "), human.Elapsed(time.Since(r.start)))
 }
 
 func (s Status) color() text.Color {

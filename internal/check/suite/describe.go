@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"peekq/internal/check/report"
-	"peekq/internal/render"
+	"peekq/internal/human"
 	"peekq/internal/result"
 )
 
@@ -69,11 +69,11 @@ func (r rowRange) String() string {
 	case r.min == 0:
 		return "at most " + rowCount(r.max)
 	default:
-		return render.Number(r.min) + " to " + rowCount(r.max)
+		return human.Number(r.min) + " to " + rowCount(r.max)
 	}
 }
 
-func rowCount(n int64) string { return render.Count(n, "row") }
+func rowCount(n int64) string { return human.Count(n, "row") }
 
 // describeCell redacts before it cuts, or half a secret could remain.
 func (j *judge) describeCell(row result.Row, column int) string {

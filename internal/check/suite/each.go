@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"peekq/internal/render"
+	"peekq/internal/human"
 	"peekq/internal/result"
 )
 
@@ -152,7 +152,7 @@ func ageRule(most time.Duration) cellRule {
 func describeAge(age time.Duration) string {
 	const day = 24 * time.Hour
 	if age >= 10*day || age >= day && age%day == 0 {
-		return render.Count(int64(age/day), "day")
+		return human.Count(int64(age/day), "day")
 	}
 	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(age.String())
 }

@@ -8,10 +8,9 @@ import (
 	"time"
 
 	"peekq/internal/check/report"
-	"peekq/internal/render"
+	"peekq/internal/human"
 	"peekq/internal/result"
 	"peekq/internal/sqlstream"
-	"peekq/internal/suggest"
 )
 
 // judge tests one result against a check's expectations. It sees the rows while
@@ -71,7 +70,7 @@ func (j *judge) row(row result.Row) {
 func (j *judge) compareRow(row result.Row, want []literal) {
 	if len(row) != len(want) {
 		j.differing.add(j.seen, func() string {
-			return fmt.Sprintf("%s, expected %d", render.Count(int64(len(row)), "value"), len(want))
+			return fmt.Sprintf("%s, expected %d", human.Count(int64(len(row)), "value"), len(want))
 		})
 		return
 	}
@@ -214,7 +213,7 @@ func (j *judge) judgeEach(t *sqlstream.Terminal) {
 	for _, rule := range j.rules {
 		m := report.Mismatch{Assertion: rule.name, Line: rule.line, Expected: rule.expected, Hint: rule.hint, Rows: rule.offenders.samples}
 		if rule.offenders.count > 0 {
-			m.Actual = "broken by " + rowCount(rule.offenders.count) + " of " + render.Number(j.seen)
+			m.Actual = "broken by " + rowCount(rule.offenders.count) + " of " + human.Number(j.seen)
 			j.fail(m)
 		} else if rule.vacuous != nil && rule.vacuous() {
 			m.Actual = "NULL in every row"
@@ -232,7 +231,7 @@ func (j *judge) unknownColumn(rules columnRules) report.Mismatch {
 	for _, column := range j.fields {
 		names = append(names, brief(j.redact(column.Name)))
 	}
-	if nearest := suggest.Nearest(rules.name, names); nearest != "" {
+	if nearest := human.Nearest(rules.name, names); nearest != "" {
 		m.Hint = fmt.Sprintf("did you mean %q?", nearest)
 	}
 	return m

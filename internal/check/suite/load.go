@@ -10,8 +10,8 @@ import (
 	"sync"
 
 	"peekq/internal/fault"
+	"peekq/internal/human"
 	"peekq/internal/sqlstream"
-	"peekq/internal/suggest"
 	"peekq/internal/textfile"
 	"peekq/internal/yamlfile"
 )
@@ -68,7 +68,7 @@ func filter(checks []Check, only []string) ([]Check, error) {
 	contains := func(name, part string) bool { return strings.Contains(strings.ToLower(name), strings.ToLower(part)) }
 	for _, part := range only {
 		if !slices.ContainsFunc(names, func(name string) bool { return contains(name, part) }) {
-			nearest := checks[slices.Index(names, suggest.Nearest(part, names))]
+			nearest := checks[slices.Index(names, human.Nearest(part, names))]
 			return nil, fault.New(fault.Usage, "no check has %q in its name", part).
 				WithHint("the nearest is %q, at %s:%d", nearest.name, nearest.file, nearest.line)
 		}
@@ -103,7 +103,7 @@ func (l *loader) unusedOverrides() (problems []error) {
 			continue
 		}
 		problem := fault.New(fault.Usage, "no suite has a variable %q", name)
-		if nearest := suggest.Nearest(name, slices.Sorted(maps.Keys(l.mentioned))); nearest != "" {
+		if nearest := human.Nearest(name, slices.Sorted(maps.Keys(l.mentioned))); nearest != "" {
 			problem = problem.WithHint("did you mean %q?", nearest)
 		}
 		problems = append(problems, problem)

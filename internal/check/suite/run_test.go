@@ -16,10 +16,10 @@ import (
 	"time"
 
 	"peekq/internal/check/report"
+	"peekq/internal/dev/testkit"
 	"peekq/internal/fault"
 	"peekq/internal/result"
 	"peekq/internal/sqlstream"
-	"peekq/internal/testkit"
 	"peekq/internal/transport"
 )
 

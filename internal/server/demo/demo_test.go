@@ -9,10 +9,10 @@ import (
 
 	"go.uber.org/goleak"
 
+	"peekq/internal/dev/servertest"
 	"peekq/internal/result"
 	"peekq/internal/server"
 	"peekq/internal/server/demo"
-	"peekq/internal/server/servertest"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }

@@ -9,11 +9,11 @@ import (
 
 	"go.uber.org/goleak"
 
-	"peekq/internal/pgtest"
+	"peekq/internal/dev/pgtest"
+	"peekq/internal/dev/servertest"
+	"peekq/internal/dev/testkit"
 	"peekq/internal/server"
 	"peekq/internal/server/postgres"
-	"peekq/internal/server/servertest"
-	"peekq/internal/testkit"
 )
 
 // The database prefers spellings that the engine must override.

@@ -3,8 +3,8 @@ package postgres_test
 import (
 	"testing"
 
+	"peekq/internal/dev/servertest"
 	"peekq/internal/server"
-	"peekq/internal/server/servertest"
 )
 
 func TestThePlannerSeesTheLimit(t *testing.T) {

@@ -3,11 +3,11 @@ package postgres_test
 import (
 	"testing"
 
+	"peekq/internal/dev/pgtest"
+	"peekq/internal/dev/servertest"
 	"peekq/internal/fault"
-	"peekq/internal/pgtest"
 	"peekq/internal/server"
 	"peekq/internal/server/postgres"
-	"peekq/internal/server/servertest"
 )
 
 func TestQueriesOfEveryKindRun(t *testing.T) {

@@ -14,12 +14,12 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"peekq/internal/pgtest"
+	"peekq/internal/dev/pgtest"
+	"peekq/internal/dev/servertest"
+	"peekq/internal/dev/testkit"
 	"peekq/internal/server"
 	"peekq/internal/server/postgres"
-	"peekq/internal/server/servertest"
 	"peekq/internal/sqlstream"
-	"peekq/internal/testkit"
 	"peekq/internal/transport"
 )
 

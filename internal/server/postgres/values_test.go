@@ -8,9 +8,9 @@ import (
 	"github.com/go-json-experiment/json"
 	"pgregory.net/rapid"
 
+	"peekq/internal/dev/servertest"
 	"peekq/internal/result"
 	"peekq/internal/server"
-	"peekq/internal/server/servertest"
 )
 
 func TestEveryTypeAloneAndInAnArray(t *testing.T) {

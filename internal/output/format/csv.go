@@ -1,0 +1,69 @@
+package format
+
+import (
+	"bytes"
+	"slices"
+
+	"peekq/internal/result"
+	"peekq/internal/term"
+)
+
+// csvEncoder writes RFC 4180, with LF for CRLF.
+type csvEncoder struct {
+	records
+	doubled, escaped []byte // scratch for a terminal
+}
+
+func (e *csvEncoder) Begin(dst []byte, columns []result.Column) []byte {
+	return e.begin(dst, columns, e.Row)
+}
+
+func (e *csvEncoder) Row(dst []byte, row result.Row) []byte {
+	if len(row) == 1 && row[0].IsNull() {
+		return append(dst, "\"\"\n"...) // readers skip a blank line
+	}
+	return e.line(dst, row, ',', "", e.appendField)
+}
+
+func (e *csvEncoder) appendField(dst, text []byte) []byte {
+	guard := e.guard(text)
+	// An unquoted \. ends the data for PostgreSQL's COPY.
+	quote := len(text) == 0 || string(text) == `\.` || indexAny(text, ',', '"', '\n', '\r') >= 0
+	if e.opts.Terminal && (quote || term.IndexHidden(text) >= 0) {
+		// Between quotes a backslash always begins an escape, and outside them never.
+		e.doubled = appendDoubling(e.doubled[:0], text, '\\')
+		e.escaped = term.AppendEscaped(e.escaped[:0], e.doubled)
+		text, quote = e.escaped, true
+	}
+	if quote {
+		dst = append(dst, '"')
+	}
+	if guard {
+		dst = append(dst, '\'')
+	}
+	if !quote {
+		return append(dst, text...)
+	}
+	return append(appendDoubling(dst, text, '"'), '"')
+}
+
+// appendDoubling appends text with every b written twice.
+func appendDoubling(dst, text []byte, b byte) []byte {
+	first := bytes.IndexByte(text, b)
+	if first < 0 {
+		return append(dst, text...)
+	}
+	dst, text = append(dst, text[:first]...), text[first:]
+	n := len(dst)
+	dst = slices.Grow(dst, 2*len(text))[:n+2*len(text)]
+	for _, c := range text {
+		// Writing both and keeping one avoids a branch that JSON would defeat.
+		dst[n], dst[n+1] = c, c
+		step := 1
+		if c == b {
+			step = 2
+		}
+		n += step
+	}
+	return dst[:n]
+}

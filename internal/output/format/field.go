@@ -1,0 +1,142 @@
+package format
+
+import (
+	"bytes"
+	"unicode"
+	"unicode/utf8"
+
+	"peekq/internal/result"
+	"peekq/internal/term"
+)
+
+// maxCharacters is where the specification clips a value for display.
+const maxCharacters = 2048
+
+const nullText = "NULL"
+
+var ellipsis = []byte(term.Ellipsis)
+
+// Field is a cell as a person sees it: one line that is safe on a terminal.
+type Field struct {
+	Text  []byte
+	Width int   // the terminal columns that Text takes
+	Whole bool  // never to be clipped: a number, time or UUID
+	Color Color // used only with Options.Color
+
+	quoted  bool // Text is a JSON string
+	omitted int  // the characters past maxCharacters, for which Text ends in …
+}
+
+// Show formats a cell as table and vertical do. NULL is NULL. Text stands as it
+// is, unless it could be mistaken: then it is a JSON string, such as "", "NULL"
+// or "two\nlines". The field may share memory with the cell.
+func Show(cell result.Cell, t result.TypeID) Field { return new(Formatter).field(cell, t) }
+
+// Label returns a field for a name or a note: text that is escaped but never quoted.
+func Label(text string, color Color) Field {
+	escaped := term.AppendEscaped(nil, []byte(text))
+	return Field{Text: escaped, Width: term.Measure(escaped), Color: color}
+}
+
+// String returns the field's text.
+func (f Field) String() string { return string(f.Text) }
+
+// Formatter is Show for whole rows, without allocation. Its zero value is ready.
+type Formatter struct {
+	clip bool // stop at maxCharacters
+	speller
+	fields []Field
+	texts  []byte // the row's texts that are not part of its cells
+	quoted []byte
+}
+
+// Row returns a field for each cell, valid until the next call and no longer than the row.
+func (f *Formatter) Row(columns []result.Column, row result.Row) []Field {
+	f.fields, f.texts = f.fields[:0], f.texts[:0]
+	for i, cell := range row {
+		f.fields = append(f.fields, f.field(cell, columns[i].Type))
+	}
+	return f.fields
+}
+
+func (f *Formatter) field(cell result.Cell, t result.TypeID) Field {
+	switch {
+	case cell.IsNull():
+		return Field{Text: f.keep([]byte(nullText)), Width: len(nullText), Whole: true, Color: faint}
+	case cell.IsNumber():
+		return Field{Text: cell, Width: len(cell), Whole: true, Color: numberColor}
+	case isBare(cell):
+		return Field{Text: cell, Width: len(cell), Whole: true}
+	}
+
+	f.intervals = true
+	text, isJSON := f.spell(cell, t)
+	field := Field{Whole: !isJSON && (isWholeType(t) || looksWhole(text))}
+	if alignsRight(t) {
+		field.Color = numberColor
+	}
+	if f.clip && !field.Whole {
+		size := term.Head(text, maxCharacters)
+		text, field.omitted = text[:size], utf8.RuneCount(text[size:])
+	}
+
+	hidden := term.IndexHidden(text) >= 0
+	start := len(f.texts)
+	switch {
+	case !isJSON && (hidden || isMistakable(text, t, field.omitted > 0)):
+		field.quoted, field.Color = true, quotedColor
+		f.quoted = result.AppendString(f.quoted[:0], text)
+		if field.omitted > 0 {
+			f.quoted = f.quoted[:len(f.quoted)-1] // a closing quote would say that it ends here
+		}
+		f.texts = term.AppendEscaped(f.texts, f.quoted)
+	case hidden:
+		f.texts = term.AppendEscaped(f.texts, text)
+	default:
+		f.texts = append(f.texts, text...)
+	}
+	if field.omitted > 0 {
+		f.texts = append(f.texts, term.Ellipsis...)
+	}
+	field.Text = f.texts[start:len(f.texts):len(f.texts)]
+	field.Width = term.Measure(field.Text)
+	return field
+}
+
+func (f *Formatter) keep(text []byte) []byte {
+	f.texts = append(f.texts, text...)
+	return f.texts[len(f.texts)-len(text) : len(f.texts) : len(f.texts)]
+}
+
+// isMistakable reports whether text without quotes would pass for something
+// else: for nothing, for NULL, for a quoted or clipped value, or for itself less
+// its trailing space.
+func isMistakable(text []byte, t result.TypeID, clipped bool) bool {
+	if t == result.BPChar {
+		text = bytes.TrimRight(text, " ") // padding, which PostgreSQL ignores too
+	}
+	if len(text) == 0 || text[0] == '"' {
+		return true
+	}
+	if clipped {
+		return false
+	}
+	last := rune(text[len(text)-1])
+	if last >= utf8.RuneSelf {
+		last, _ = utf8.DecodeLastRune(text)
+		size, _ := term.Prefix(text, 0)
+		return size == len(text) || last == '…' || unicode.IsSpace(last)
+	}
+	return last == ' ' || last == 'L' && string(bytes.TrimSpace(text)) == nullText
+}
+
+func alignsRight(t result.TypeID) bool { return t.IsNumeric() || t == result.Money }
+
+func isWholeType(t result.TypeID) bool {
+	switch t {
+	case result.Date, result.Time, result.TimeTZ, result.Timestamp, result.TimestampTZ, result.Interval, result.UUID:
+		return true
+	default:
+		return alignsRight(t)
+	}
+}

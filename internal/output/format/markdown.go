@@ -1,0 +1,136 @@
+package format
+
+import (
+	"bytes"
+	"strconv"
+	"unicode"
+	"unicode/utf8"
+
+	"peekq/internal/result"
+	"peekq/internal/term"
+)
+
+// markdownEncoder writes a GitHub Flavored Markdown table.
+type markdownEncoder struct{ records }
+
+func (e *markdownEncoder) Begin(dst []byte, columns []result.Column) []byte {
+	dst = e.begin(dst, columns, e.Row)
+	if e.opts.NoHeader || len(columns) == 0 {
+		return dst
+	}
+	for _, column := range columns {
+		if alignsRight(column.Type) {
+			dst = append(dst, "| ---: "...)
+		} else {
+			dst = append(dst, "| --- "...)
+		}
+	}
+	return append(dst, "|\n"...)
+}
+
+func (e *markdownEncoder) Row(dst []byte, row result.Row) []byte {
+	if len(row) == 0 {
+		return dst // Markdown has no table without columns
+	}
+	for i, cell := range row {
+		dst = append(dst, "| "...)
+		switch {
+		case cell.IsNull():
+			dst = append(dst, "*NULL*"...)
+		case isBare(cell):
+			dst = append(dst, cell...)
+		default:
+			text, _ := e.spell(cell, e.types[i])
+			dst = appendMarkdown(dst, text)
+		}
+		dst = append(dst, ' ')
+	}
+	return append(dst, "|\n"...)
+}
+
+// markdownSpecial marks the bytes that appendMarkdown has to look at.
+var markdownSpecial = [256]bool{
+	'|': true, '*': true, '`': true, '[': true, ']': true, '~': true, '$': true,
+	'_': true, '\\': true, '<': true, '&': true, ':': true, '.': true,
+}
+
+// appendMarkdown appends text so that it renders as itself. It escapes only
+// what could be syntax where it stands, because people read the source too.
+func appendMarkdown(dst, text []byte) []byte {
+	for len(text) > 0 {
+		run := text
+		if i := term.IndexHidden(text); i >= 0 {
+			run = text[:i]
+		}
+		dst, text = appendMarkdownRun(dst, run), text[len(run):]
+		if len(text) > 0 {
+			r, size := utf8.DecodeRune(text)
+			dst, text = appendReference(dst, r), text[size:]
+		}
+	}
+	return dst
+}
+
+// appendMarkdownRun appends text that has no hidden characters.
+func appendMarkdownRun(dst, text []byte) []byte {
+	// A cell's edges are trimmed, so a space there has to be a reference.
+	if r, size := utf8.DecodeRune(text); unicode.IsSpace(r) {
+		dst, text = appendReference(dst, r), text[size:]
+	}
+	last, size := utf8.DecodeLastRune(text)
+	if unicode.IsSpace(last) {
+		text = text[:len(text)-size]
+	}
+	done := 0
+	for i, b := range text {
+		if !markdownSpecial[b] || !isSyntax(text, i) {
+			continue
+		}
+		dst, done = append(dst, text[done:i]...), i+1
+		switch b {
+		case '<':
+			dst = append(dst, "&lt;"...)
+		case '&':
+			dst = append(dst, "&amp;"...)
+		default:
+			dst = append(dst, '\\', b)
+		}
+	}
+	dst = append(dst, text[done:]...)
+	if unicode.IsSpace(last) {
+		dst = appendReference(dst, last)
+	}
+	return dst
+}
+
+// isSyntax reports whether the special byte text[i] could have a meaning there.
+func isSyntax(text []byte, i int) bool {
+	before, after := text[:i], text[i+1:]
+	switch text[i] {
+	case '_': // not emphasis inside a word
+		return i == 0 || !isAlphanumeric(text[i-1]) || len(after) == 0 || !isAlphanumeric(after[0])
+	case '\\':
+		return len(after) == 0 || !isAlphanumeric(after[0])
+	case '&':
+		name := 0
+		for name < len(after) && (isAlphanumeric(after[name]) || after[name] == '#') {
+			name++
+		}
+		return name < len(after) && after[name] == ';'
+	case ':': // inside an automatic link, the other escapes would show
+		return bytes.HasPrefix(after, []byte("//"))
+	case '.':
+		return bytes.HasSuffix(before, []byte("www"))
+	default:
+		return true
+	}
+}
+
+func isAlphanumeric(b byte) bool { return isDigit(b) || isLetter(b) }
+
+func appendReference(dst []byte, r rune) []byte {
+	if r == '\n' {
+		return append(dst, "<br>"...)
+	}
+	return append(strconv.AppendInt(append(dst, "&#x"...), int64(r), 16), ';')
+}

@@ -1,0 +1,87 @@
+package output
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"os/exec"
+
+	"peekq/internal/output/format"
+	"peekq/internal/safefile"
+	"peekq/internal/term"
+)
+
+// Options say where a result goes, and in what form.
+type Options struct {
+	Stdout, Stderr term.Stream
+	// Abort is called when the output is of no more use, so that the request
+	// closes even if no further row arrives. It ends Open's context.
+	Abort context.CancelCauseFunc
+
+	Path   string      // a file to replace at the commit, in place of Stdout
+	Format format.Name // empty means table on a terminal and jsonl elsewhere
+	Style  format.Options
+	Color  term.ColorMode
+	Atomic bool      // show nothing before the commit
+	Pager  *exec.Cmd // not yet started; used only if the rows go to a terminal
+	// Chatty means that others write to Stderr meanwhile, so that there can be no
+	// status line, and no telling which lines to erase.
+	Chatty bool
+}
+
+// Open returns the Output for one result. Once ctx ends, no call on it
+// blocks for long, except on a pager that the user has not left.
+func Open(ctx context.Context, opts Options) (*Output, error) {
+	stream := opts.Stdout
+	var file *safefile.File
+	if opts.Path != "" {
+		var err error
+		if file, err = safefile.Create(ctx, opts.Path, safefile.Usual); err != nil {
+			return nil, err
+		}
+		stream = term.Stream{}
+		if direct := file.Direct(); direct != nil {
+			stream = term.NewStream(direct, opts.Stdout.Dumb)
+		}
+	}
+
+	o := &Output{ctx: ctx, streams: !opts.Atomic && stream.File != nil && !stream.IsRegular()}
+	o.status = startStatus(opts.Stderr, !opts.Chatty, !o.streams)
+	style, mayBlock := opts.Style, true
+	style.Terminal, style.Color = stream.Terminal, opts.Color.On(stream)
+	style.Width, _ = stream.Size()
+	o.window, o.width = stream, style.Width
+	switch {
+	case stream.File == nil:
+		o.sink, mayBlock = replaceSink{file}, false
+	case stream.IsRegular():
+		o.sink, mayBlock = &fileSink{file: stream.File}, false
+	case stream.Terminal && opts.Pager != nil:
+		style.Color = opts.Color == term.ColorAlways // a pager may show the codes as text
+		// Close waits for the pager anyway, so a write may too: the void line then always follows it.
+		o.sink, mayBlock = &pagerSink{cmd: opts.Pager, abort: opts.Abort, status: o.status}, false
+	case stream.Terminal:
+		o.sink = newTerminalSink(ctx, stream, o.status, !opts.Chatty)
+	default:
+		o.sink = &pipeSink{file: stream.File, status: o.status}
+		term.WatchPipe(ctx, stream.File, opts.Abort)
+	}
+	if stream.File != nil && !o.streams {
+		o.sink = &heldSink{ctx: ctx, target: o.sink}
+	}
+	if file != nil && stream.File != nil {
+		o.sink = directSink{o.sink, file}
+	}
+
+	var blocking *os.File
+	if mayBlock {
+		blocking = stream.File
+	}
+	o.writer = newWriter(ctx, o.sink, blocking, opts.Abort)
+	fallback := format.JSONL
+	if stream.Terminal {
+		fallback = format.Table
+	}
+	o.encoder = format.New(cmp.Or(opts.Format, fallback), style)
+	return o, nil
+}

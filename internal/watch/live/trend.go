@@ -1,0 +1,116 @@
+package live
+
+import (
+	"bytes"
+	"math"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/jedib0t/go-pretty/v6/text"
+
+	"peekq/internal/output/format"
+	"peekq/internal/result"
+)
+
+const (
+	sparkWidth = 10
+	markLife   = time.Second
+)
+
+// trend is the recent past of a row. Every row that has changed has one, since
+// any of them may come into sight, so it is kept to 64 bytes.
+type trend struct {
+	// earlier holds the first measure's earlier values, newest first, less its
+	// current one. As differences they keep their detail in a float32.
+	earlier [sparkWidth - 1]float32
+	count   int32
+	// One bit per measure, as many as a window can show. Both mean a change without a direction.
+	up, down uint64
+	changed  time.Duration // since the screen started
+}
+
+func numberIn(cell result.Cell) (float64, bool) {
+	if len(cell) == 0 || !cell.IsNumber() {
+		return 0, false
+	}
+	n, err := strconv.ParseFloat(string(cell), 64)
+	return n, err == nil
+}
+
+// record takes in a change to the row's measures. A new row has nothing before.
+func (t *trend) record(before, after result.Row, now time.Duration) {
+	t.up, t.down, t.changed = 0, 0, now
+	for i, cell := range after[:min(len(after), 64)] {
+		var old result.Cell
+		if before != nil {
+			old = before[i]
+		}
+		if bytes.Equal(old, cell) {
+			continue
+		}
+		from, wasNumber := numberIn(old)
+		to, isNumber := numberIn(cell)
+		numbers := wasNumber && isNumber
+		if !numbers || to >= from {
+			t.up |= 1 << i
+		}
+		if !numbers || to <= from {
+			t.down |= 1 << i
+		}
+		if i == 0 {
+			t.shift(float32(from-to), numbers)
+		}
+	}
+}
+
+func (t *trend) shift(step float32, numbers bool) {
+	if !numbers {
+		t.count = 0
+		return
+	}
+	for i := len(t.earlier) - 1; i > 0; i-- {
+		t.earlier[i] = t.earlier[i-1] + step
+	}
+	t.earlier[0], t.count = step, min(t.count+1, int32(len(t.earlier)))
+}
+
+// glyphs are the characters for marks and sparklines.
+type glyphs struct{ up, down, changed, bars, separator string }
+
+func glyphsFor(ascii bool) glyphs {
+	if ascii {
+		return glyphs{"^", "v", "*", "_.-=*#", " | "}
+	}
+	return glyphs{"▲", "▼", "•", "▁▂▃▄▅▆▇█", " · "}
+}
+
+// mark returns the sign beside a measure's cell, and the cell's colour if it has changed.
+func (t *trend) mark(measure int, now time.Duration, g glyphs) (string, format.Color) {
+	switch up, down := t.up>>measure&1 == 1, t.down>>measure&1 == 1; {
+	case now-t.changed >= markLife || !up && !down:
+		return " ", text.Reset
+	case up && down:
+		return g.changed, text.FgYellow
+	case up:
+		return g.up, text.FgGreen
+	default:
+		return g.down, text.FgRed
+	}
+}
+
+// sparkline draws the first measure from its oldest value to its current one.
+func (t *trend) sparkline(g glyphs) string {
+	points := append([]float32{0}, t.earlier[:t.count]...)
+	low, high := float64(slices.Min(points)), float64(slices.Max(points))
+	bars := []rune(g.bars)
+	var line []rune
+	for _, point := range slices.Backward(points) {
+		height := (float64(point) - low) / (high - low)
+		if math.IsNaN(height) { // all alike, or too far apart for a float32
+			height = 0.4
+		}
+		line = append(line, bars[int(math.Round(height*float64(len(bars)-1)))])
+	}
+	return string(line)
+}
