@@ -11,6 +11,7 @@ import (
 	"peekq/internal/fault"
 	"peekq/internal/interrupt"
 	"peekq/internal/output"
+	"peekq/internal/result"
 	"peekq/internal/sqlstream"
 	"peekq/internal/term"
 )
@@ -61,7 +62,7 @@ func runDecode(ctx context.Context, a *app, opts *decodeOptions) error {
 			return printRecords(ctx, a, p, file)
 		}
 		return p.output.print(ctx, a, false, func(ctx context.Context, out *output.Output) error {
-			return p.copyRows(interrupt.Reader(ctx, file), out)
+			return p.copyRows(sqlstream.NewReader(interrupt.Reader(ctx, file), p.readerOptions(sqlstream.ReaderOptions{Through: out.Pace})), out)
 		})
 	})
 }
@@ -101,9 +102,7 @@ func printRecords(ctx context.Context, a *app, p *preview, file *os.File) error 
 		_, _ = out.Write(record) // out keeps its first error
 		return out.WriteByte('\n')
 	}
-	p.newReader(interrupt.Reader(ctx, file), sqlstream.ReaderOptions{OnRecord: printRecord, BeforeRead: out.Flush})
-	for p.reader.Next() {
-		continue
-	}
-	return cmp.Or(out.Flush(), p.reader.Err())
+	opts := p.readerOptions(sqlstream.ReaderOptions{OnRecord: printRecord, BeforeRead: out.Flush})
+	err := p.copyRows(sqlstream.NewReader(interrupt.Reader(ctx, file), opts), result.Discard)
+	return cmp.Or(out.Flush(), err)
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"io"
 	"slices"
 	"strings"
 	"time"
@@ -12,7 +11,7 @@ import (
 
 	"peekq/internal/fault"
 	"peekq/internal/human"
-	"peekq/internal/output"
+	"peekq/internal/result"
 	"peekq/internal/sqlstream"
 )
 
@@ -37,9 +36,8 @@ func (p *preview) bind(cmd *cobra.Command) {
 	flags.StringVar(&p.summaryPath, "summary", "", "write the outcome to `FILE` as one JSON object, whatever it is")
 }
 
-// newReader starts on body, which must answer p.request if that is set.
-func (p *preview) newReader(body io.Reader, opts sqlstream.ReaderOptions) {
-	opts.RequestID, opts.Limit = p.request.ID, p.request.Limit
+// readerOptions adds what --lenient needs.
+func (p *preview) readerOptions(opts sqlstream.ReaderOptions) sqlstream.ReaderOptions {
 	if p.lenient {
 		const mostNamed = 20
 		opts.OnUnknownMember = func(member string) {
@@ -48,23 +46,16 @@ func (p *preview) newReader(body io.Reader, opts sqlstream.ReaderOptions) {
 			}
 		}
 	}
-	p.reader = sqlstream.NewReader(body, opts)
+	return opts
 }
 
-// copyRows reads body to its end, into out.
-func (p *preview) copyRows(body io.Reader, out *output.Output) error {
-	p.newReader(out.Pace(body), sqlstream.ReaderOptions{})
-	if columns, ok := p.reader.Schema(); ok {
-		if err := out.Begin(columns); err != nil {
-			return err
-		}
+// copyRows reads a stream to its end. Its error is nil if the rows count.
+func (p *preview) copyRows(reader *sqlstream.Reader, out result.Writer) error {
+	p.reader = reader
+	if err := result.Copy(out, reader); fault.Voids(err) {
+		return err
 	}
-	for p.reader.Next() {
-		if err := out.Row(p.reader.Row()); err != nil {
-			return err
-		}
-	}
-	return p.reader.Err()
+	return nil
 }
 
 // run calls show, which reads the stream, and then says how that went: on

@@ -110,16 +110,20 @@ func (opts *queryOptions) send(ctx context.Context, a *app, conn *config.Connect
 	return p.output.print(ctx, a, opts.connection.verbose, func(ctx context.Context, out *output.Output) error {
 		p.request = request
 		defer func(start time.Time) { p.elapsed = time.Since(start) }(time.Now())
-		body, err := sqlstream.Client{HTTP: http, Scope: conn.Scope}.Open(ctx, request)
+		through := out.Pace
+		var copied *checkedWriter
+		if saved != nil {
+			copied = saveTo(ctx, saved)
+			through = func(body io.Reader) io.Reader { return out.Pace(io.TeeReader(body, copied)) }
+		}
+		rows, err := sqlstream.Client{HTTP: http, Scope: conn.Scope}.Query(ctx, request, p.readerOptions(sqlstream.ReaderOptions{Through: through}))
 		if err != nil {
 			return err
 		}
-		defer body.Close()
-		if saved == nil {
-			return p.copyRows(body, out)
+		defer rows.Close()
+		if err = p.copyRows(rows.Reader, out); saved == nil {
+			return err
 		}
-		copied := saveTo(ctx, saved)
-		err = p.copyRows(io.TeeReader(body, copied), out)
 		if copied.err != nil {
 			return copied.err
 		}

@@ -64,6 +64,9 @@ func KindOf(err error) Kind {
 	return Failed
 }
 
+// Voids reports whether err, as the end of a result, makes its rows worthless. A truncation does not.
+func Voids(err error) bool { return err != nil && KindOf(err) != Truncated }
+
 // Hints returns the hints of every Error in err's chain, innermost first.
 func Hints(err error) []string {
 	e, ok := errors.AsType[*Error](err)

@@ -215,7 +215,7 @@ func (silentEngine) Open(ctx context.Context, _ sqlstream.DBRead) (server.Sessio
 
 func TestASilentDatabaseIsNamedOnlyInTheLog(t *testing.T) {
 	s := servertest.Start(t, server.Config{Engine: silentEngine{}, OpenTimeout: time.Millisecond})
-	_, err := s.Open(t.Context(), servertest.Request("SELECT 1", "", 1))
+	_, err := s.Query(t.Context(), servertest.Request("SELECT 1", "", 1), sqlstream.ReaderOptions{})
 	s.Stop()
 	refused, ok := errors.AsType[*transport.StatusError](err)
 	if !ok || refused.Status != http.StatusGatewayTimeout || refused.Code != "DATABASE_TIMEOUT" ||

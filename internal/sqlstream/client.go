@@ -69,9 +69,15 @@ func (c Client) NewRequest(ctx context.Context, r Request) (*http.Request, error
 	return c.HTTP.NewRequest(ctx, http.MethodPost, Path, c.Scope.Header(r.ID), body), nil
 }
 
-// Open sends r, once, and returns the body of a v1 response for a Reader. The
-// caller closes it. Cancelling ctx closes the request.
-func (c Client) Open(ctx context.Context, r Request) (io.ReadCloser, error) {
+// Rows is a response that is being read. Closing it before its end cancels the query.
+type Rows struct {
+	*Reader
+	io.Closer
+}
+
+// Query sends r, once, and returns its rows, which the caller closes.
+// Cancelling ctx closes the request.
+func (c Client) Query(ctx context.Context, r Request, opts ReaderOptions) (*Rows, error) {
 	req, err := c.NewRequest(ctx, r)
 	if err != nil {
 		return nil, err
@@ -84,7 +90,8 @@ func (c Client) Open(ctx context.Context, r Request) (io.ReadCloser, error) {
 		_ = resp.Body.Close()
 		return nil, err
 	}
-	return resp.Body, nil
+	opts.RequestID, opts.Limit = r.ID, r.Limit
+	return &Rows{NewReader(resp.Body, opts), resp.Body}, nil
 }
 
 // CheckResponse returns nil if resp's body is a v1 stream. Otherwise it may have read from the body.

@@ -121,7 +121,7 @@ func TestReadUndoesWrite(t *testing.T) {
 		if r.Terminal() == nil {
 			t.Fatal(r.Err())
 		}
-		gotColumns, _ := r.Schema()
+		gotColumns := r.Columns()
 		if *r.Hello() != hello || !slices.Equal(gotColumns, columns) || !slices.Equal(rows, wantRows) || r.Terminal().Outcome != wantOutcome {
 			t.Fatalf("wrote %v, %q, %s; read %v, %q, %s", columns, wantRows, wantOutcome, gotColumns, rows, r.Terminal().Outcome)
 		}

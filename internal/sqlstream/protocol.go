@@ -6,6 +6,8 @@
 // chosen where the specification is silent.
 package sqlstream
 
+import "peekq/internal/human"
+
 // The endpoint and its media types.
 const (
 	Path             = "/api/sql/api/query/stream/v1"
@@ -89,6 +91,17 @@ type Counts struct {
 	RowCountLowerBound int64             `json:"rowCountLowerBound"`
 	CompleteRowCount   *int64            `json:"completeRowCount"`
 	TruncationReason   *TruncationReason `json:"truncationReason"`
+}
+
+// Truncation is the error of a result whose rows are valid, but not all.
+type Truncation struct {
+	Counts
+	Limits
+}
+
+func (t *Truncation) Error() string {
+	return "truncated (" + string(*t.TruncationReason) + "): got " + human.Count(t.RetainedRowCount, "row") +
+		" of at least " + human.Number(t.RowCountLowerBound)
 }
 
 // Timing maps the server's names for its phases to durations.

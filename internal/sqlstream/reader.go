@@ -29,16 +29,11 @@ type ReaderOptions struct {
 	// of the body, it may block without using up the time allowed for the body's
 	// end. An error from it ends the stream.
 	BeforeRead func() error
+	// Through, if set, wraps the body, to copy it or to time its reads.
+	Through func(body io.Reader) io.Reader
 }
 
-// Reader validates a stream as it reads it, holding one frame at a time.
-//
-//	for r.Next() {
-//		use(r.Row()) // provisional
-//	}
-//	if r.Err() == nil {
-//		// The rows count. r.Terminal() says whether they are all.
-//	}
+// Reader validates a stream as it reads it, holding one frame at a time. It is a result.Rows.
 type Reader struct {
 	frames  framer
 	opts    ReaderOptions
@@ -59,6 +54,9 @@ type Reader struct {
 
 // NewReader returns a Reader of the response body in src.
 func NewReader(src io.Reader, opts ReaderOptions) *Reader {
+	if opts.Through != nil {
+		src = opts.Through(src)
+	}
 	return &Reader{
 		frames: framer{src: src, beforeRead: opts.BeforeRead},
 		opts:   opts,
@@ -66,12 +64,12 @@ func NewReader(src io.Reader, opts ReaderOptions) *Reader {
 	}
 }
 
-// Schema reads as far as the schema. It reports false if the stream ended without one; see Err.
-func (r *Reader) Schema() ([]result.Column, bool) {
+// Columns reads as far as the schema. It is nil if the stream ended without one; see Err.
+func (r *Reader) Columns() []result.Column {
 	for r.columns == nil && !r.finished {
 		r.step()
 	}
-	return r.columns, r.columns != nil
+	return r.columns
 }
 
 // Next reads the next row. It reports false at the end of the stream; see Err.
@@ -87,9 +85,9 @@ func (r *Reader) Next() bool {
 // Row returns the row that Next read. It is valid until the next call to Next.
 func (r *Reader) Row() result.Row { return r.row }
 
-// Err is nil only once a complete or truncated terminal and the end of the body
-// have been read, which commits the rows. It wraps a *QueryError for an error
-// terminal, and a *ProtocolError for a broken rule.
+// Err is nil only once a complete terminal and the end of the body have been
+// read. It wraps a *Truncation if the rows are valid but not all, a *QueryError
+// for an error terminal, and a *ProtocolError for a broken rule.
 func (r *Reader) Err() error {
 	if !r.finished {
 		return errors.New("the stream has not been read to its end")
@@ -133,6 +131,8 @@ func (r *Reader) finish(terminal *Terminal) {
 	r.finished, r.terminal = true, terminal
 	if terminal.Error != nil {
 		r.err = fault.Wrap(fault.Failed, terminal.Error)
+	} else if terminal.Outcome == OutcomeTruncated {
+		r.err = fault.Wrap(fault.Truncated, &Truncation{terminal.Counts, r.limits})
 	}
 }
 

@@ -82,7 +82,9 @@ func TestLegalStreams(t *testing.T) {
 					t.Fatal(r.Err())
 				}
 				_, failed := errors.AsType[*QueryError](r.Err())
-				if got := r.Terminal().Outcome; string(got) != c.want[0] || failed != (got == OutcomeError) || !failed && r.Err() != nil {
+				_, cut := errors.AsType[*Truncation](r.Err())
+				if got := r.Terminal().Outcome; string(got) != c.want[0] || failed != (got == OutcomeError) ||
+					cut != (got == OutcomeTruncated) || (r.Err() == nil) != (got == OutcomeComplete) {
 					t.Errorf("want %s, got %s with the error %v", c.want[0], got, r.Err())
 				}
 				if !slices.Equal(rows, c.rows) {

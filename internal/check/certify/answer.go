@@ -105,7 +105,7 @@ func (a *answer) read(body io.Reader, d *draft, redact func(string) string) {
 			}
 		},
 	})
-	if columns, ok := reader.Schema(); ok {
+	if columns := reader.Columns(); columns != nil {
 		a.columns = make([]string, len(columns))
 		for i, column := range columns {
 			a.columns[i] = redact(column.Name)

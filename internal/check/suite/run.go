@@ -105,13 +105,12 @@ func (l listener) Read(p []byte) (int, error) {
 
 // stream shows a result to j. It returns the terminal of any valid stream, an error terminal too.
 func stream(ctx context.Context, client sqlstream.Client, request sqlstream.Request, j *judge, heard func()) (*sqlstream.Terminal, error) {
-	body, err := client.Open(ctx, request)
+	reader, err := client.Query(ctx, request, sqlstream.ReaderOptions{Through: func(body io.Reader) io.Reader { return listener{body, heard} }})
 	if err != nil {
 		return nil, err
 	}
-	defer body.Close()
-	reader := sqlstream.NewReader(listener{body, heard}, sqlstream.ReaderOptions{RequestID: request.ID, Limit: request.Limit})
-	if columns, ok := reader.Schema(); ok {
+	defer reader.Close()
+	if columns := reader.Columns(); columns != nil {
 		j.schema(columns)
 	}
 	for reader.Next() {

@@ -6,8 +6,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
-	"io"
 	"log/slog"
 	"net"
 	"net/url"
@@ -98,18 +96,17 @@ func Request(sql, params string, limit int64) sqlstream.Request {
 
 // Stream is a response that is still being read.
 type Stream struct {
-	*sqlstream.Reader
-	io.Closer
+	*sqlstream.Rows
 	tb testing.TB
 }
 
 // Begin sends request, and returns once the response's headers have come.
 func (c Client) Begin(request sqlstream.Request) Stream {
 	c.tb.Helper()
-	body, err := c.Open(c.tb.Context(), request)
+	rows, err := c.Query(c.tb.Context(), request, sqlstream.ReaderOptions{})
 	Must(c.tb, err)
-	c.tb.Cleanup(func() { _ = body.Close() })
-	return Stream{sqlstream.NewReader(body, sqlstream.ReaderOptions{RequestID: request.ID, Limit: request.Limit}), body, c.tb}
+	c.tb.Cleanup(func() { _ = rows.Close() })
+	return Stream{rows, c.tb}
 }
 
 // Result is a whole response.
@@ -124,8 +121,7 @@ func (s Stream) Finish() Result {
 	s.tb.Helper()
 	defer s.Close()
 	var got Result
-	columns, _ := s.Schema()
-	for _, column := range columns {
+	for _, column := range s.Columns() {
 		got.Types = append(got.Types, column.Type)
 	}
 	var rows []byte
@@ -135,7 +131,7 @@ func (s Stream) Finish() Result {
 		}
 		rows = append(bytes.TrimSuffix(rows, []byte(",")), '\n')
 	}
-	if _, failed := errors.AsType[*sqlstream.QueryError](s.Err()); !failed {
+	if s.Terminal() == nil {
 		Must(s.tb, s.Err())
 	}
 	got.Terminal, got.Rows = s.Terminal(), string(bytes.TrimSuffix(rows, []byte("\n")))

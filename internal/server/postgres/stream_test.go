@@ -3,7 +3,6 @@ package postgres_test
 import (
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"runtime"
 	"strconv"
@@ -17,6 +16,8 @@ import (
 	"peekq/internal/dev/pgtest"
 	"peekq/internal/dev/servertest"
 	"peekq/internal/dev/testkit"
+	"peekq/internal/fault"
+	"peekq/internal/result"
 	"peekq/internal/server"
 	"peekq/internal/server/postgres"
 	"peekq/internal/sqlstream"
@@ -52,7 +53,9 @@ func TestByteLimit(t *testing.T) {
 	for stream.Next() {
 		continue
 	}
-	servertest.Must(t, stream.Err())
+	if fault.KindOf(stream.Err()) != fault.Truncated {
+		t.Fatal(stream.Err())
+	}
 	if got := (servertest.Result{Terminal: stream.Terminal()}); got.Ending() != "byte_limit" || got.Counts.RetainedRowCount != sqlstream.ByteCeiling/500000 {
 		t.Errorf("got %s after %d rows", got.Ending(), got.Counts.RetainedRowCount)
 	}
@@ -184,7 +187,7 @@ func TestDatabaseKilledMidStream(t *testing.T) {
 	}
 
 	cluster.Crash()
-	_, err := s.Open(t.Context(), servertest.Request("SELECT 1", "", 1))
+	_, err := s.Query(t.Context(), servertest.Request("SELECT 1", "", 1), sqlstream.ReaderOptions{})
 	if refused, ok := errors.AsType[*transport.StatusError](err); !ok || refused.Status != http.StatusServiceUnavailable || refused.Code != "DATABASE_UNAVAILABLE" {
 		t.Errorf("with the database down: got %v", err)
 	}
@@ -196,7 +199,7 @@ func TestDatabaseKilledMidStream(t *testing.T) {
 func TestTwoHundredClients(t *testing.T) {
 	t.Cleanup(func() { awaitSessions(t, shared(t), "0", "true") })
 	s := serveShared(t, server.Config{MaxQueries: 16, StallTimeout: 500 * time.Millisecond})
-	stalled := make(chan io.ReadCloser, 200)
+	stalled := make(chan *sqlstream.Rows, 200)
 	var clients sync.WaitGroup
 	for i := range 200 {
 		clients.Go(func() {
@@ -211,7 +214,7 @@ func TestTwoHundredClients(t *testing.T) {
 					Want(t, "complete", strings.Repeat(fmt.Sprintln(i), 299)+strconv.Itoa(i))
 				return
 			}
-			if body, err := s.Open(t.Context(), request); err != nil {
+			if body, err := s.Query(t.Context(), request, sqlstream.ReaderOptions{}); err != nil {
 				t.Error(err)
 			} else if i%20 == 0 {
 				stalled <- body
@@ -230,7 +233,7 @@ func TestTwoHundredClients(t *testing.T) {
 	awaitSessions(t, shared(t), "0", "state <> 'idle'")
 	for len(stalled) > 0 {
 		body := <-stalled
-		if _, err := io.Copy(io.Discard, body); err == nil {
+		if err := result.Copy(result.Discard, body); body.Terminal() != nil || !strings.Contains(err.Error(), "incomplete stream") {
 			t.Error("a dropped client saw a clean end")
 		}
 		_ = body.Close()
