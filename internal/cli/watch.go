@@ -12,6 +12,7 @@ import (
 	"peekq/internal/config"
 	"peekq/internal/fault"
 	"peekq/internal/gaq"
+	"peekq/internal/gaq/view"
 	"peekq/internal/human"
 	"peekq/internal/interrupt"
 	"peekq/internal/safefile"
@@ -161,13 +162,13 @@ func (opts *watchOptions) openRecording(ctx context.Context, a *app, w *watcher)
 
 // follow runs the watch for as long as --for allows. That deadline is no part
 // of the output's context, so it never cuts an epoch short.
-func (opts *watchOptions) follow(ctx context.Context, w *watcher, sink gaq.Sink) error {
+func (opts *watchOptions) follow(ctx context.Context, w *watcher, listener gaq.Listener) error {
 	if opts.duration > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeoutCause(ctx, time.Duration(opts.duration), errTimeUp)
 		defer cancel()
 	}
-	w.Sink = sink
+	w.Listener = listener
 	return w.run(ctx)
 }
 
@@ -179,7 +180,7 @@ func (opts *watchOptions) printUpdates(ctx context.Context, a *app, w *watcher) 
 	if err != nil {
 		return err
 	}
-	counter := &updateCounter{Sink: out, wanted: int64(opts.updates), arrived: make([]bool, len(w.Queries))}
+	counter := &updateCounter{Listener: out, wanted: int64(opts.updates), arrived: make([]bool, len(w.Queries))}
 	err = opts.follow(ctx, w, counter)
 	closeErr := out.Close()
 	switch {
@@ -210,24 +211,24 @@ func (opts *watchOptions) checkViews(w *watcher, arrived []bool, end error) erro
 
 // updateCounter ends a watch after the wanted number of updates, unless that is 0.
 type updateCounter struct {
-	gaq.Sink
+	gaq.Listener
 	seen, wanted int64
 	arrived      []bool // by query
 }
 
 func (c *updateCounter) Update(query int, u *gaq.Update) error {
 	c.arrived[query] = true
-	err := c.Sink.Update(query, u)
+	err := c.Listener.Update(query, u)
 	if c.seen++; err == nil && c.seen == c.wanted {
 		return errEnough
 	}
 	return err
 }
 
-func newViews(queries []gaq.Query) []*gaq.View {
-	views := make([]*gaq.View, len(queries))
+func newViews(queries []gaq.Query) []*view.View {
+	views := make([]*view.View, len(queries))
 	for i, q := range queries {
-		views[i] = gaq.NewView(q.Measures)
+		views[i] = view.New(q.Measures)
 		views[i].SortBy(q.Sort)
 	}
 	return views

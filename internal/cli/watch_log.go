@@ -4,14 +4,16 @@ import (
 	"context"
 
 	"peekq/internal/gaq"
+	"peekq/internal/gaq/view"
 	"peekq/internal/output"
+	"peekq/internal/watch"
 )
 
 // logOutput prints updates as JSON lines.
 type logOutput struct {
 	queries []gaq.Query
-	views   []*gaq.View
-	changes *gaq.ChangeLog
+	views   []*view.View
+	changes *watch.ChangeLog
 	out     *output.Log
 }
 
@@ -20,7 +22,7 @@ func (opts *watchOptions) startChangeLog(ctx context.Context, a *app, w *watcher
 	if err != nil {
 		return nil, err
 	}
-	return &logOutput{queries: w.Queries, views: newViews(w.Queries), changes: gaq.NewChangeLog(out), out: out}, nil
+	return &logOutput{queries: w.Queries, views: newViews(w.Queries), changes: watch.NewChangeLog(out), out: out}, nil
 }
 
 func (o *logOutput) Update(query int, u *gaq.Update) error {

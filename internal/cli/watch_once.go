@@ -6,12 +6,13 @@ import (
 	"slices"
 
 	"peekq/internal/gaq"
+	"peekq/internal/gaq/view"
 	"peekq/internal/output"
 )
 
 // firstViews keeps each query's first view, and ends the watch once it has them all.
 type firstViews struct {
-	views   []*gaq.View
+	views   []*view.View
 	arrived []bool
 }
 
@@ -41,6 +42,6 @@ func (opts *watchOptions) printOnce(ctx context.Context, a *app, w *watcher) err
 		case !errors.Is(err, errEnough):
 			return err
 		}
-		return gaq.WriteResult(out, w.Queries, first.views)
+		return view.WriteResult(out, w.Queries, first.views)
 	})
 }

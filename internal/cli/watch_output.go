@@ -12,7 +12,7 @@ import (
 
 // updateOutput shows a watch's updates: on a screen, or as a change log.
 type updateOutput interface {
-	gaq.Sink
+	gaq.Listener
 	io.Closer
 }
 

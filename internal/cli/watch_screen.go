@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"peekq/internal/gaq"
+	"peekq/internal/gaq/view"
 	"peekq/internal/human"
 	"peekq/internal/output"
 	"peekq/internal/watch/live"
@@ -13,7 +14,7 @@ import (
 // screenOutput shows updates as tables that change in place.
 type screenOutput struct {
 	app    *app
-	views  []*gaq.View
+	views  []*view.View
 	tables []*live.Table
 	screen *live.Screen
 

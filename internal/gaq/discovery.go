@@ -104,7 +104,7 @@ func FindCube(cubes []Cube, name string) (*Cube, error) {
 	if len(known) == 0 {
 		return nil, fault.New(fault.Usage, "unknown cube %q: the server shows this user no cubes", name)
 	}
-	return nil, fault.New(fault.Usage, "unknown cube %q: the server has %s", name, listOf(known)).
+	return nil, fault.New(fault.Usage, "unknown cube %q: the server has %s", name, human.List(known)).
 		WithHint("the nearest is %s", human.Nearest(name, known))
 }
 
@@ -160,12 +160,12 @@ func (c *Cube) keyOf(name string) (string, error) {
 	case len(matches) == 1:
 		return matches[0], nil
 	case len(matches) > 1:
-		return "", fault.New(fault.Usage, "the level %q is ambiguous in the cube %s: it may be %s", name, c.Name, listOf(matches)).
+		return "", fault.New(fault.Usage, "the level %q is ambiguous in the cube %s: it may be %s", name, c.Name, human.List(matches)).
 			WithHint("write the one that you mean in full")
 	case len(keys) == 0:
 		return "", fault.New(fault.Usage, "unknown level %q: the cube %s has no levels", name, c.Name)
 	default:
-		return "", fault.New(fault.Usage, "unknown level %q: the cube %s has %s", name, c.Name, listOf(keys)).
+		return "", fault.New(fault.Usage, "unknown level %q: the cube %s has %s", name, c.Name, human.List(keys)).
 			WithHint("the nearest is %s; peekq cubes lists them all", human.Nearest(name, known))
 	}
 }

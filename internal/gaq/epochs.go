@@ -7,14 +7,14 @@ type Update struct {
 	Epoch  int64
 	Branch string
 
-	messages []*message // in the order to apply them
-	first    bool       // of its subscription: nothing that a view held before still counts
+	Messages []*Message // in the order to apply them
+	First    bool       // of its subscription: nothing that a view held before still counts
 }
 
 // epochs puts one subscription's messages together into updates.
 type epochs struct {
 	measures []string // of the query
-	pending  *message // half an epoch
+	pending  *Message // half an epoch
 	started  bool     // a full refresh has been delivered
 	missed   []string // the measures of what was passed over before that
 	latest   int64    // the epoch of the last update
@@ -22,32 +22,32 @@ type epochs struct {
 }
 
 // add returns the update that m completes, or nil.
-func (e *epochs) add(m *message) (*Update, error) {
-	if e.started && !m.fullRefresh && m.Len > 0 && m.epoch < e.latest {
+func (e *epochs) add(m *Message) (*Update, error) {
+	if e.started && !m.FullRefresh && m.Rows.Len() > 0 && m.epoch < e.latest {
 		return nil, violation("want epoch %d or a later one, got %v", e.latest, m)
 	}
 	other := e.pending
 	e.pending = nil
-	if other != nil && (!m.half || m.epoch != other.epoch || m.fullRefresh == other.fullRefresh) {
+	if other != nil && (!m.half || m.epoch != other.epoch || m.FullRefresh == other.FullRefresh) {
 		if !e.stale {
 			return nil, violation("want the stream that completes %v, got %v", other, m)
 		}
 		other = nil
 	}
-	u := &Update{Epoch: m.epoch, Branch: m.branch, first: !e.started}
+	u := &Update{Epoch: m.epoch, Branch: m.branch, First: !e.started}
 	switch {
 	case m.half && other == nil:
 		e.pending = m
 		return nil, nil
 	// A full refresh is authoritative, so it goes last whichever arrived first.
-	case m.half && m.fullRefresh:
-		u.messages = []*message{other, m}
+	case m.half && m.FullRefresh:
+		u.Messages = []*Message{other, m}
 	case m.half:
-		u.messages = []*message{m, other}
+		u.Messages = []*Message{m, other}
 	default:
-		u.messages = []*message{m}
+		u.Messages = []*Message{m}
 	}
-	if !e.started && !e.startsWith(u.messages) {
+	if !e.started && !e.startsWith(u.Messages) {
 		return nil, nil
 	}
 	e.started, e.stale, e.latest = true, false, m.epoch
@@ -57,14 +57,14 @@ func (e *epochs) add(m *message) (*Update, error) {
 // startsWith reports whether an epoch can be the first view. A delta alone cannot,
 // as it would pass some cells off as all of them. It is passed over, and then only
 // a full refresh of the measures that it changed will do.
-func (e *epochs) startsWith(messages []*message) bool {
+func (e *epochs) startsWith(messages []*Message) bool {
 	last := messages[len(messages)-1]
-	if last.fullRefresh && !slices.ContainsFunc(e.missed, func(measure string) bool { return !last.carries(measure) }) {
+	if last.FullRefresh && !slices.ContainsFunc(e.missed, func(measure string) bool { return !last.carries(measure) }) {
 		return true
 	}
 	for _, m := range messages {
 		for _, measure := range e.measures {
-			if m.Len > 0 && m.carries(measure) && !slices.Contains(e.missed, measure) {
+			if m.Rows.Len() > 0 && m.carries(measure) && !slices.Contains(e.missed, measure) {
 				e.missed = append(e.missed, measure)
 			}
 		}

@@ -24,7 +24,7 @@ type lostError struct{ error }
 func (e lostError) Unwrap() error { return e.error }
 
 // Follow runs the queries, whose levels are resolved, on one publisher. It always
-// ends with an error: the sink's, the cause of ctx's end, or what went wrong.
+// ends with an error: the listener's, the cause of ctx's end, or what went wrong.
 // By then it has stopped the publisher.
 func (w *Watch) Follow(ctx context.Context, c *Client) error {
 	backOff := firstBackOff
@@ -73,7 +73,7 @@ func (r *router) lose(err error) error {
 
 // arrival is a message from one of a publisher's connections, or the error that ended it.
 type arrival struct {
-	message *message
+	message *Message
 	raw     []byte // if saving
 	err     error
 }

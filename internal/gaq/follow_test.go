@@ -1,4 +1,4 @@
-package gaq
+package gaq_test
 
 import (
 	"bytes"
@@ -18,7 +18,9 @@ import (
 	"go.uber.org/goleak"
 
 	"peekq/internal/fault"
+	"peekq/internal/gaq"
 	"peekq/internal/gaq/gaqwrite"
+	"peekq/internal/gaq/view"
 	"peekq/internal/transport"
 )
 
@@ -49,10 +51,10 @@ func (s *scripted) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		handler = http.NotFound
 	case r.Header.Get("Authorization") != "Bearer "+secret || len(body) > 0 && r.Header.Get("Content-Type") != "application/json":
 		handler = status(http.StatusBadRequest)
-	case endpoint == CreatePath:
+	case endpoint == gaq.CreatePath:
 		s.publishers++
 		handler = answer(fmt.Sprintf(`{"publisherId":"p%d"}`, s.publishers))
-	case endpoint == SubscribePath:
+	case endpoint == gaq.SubscribePath:
 		handler = s.subscribes[s.subscribed]
 		s.subscribed++
 	default:
@@ -62,9 +64,9 @@ func (s *scripted) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	handler(w, r)
 }
 
-func (s *scripted) start(t *testing.T) *Client {
+func (s *scripted) start(t *testing.T) *gaq.Client {
 	if s.base == "" {
-		s.base = BasePath
+		s.base = gaq.BasePath
 	}
 	server := httptest.NewServer(s)
 	t.Cleanup(server.Close)
@@ -75,7 +77,7 @@ func (s *scripted) start(t *testing.T) *Client {
 		t.Fatal(err)
 	}
 	t.Cleanup(client.Close)
-	return &Client{HTTP: client}
+	return &gaq.Client{HTTP: client}
 }
 
 func (s *scripted) wantStopped(t *testing.T) {
@@ -100,7 +102,7 @@ func answer(text string) http.HandlerFunc {
 // ends sends a stream and then ends the response.
 func ends(stream []byte) http.HandlerFunc {
 	return func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Content-Type", MediaType)
+		w.Header().Set("Content-Type", gaq.MediaType)
 		_, _ = w.Write(stream)
 		w.(http.Flusher).Flush()
 	}
@@ -128,8 +130,8 @@ func refresh(queryID string, epoch int64, rows ...[]any) gaqwrite.Message {
 
 var errEnough = errors.New("enough updates")
 
-func stopAfter(n int) func(*View) error {
-	return func(*View) error {
+func stopAfter(n int) func(*view.View) error {
+	return func(*view.View) error {
 		if n--; n == 0 {
 			return errEnough
 		}
@@ -137,7 +139,9 @@ func stopAfter(n int) func(*View) error {
 	}
 }
 
-func simple(name string) Query { return Query{Name: name, Cube: "Risk", Measures: []string{"A"}} }
+func simple(name string) gaq.Query {
+	return gaq.Query{Name: name, Cube: "Risk", Measures: []string{"A"}}
+}
 
 func TestLifecycleOnTheWire(t *testing.T) {
 	const discovery = `{"catalogs":[{"cubes":[{"name":"My/Cube","unknown":1,"dimensions":[{"name":"D","hierarchies":[
@@ -145,14 +149,14 @@ func TestLifecycleOnTheWire(t *testing.T) {
 	s := &scripted{
 		base:       "/activeviam/pivot/rest/v10/cube/My%2FCube/queries/continuous-gaq",
 		subscribes: []http.HandlerFunc{holds(encode(t, refresh("q7", 1)).Bytes())},
-		others:     map[string]http.HandlerFunc{DiscoveryPath: answer(discovery)},
+		others:     map[string]http.HandlerFunc{gaq.DiscoveryPath: answer(discovery)},
 	}
 	client := s.start(t)
-	w, sink := newWatch(Query{
+	w, log := newWatch(gaq.Query{
 		Cube: "My/Cube", Measures: []string{"A"}, By: []string{"Zone", "Area@H", "Zone@H@D"}, Branch: "trial", Context: map[string]string{"k": "5"},
-		Where: []Condition{{"Desk", "R&D", false}, {"Desk@H@D", "a,b=c", false}, {"Zone", "", true}},
+		Where: []gaq.Condition{{"Desk", "R&D", false}, {"Desk@H@D", "a,b=c", false}, {"Zone", "", true}},
 	})
-	sink.after = stopAfter(1)
+	log.after = stopAfter(1)
 	if err := client.Resolve(t.Context(), w.Queries); err != nil {
 		t.Fatal(err)
 	}
@@ -160,8 +164,8 @@ func TestLifecycleOnTheWire(t *testing.T) {
 		t.Fatal(err)
 	}
 	if diff := cmp.Diff([]string{
-		"GET " + DiscoveryPath,
-		"POST " + BasePath + CreatePath,
+		"GET " + gaq.DiscoveryPath,
+		"POST " + gaq.BasePath + gaq.CreatePath,
 		"POST /publisher/create",
 		`POST /subscribe {"publisherId":"p1","gaqQueryRequest":{"cubeName":"My/Cube","measures":["A"],"branch":"trial","context":{"k":"5"},` +
 			`"coordinates":{"Zone@H@D":["[*]"],"Area@H@D":["[*]"]},` +
@@ -174,11 +178,11 @@ func TestLifecycleOnTheWire(t *testing.T) {
 }
 
 func TestLevelNames(t *testing.T) {
-	s := &scripted{others: map[string]http.HandlerFunc{DiscoveryPath: answer(`{"catalogs":[{"cubes":[{"name":"Risk","dimensions":[{"name":"D",
+	s := &scripted{others: map[string]http.HandlerFunc{gaq.DiscoveryPath: answer(`{"catalogs":[{"cubes":[{"name":"Risk","dimensions":[{"name":"D",
 		"hierarchies":[{"name":"Buyer","levels":[{"name":"City"}]},{"name":"Seller","levels":[{"name":"City"}]}]}]}]}]}`)}}
 	client := s.start(t)
 	resolve := func(cube, level string) error {
-		return client.Resolve(t.Context(), []Query{{Cube: cube, By: []string{level}}})
+		return client.Resolve(t.Context(), []gaq.Query{{Cube: cube, By: []string{level}}})
 	}
 	if err := resolve("Risk", "a@b@c"); err != nil || len(s.calls) > 0 {
 		t.Errorf("a full key: got %v and the calls %q", err, s.calls)
@@ -221,7 +225,7 @@ func TestEveryWayOutStopsThePublisher(t *testing.T) {
 
 func TestCancelledWhileCreating(t *testing.T) {
 	ctx, cancel := context.WithCancelCause(t.Context())
-	s := &scripted{publishers: 1, others: map[string]http.HandlerFunc{CreatePath: func(w http.ResponseWriter, r *http.Request) {
+	s := &scripted{publishers: 1, others: map[string]http.HandlerFunc{gaq.CreatePath: func(w http.ResponseWriter, r *http.Request) {
 		cancel(errEnough)
 		answer(`{"publisherId":"p1"}`)(w, r)
 	}}}
@@ -235,14 +239,14 @@ func TestCancelledWhileCreating(t *testing.T) {
 func TestCancelledWhileCreateHangs(t *testing.T) {
 	t.Parallel()
 	ctx, cancel := context.WithCancelCause(t.Context())
-	s := &scripted{others: map[string]http.HandlerFunc{CreatePath: func(_ http.ResponseWriter, r *http.Request) {
+	s := &scripted{others: map[string]http.HandlerFunc{gaq.CreatePath: func(_ http.ResponseWriter, r *http.Request) {
 		cancel(errEnough)
 		<-r.Context().Done()
 	}}}
-	w, sink := newWatch(simple("one"))
+	w, log := newWatch(simple("one"))
 	err := w.Follow(ctx, s.start(t))
-	if !errors.Is(err, errEnough) || len(sink.warnings) != 1 || !strings.Contains(sink.warnings[0], "may be left running") {
-		t.Errorf("got %v and the warnings %q", err, sink.warnings)
+	if !errors.Is(err, errEnough) || len(log.warnings) != 1 || !strings.Contains(log.warnings[0], "may be left running") {
+		t.Errorf("got %v and the warnings %q", err, log.warnings)
 	}
 }
 
@@ -251,7 +255,7 @@ func TestCancellingDoesNotHideAnEarlierError(t *testing.T) {
 	defer cancel()
 	s := &scripted{
 		subscribes: []http.HandlerFunc{ends(nil)},
-		others:     map[string]http.HandlerFunc{StopPath: func(http.ResponseWriter, *http.Request) { cancel() }},
+		others:     map[string]http.HandlerFunc{gaq.StopPath: func(http.ResponseWriter, *http.Request) { cancel() }},
 	}
 	w, _ := newWatch(simple("one"))
 	wantError(t, w.Follow(ctx, s.start(t)), fault.Protocol, "the server ended the stream")
@@ -261,17 +265,17 @@ func TestStopFollowsAnUnsubscribeThatHangs(t *testing.T) {
 	s := &scripted{
 		subscribes: []http.HandlerFunc{holds(encode(t, refresh("q1", 1)).Bytes())},
 		others: map[string]http.HandlerFunc{
-			UnsubscribePath: func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() },
-			StopPath:        status(http.StatusInternalServerError),
+			gaq.UnsubscribePath: func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() },
+			gaq.StopPath:        status(http.StatusInternalServerError),
 		},
 	}
-	w, sink := newWatch(simple("one"))
-	sink.after = stopAfter(1)
+	w, log := newWatch(simple("one"))
+	log.after = stopAfter(1)
 	if err := w.Follow(t.Context(), s.start(t)); !errors.Is(err, errEnough) {
 		t.Error(err)
 	}
-	if len(sink.warnings) != 1 || !strings.Contains(sink.warnings[0], `the publisher "p1" may still be running`) {
-		t.Errorf("warnings: %q", sink.warnings)
+	if len(log.warnings) != 1 || !strings.Contains(log.warnings[0], `the publisher "p1" may still be running`) {
+		t.Errorf("warnings: %q", log.warnings)
 	}
 }
 
@@ -287,10 +291,10 @@ func TestQueriesOnOneConnectionOrTwo(t *testing.T) {
 		}, func(http.ResponseWriter, *http.Request) { close(second) }},
 	} {
 		s := &scripted{subscribes: subscribes}
-		w, sink := newWatch(simple("first"), simple("second"))
-		sink.after = stopAfter(2)
+		w, log := newWatch(simple("first"), simple("second"))
+		log.after = stopAfter(2)
 		err := w.Follow(t.Context(), s.start(t))
-		if out := sink.out.String(); !errors.Is(err, errEnough) || s.publishers != 1 || !strings.Contains(out, `"second","epoch":1,"op":"upsert","key":{"x":"b"}`) {
+		if out := log.out.String(); !errors.Is(err, errEnough) || s.publishers != 1 || !strings.Contains(out, `"second","epoch":1,"op":"upsert","key":{"x":"b"}`) {
 			t.Errorf("%s: %v, with %d publishers:\n%s", name, err, s.publishers, out)
 		}
 	}
@@ -304,9 +308,9 @@ func TestReconnectResumesFromAFullRefresh(t *testing.T) {
 	s := &scripted{subscribes: []http.HandlerFunc{
 		breaks(append(encode(t, before, half).Bytes(), 0xff, 0xff)), status(http.StatusBadGateway), holds(encode(t, early, after).Bytes()),
 	}}
-	w, sink := newWatch(simple("q1"))
+	w, log := newWatch(simple("q1"))
 	var saved bytes.Buffer
-	w.Reconnect, w.Save, sink.after = true, &saved, stopAfter(2)
+	w.Reconnect, w.Save, log.after = true, &saved, stopAfter(2)
 	if err := w.Follow(t.Context(), s.start(t)); !errors.Is(err, errEnough) {
 		t.Fatal(err)
 	}
@@ -315,7 +319,7 @@ func TestReconnectResumesFromAFullRefresh(t *testing.T) {
 {"query":"q1","epoch":2,"op":"upsert","key":{"x":"new"},"values":{"A":3}}
 {"query":"q1","epoch":2,"op":"commit","rows":2}
 `
-	if out := sink.out.String(); strings.Count(out, `"op":"stale"`) != 2 || !strings.HasSuffix(out, resumed) {
+	if out := log.out.String(); strings.Count(out, `"op":"stale"`) != 2 || !strings.HasSuffix(out, resumed) {
 		t.Errorf("got\n%s", out)
 	}
 	if out, err := replay(&saved, "A"); err != nil || !strings.HasSuffix(out, resumed) {
@@ -330,7 +334,7 @@ func TestReconnectGivesUpOnWhatWillNotMend(t *testing.T) {
 	}{
 		"HTTP 401": {&scripted{subscribes: []http.HandlerFunc{ends(nil), status(http.StatusUnauthorized)}}, fault.Denied},
 		"damaged":  {&scripted{subscribes: []http.HandlerFunc{holds([]byte("not an Arrow stream"))}}, fault.Protocol},
-		"HTTP 503": {&scripted{others: map[string]http.HandlerFunc{CreatePath: status(http.StatusServiceUnavailable)}}, fault.Unavailable},
+		"HTTP 503": {&scripted{others: map[string]http.HandlerFunc{gaq.CreatePath: status(http.StatusServiceUnavailable)}}, fault.Unavailable},
 	} {
 		w, _ := newWatch(simple("one"))
 		w.Reconnect = true

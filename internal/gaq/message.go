@@ -1,5 +1,5 @@
 // Package gaq is a client for Atoti's Continuous GAQ REST API. Watch.Follow and
-// Watch.Replay turn a stream of messages into whole updates, and a View applies them.
+// Watch.Replay turn a stream of messages into whole updates, and a view.View applies them.
 package gaq
 
 import (
@@ -9,6 +9,8 @@ import (
 
 	"peekq/internal/fault"
 	"peekq/internal/gaq/arrowjson"
+	"peekq/internal/human"
+	"peekq/internal/result"
 )
 
 // Keys of a message's schema metadata.
@@ -25,15 +27,15 @@ const (
 
 const majorVersion = "1"
 
-// message is one Arrow stream with its metadata understood.
-type message struct {
+// Message is one Arrow stream with its metadata understood.
+type Message struct {
 	*arrowjson.Table
 	publisherID, queryID string
 	failure              *Failure // if set, nothing below is
 
 	branch      string
 	epoch       int64
-	fullRefresh bool
+	FullRefresh bool
 	half        bool // one of the two streams of its epoch
 }
 
@@ -41,7 +43,7 @@ func violation(format string, args ...any) *fault.Error {
 	return fault.New(fault.Protocol, format, args...)
 }
 
-func readMessage(r *arrowjson.Reader) (*message, error) {
+func readMessage(r *arrowjson.Reader) (*Message, error) {
 	table, err := r.Next()
 	if err != nil {
 		return nil, err
@@ -53,7 +55,7 @@ func readMessage(r *arrowjson.Reader) (*message, error) {
 				WithHint("this server needs a newer peekq")
 		}
 	}
-	m := &message{Table: table, publisherID: meta[keyPublisher], queryID: meta[keyQuery], branch: meta[keyBranch]}
+	m := &Message{Table: table, publisherID: meta[keyPublisher], queryID: meta[keyQuery], branch: meta[keyBranch]}
 	if text, ok := meta[keyError]; ok {
 		m.failure = parseFailure(text)
 		if m.queryID == "" {
@@ -69,7 +71,7 @@ func readMessage(r *arrowjson.Reader) (*message, error) {
 	if err != nil {
 		return nil, err
 	}
-	m.fullRefresh = !delta
+	m.FullRefresh = !delta
 	m.half, err = choice(meta, keyTablesInUpdate, "1", "2")
 	return m, err
 }
@@ -83,14 +85,23 @@ func choice(meta map[string]string, key, usual, other string) (bool, error) {
 	return value == other, nil
 }
 
-func (m *message) carries(measure string) bool {
+func (m *Message) carries(measure string) bool {
 	return slices.ContainsFunc(m.Columns, func(c arrowjson.Column) bool { return c.Name == measure })
 }
 
-func (m *message) String() string {
+func (m *Message) String() string {
 	kind := "delta"
-	if m.fullRefresh {
+	if m.FullRefresh {
 		kind = "full refresh"
 	}
 	return "the " + kind + " of epoch " + strconv.FormatInt(m.epoch, 10)
+}
+
+// ColumnNames lists columns in an error's text.
+func ColumnNames(columns []result.Column) string {
+	names := make([]string, len(columns))
+	for i, column := range columns {
+		names[i] = column.Name
+	}
+	return "[" + human.List(names) + "]"
 }

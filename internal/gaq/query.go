@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"peekq/internal/fault"
+	"peekq/internal/human"
 )
 
 // Query is one subscription. Its levels may be short names until Client.Resolve has seen it.
@@ -53,7 +54,7 @@ func (q *Query) Check() error {
 		seen[measure] = true
 	}
 	if q.Sort != "" && !seen[q.Sort] {
-		return fault.New(fault.Usage, "cannot sort by %q: the measures of %s are %s", q.Sort, q.Name, listOf(q.Measures))
+		return fault.New(fault.Usage, "cannot sort by %q: the measures of %s are %s", q.Sort, q.Name, human.List(q.Measures))
 	}
 	return nil
 }

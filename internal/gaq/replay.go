@@ -45,7 +45,7 @@ func (w *Watch) Replay(ctx context.Context, recording io.Reader) error {
 }
 
 // startsPublisher reports whether m follows a reconnection.
-func (m *message) startsPublisher(current string) bool {
+func (m *Message) startsPublisher(current string) bool {
 	return m.publisherID != current && m.publisherID != ""
 }
 
@@ -69,7 +69,7 @@ func QueriesIn(ctx context.Context, recording io.Reader) (queries []Query, guess
 	for _, q := range found {
 		measures, ok := q.measures()
 		if !ok {
-			return nil, false, fault.New(fault.Usage, "cannot tell the measures from the levels among %s: the recording has no delta", names(q.columns)).
+			return nil, false, fault.New(fault.Usage, "cannot tell the measures from the levels among %s: the recording has no delta", ColumnNames(q.columns)).
 				WithHint("name the measures with --measure, or give the -f file that it was saved with")
 		}
 		queries = append(queries, Query{Name: q.id, Measures: measures})
@@ -108,8 +108,8 @@ func survey(ctx context.Context, recording io.Reader) ([]*recorded, error) {
 	return nil, context.Cause(ctx)
 }
 
-func (q *recorded) note(m *message) {
-	telling := !m.fullRefresh && slices.ContainsFunc(m.Columns, func(c arrowjson.Column) bool { return c.Delta })
+func (q *recorded) note(m *Message) {
+	telling := !m.FullRefresh && slices.ContainsFunc(m.Columns, func(c arrowjson.Column) bool { return c.Delta })
 	q.deltas = q.deltas || telling
 	for _, column := range m.Columns {
 		level, known := q.isLevel[column.Name]

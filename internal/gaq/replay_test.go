@@ -1,4 +1,4 @@
-package gaq
+package gaq_test
 
 import (
 	"bytes"
@@ -15,6 +15,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"peekq/internal/fault"
+	"peekq/internal/gaq"
+	"peekq/internal/gaq/view"
+	"peekq/internal/watch"
 )
 
 const fixtures = "../../testdata/gaq"
@@ -28,41 +31,41 @@ func fixture(t testing.TB, name string) []byte {
 	return data
 }
 
-// logSink applies updates and keeps their change log.
-type logSink struct {
-	queries  []Query
-	views    []*View
+// logListener applies updates and keeps their change log.
+type logListener struct {
+	queries  []gaq.Query
+	views    []*view.View
 	out      strings.Builder
 	warnings []string
-	after    func(*View) error // each update
+	after    func(*view.View) error // each update
 }
 
-func newWatch(queries ...Query) (*Watch, *logSink) {
-	s := &logSink{queries: queries, after: func(*View) error { return nil }}
+func newWatch(queries ...gaq.Query) (*gaq.Watch, *logListener) {
+	s := &logListener{queries: queries, after: func(*view.View) error { return nil }}
 	for _, q := range queries {
-		s.views = append(s.views, NewView(q.Measures))
+		s.views = append(s.views, view.New(q.Measures))
 	}
-	return &Watch{Queries: queries, Sink: s, Warn: func(err error) { s.warnings = append(s.warnings, err.Error()) }}, s
+	return &gaq.Watch{Queries: queries, Listener: s, Warn: func(err error) { s.warnings = append(s.warnings, err.Error()) }}, s
 }
 
-func (s *logSink) Update(query int, u *Update) error {
+func (s *logListener) Update(query int, u *gaq.Update) error {
 	if err := s.views[query].Apply(u); err != nil {
 		return err
 	}
-	if err := NewChangeLog(&s.out).Epoch(s.queries[query].Name, s.views[query]); err != nil {
+	if err := watch.NewChangeLog(&s.out).Epoch(s.queries[query].Name, s.views[query]); err != nil {
 		return err
 	}
 	return s.after(s.views[query])
 }
 
-func (s *logSink) Stale(query int, reason error) error {
-	return NewChangeLog(&s.out).Stale(s.queries[query].Name, reason)
+func (s *logListener) Stale(query int, reason error) error {
+	return watch.NewChangeLog(&s.out).Stale(s.queries[query].Name, reason)
 }
 
 func replay(recording io.Reader, measures ...string) (string, error) {
-	w, sink := newWatch(Query{Name: "q1", Measures: measures})
+	w, log := newWatch(gaq.Query{Name: "q1", Measures: measures})
 	err := w.Replay(context.Background(), recording)
-	return sink.out.String(), err
+	return log.out.String(), err
 }
 
 func wantError(t *testing.T, err error, kind fault.Kind, text string) {
@@ -79,16 +82,16 @@ func TestStreamsFromPyarrow(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			recording := fixture(t, name+".arrows")
-			queries, guessed, err := QueriesIn(t.Context(), bytes.NewReader(recording))
+			queries, guessed, err := gaq.QueriesIn(t.Context(), bytes.NewReader(recording))
 			if err != nil || guessed != (name == "old-server") {
 				t.Fatalf("guessed %v, error %v", guessed, err)
 			}
-			w, sink := newWatch(queries...)
+			w, log := newWatch(queries...)
 			w.KeepGoing = true
 			if err := w.Replay(t.Context(), iotest.OneByteReader(bytes.NewReader(recording))); err != nil {
 				t.Fatal(err)
 			}
-			if diff := cmp.Diff(string(fixture(t, golden+".jsonl")), sink.out.String()); diff != "" {
+			if diff := cmp.Diff(string(fixture(t, golden+".jsonl")), log.out.String()); diff != "" {
 				t.Error(diff)
 			}
 		})
@@ -150,34 +153,19 @@ func TestFailureEndsTheWatch(t *testing.T) {
 	}
 }
 
-func TestFailureTexts(t *testing.T) {
-	const head = "FailureEvent[streamId=p, queryId=q, id=1, type=T, message="
-	for text, want := range map[string]string{
-		head + "a, b=[c], cause=null]":                   "T: a, b=[c]",
-		head + "x, cause=y, cause=null]":                 "T: x, cause=y",
-		head + "a, cause=" + head + "b\nc, cause=null]]": "T: a; caused by T: b\nc",
-		head + "cut": head + "cut",
-		"":           "the server gave no reason",
-	} {
-		if got := parseFailure(text).Error(); got != want {
-			t.Errorf("%q: got %q, want %q", text, got, want)
-		}
-	}
-}
-
 func FuzzReplay(f *testing.F) {
 	for _, name := range []string{"history", "history-lz4", "history-zstd", "types", "keys", "failure"} {
 		f.Add(fixture(f, name+".arrows"))
 	}
 	f.Fuzz(func(t *testing.T, recording []byte) {
-		queries, _, err := QueriesIn(t.Context(), bytes.NewReader(recording))
+		queries, _, err := gaq.QueriesIn(t.Context(), bytes.NewReader(recording))
 		if err != nil {
-			queries = []Query{{Measures: []string{"Amount"}}}
+			queries = []gaq.Query{{Measures: []string{"Amount"}}}
 		}
-		w, sink := newWatch(queries...)
+		w, log := newWatch(queries...)
 		w.KeepGoing = true
-		sink.after = func(v *View) error {
-			if diff := cmp.Diff(v.Sorted(), append([]RowID{}, v.Top(v.Len())...)); diff != "" {
+		log.after = func(v *view.View) error {
+			if diff := cmp.Diff(v.Sorted(), append([]view.RowID{}, v.Top(v.Len())...)); diff != "" {
 				t.Fatal(diff)
 			}
 			return nil
@@ -186,7 +174,7 @@ func FuzzReplay(f *testing.F) {
 		if kind := fault.KindOf(err); err != nil && kind != fault.Protocol && kind != fault.Usage {
 			t.Fatalf("kind %d: %v", kind, err)
 		}
-		for line := range strings.Lines(sink.out.String()) {
+		for line := range strings.Lines(log.out.String()) {
 			if !jsontext.Value(line).IsValid() {
 				t.Fatalf("not JSON: %s", line)
 			}

@@ -8,19 +8,19 @@ import (
 	"peekq/internal/fault"
 )
 
-// Watch follows queries, from a server or a recording, and tells a Sink.
+// Watch follows queries, from a server or a recording, and tells a Listener.
 type Watch struct {
 	Queries   []Query
-	Sink      Sink
+	Listener  Listener
 	KeepGoing bool        // a failure event is a warning rather than the end
 	Reconnect bool        // and so is a lost stream
 	Save      io.Writer   // if set, gets each message as it came
 	Warn      func(error) // reports what does not end the watch
 }
 
-// Sink receives what happens to each query, by its index, one call at a time.
+// Listener receives what happens to each query, by its index, one call at a time.
 // An error from it ends the watch, and is what the watch returns.
-type Sink interface {
+type Listener interface {
 	Update(query int, u *Update) error
 	// Stale says that the view may be behind until the next Update.
 	Stale(query int, reason error) error
@@ -56,7 +56,7 @@ func (r *router) nextQuery() (int, bool) {
 }
 
 // queryOf returns the index of m's query, or -1.
-func (r *router) queryOf(m *message) int {
+func (r *router) queryOf(m *Message) int {
 	if i := slices.Index(r.ids, m.queryID); i >= 0 && m.queryID != "" {
 		return i
 	}
@@ -68,7 +68,7 @@ func (r *router) queryOf(m *message) int {
 	return latest
 }
 
-func (r *router) route(m *message) error {
+func (r *router) route(m *Message) error {
 	query := r.queryOf(m)
 	switch {
 	case m.failure != nil && query < 0:
@@ -88,7 +88,7 @@ func (r *router) route(m *message) error {
 		return err
 	}
 	r.updated = true
-	return r.Sink.Update(query, update)
+	return r.Listener.Update(query, update)
 }
 
 // fail handles a failure event for the queries in [from, to).
@@ -105,7 +105,7 @@ func (r *router) fail(failure error, from, to int) error {
 func (w *Watch) markStale(reason error, from, to int) error {
 	w.Warn(reason)
 	for i := from; i < to; i++ {
-		if err := w.Sink.Stale(i, reason); err != nil {
+		if err := w.Listener.Stale(i, reason); err != nil {
 			return err
 		}
 	}

@@ -35,7 +35,7 @@ func (t *Table) Row(row Row) error {
 	}
 	last := len(t.chunks) - 1
 	if last < 0 || t.used+most > len(t.chunks[last]) {
-		t.chunks, t.used = append(t.chunks, make([]byte, max(most, min(2*t.used, largestChunk), 4<<10))), 0
+		t.chunks, t.used = append(t.chunks, make([]byte, max(most, min(2*t.used, largestChunk)))), 0
 		last++
 	}
 	t.starts = append(t.starts, place{uint32(last), uint32(t.used)})
@@ -88,17 +88,29 @@ func (r *tableRows) Next() bool {
 // Pack appends row's cells, each behind its length.
 func Pack(dst []byte, row Row) []byte {
 	for _, cell := range row {
-		dst = append(binary.AppendUvarint(dst, uint64(len(cell))), cell...)
+		dst = PackCell(dst, cell)
 	}
 	return dst
+}
+
+// PackCell appends one cell as Pack does.
+func PackCell(dst []byte, cell Cell) []byte {
+	return append(binary.AppendUvarint(dst, uint64(len(cell))), cell...)
 }
 
 // Unpack appends the first n cells of what Pack wrote. They are slices of packed.
 func Unpack(dst Row, packed []byte, n int) Row {
 	for range n {
-		length, start := binary.Uvarint(packed)
-		end := start + int(length)
-		dst, packed = append(dst, packed[start:end:end]), packed[end:]
+		var cell Cell
+		cell, packed = CutCell(packed)
+		dst = append(dst, cell)
 	}
 	return dst
+}
+
+// CutCell returns the first cell of what Pack wrote, and the rest.
+func CutCell(packed []byte) (Cell, []byte) {
+	length, start := binary.Uvarint(packed)
+	end := start + int(length)
+	return packed[start:end:end], packed[end:]
 }

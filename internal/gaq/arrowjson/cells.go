@@ -1,37 +1,15 @@
 package arrowjson
 
 import (
-	"bytes"
-
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"peekq/internal/result"
 )
 
-// Cells is a run of cells packed into one slice, each followed by a zero byte,
-// which JSON text never holds. A cell is JSON text, empty for no value, or
-// the mark that IsUnchanged finds.
-type Cells []byte
-
-const terminator, unchanged = 0, 1
-
-// Append adds a cell.
-func (c Cells) Append(cell result.Cell) Cells { return append(append(c, cell...), terminator) }
-
-// Cut returns the first cell and the others.
-func (c Cells) Cut() (result.Cell, Cells) {
-	end := bytes.IndexByte(c, terminator)
-	return result.Cell(c[:end]), c[end+1:]
-}
-
-// Split fills row with the first cells, which stay part of c, and returns the others.
-func (c Cells) Split(row result.Row) Cells {
-	for i := range row {
-		row[i], c = c.Cut()
-	}
-	return c
-}
+// unchanged is the only byte of a delta's cell that leaves the current value alone.
+// An empty cell removes the value, and any other is JSON text.
+const unchanged = 1
 
 // IsUnchanged reports whether a cell of a delta column leaves the current value alone.
 func IsUnchanged(cell result.Cell) bool { return len(cell) == 1 && cell[0] == unchanged }

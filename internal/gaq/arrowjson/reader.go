@@ -5,10 +5,8 @@ package arrowjson
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"io"
-	"iter"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -28,39 +26,15 @@ type Column struct {
 type Table struct {
 	Metadata map[string]string
 	Columns  []Column
-	Len      int
-
-	chunks []Cells // whole rows; in pieces, so that growing copies nothing
-	size   int
-}
-
-const chunkSize = 256 << 10
-
-// Rows yields the rows in groups of at most n. The slices are reused; the cells last as long as t.
-func (t *Table) Rows(n int) iter.Seq[[]result.Row] {
-	return func(yield func([]result.Row) bool) {
-		group := make([]result.Row, min(n, t.Len))
-		for i := range group {
-			group[i] = make(result.Row, len(t.Columns))
-		}
-		for _, chunk := range t.chunks {
-			for len(chunk) > 0 {
-				size := 0
-				for ; size < len(group) && len(chunk) > 0; size++ {
-					chunk = chunk.Split(group[size])
-				}
-				if !yield(group[:size]) {
-					return
-				}
-			}
-		}
-	}
+	Rows     result.Table
+	size     int // of Rows, as text
 }
 
 // Reader reads one stream after another.
 type Reader struct {
-	frames     frames
-	row, chunk Cells
+	frames frames
+	text   []byte     // of the current row
+	row    result.Row // cells of text
 }
 
 // NewReader reads from src. If tee is not nil it gets exactly the bytes that
@@ -103,7 +77,6 @@ func (r *Reader) Next() (t *Table, err error) {
 	if err := stream.Err(); err != nil || r.frames.err != nil {
 		return nil, cmp.Or(r.frames.err, damaged("%v", err))
 	}
-	r.endChunk(t)
 	return t, nil
 }
 
@@ -120,13 +93,14 @@ func newTable(schema *arrow.Schema) (*Table, error) {
 			return nil, unsupported(field.Name, dataType.String())
 		}
 		t.Columns[i] = Column{Column: result.Column{Name: field.Name, Type: id}, Delta: delta}
+		t.Rows.Columns = append(t.Rows.Columns, t.Columns[i].Column)
 	}
 	return t, nil
 }
 
 func (r *Reader) addBatch(t *Table, batch arrow.RecordBatch) error {
 	rows := int(batch.NumRows())
-	if t.Len += rows; t.Len > MaxRows {
+	if t.Rows.Len()+rows > MaxRows {
 		return overLimit("it has more than the limit of %d rows", MaxRows)
 	}
 	columns := make([]appender, batch.NumCols())
@@ -142,18 +116,19 @@ func (r *Reader) addBatch(t *Table, batch arrow.RecordBatch) error {
 		columns[i] = cellAppender(a)
 	}
 	for i := range rows {
-		row := r.row[:0]
+		text, row := r.text[:0], r.row[:0]
 		for _, appendCell := range columns {
-			if row = append(appendCell(row, i), terminator); len(row) > MaxRowBytes {
+			start := len(text)
+			if text = appendCell(text, i); len(text) > MaxRowBytes {
 				panic(errLongRow)
 			}
+			row = append(row, text[start:])
 		}
-		if t.size += len(row); t.size > MaxBytes {
+		if t.size += len(text) + len(row); t.size > MaxBytes {
 			return overLimit("it is over the limit of %d MiB as text", MaxBytes>>20)
 		}
-		if r.row, r.chunk = row, append(r.chunk, row...); len(r.chunk) >= chunkSize {
-			r.endChunk(t)
-		}
+		r.text, r.row = text, row
+		_ = t.Rows.Row(row) // memory does not fail
 	}
 	return nil
 }
@@ -171,9 +146,4 @@ func completeNulls(data *array.Data) {
 			completeNulls(child.(*array.Data))
 		}
 	}
-}
-
-func (r *Reader) endChunk(t *Table) {
-	t.chunks = append(t.chunks, bytes.Clone(r.chunk))
-	r.chunk = r.chunk[:0]
 }

@@ -40,8 +40,8 @@ func readAll(t *testing.T, input []byte) error {
 			}
 			return err
 		}
-		for rows := range table.Rows(1) {
-			for i, cell := range rows[0] {
+		for _, row := range table.Rows.All() {
+			for i, cell := range row {
 				if state := len(cell) == 0 || IsUnchanged(cell); state && !table.Columns[i].Delta || !state && !jsontext.Value(cell).IsValid() {
 					t.Fatalf("not a cell: %q", cell)
 				}

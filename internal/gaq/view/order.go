@@ -1,4 +1,4 @@
-package gaq
+package view
 
 import (
 	"cmp"
@@ -159,8 +159,8 @@ func (o *order) compare(a, b entry) int {
 	}
 	for p, q := x.key(), y.key(); len(p) > 0; {
 		var first, second result.Cell
-		first, p = p.Cut()
-		second, q = q.Cut()
+		first, p = result.CutCell(p)
+		second, q = result.CutCell(q)
 		if c := compareCells(first, second); c != 0 {
 			return c
 		}
@@ -168,9 +168,9 @@ func (o *order) compare(a, b entry) int {
 	return int(a.id - b.id) // 1.0 and 1.00 are equal, yet different keys
 }
 
-func cellAt(cells arrowjson.Cells, i int) (cell result.Cell) {
+func cellAt(cells []byte, i int) (cell result.Cell) {
 	for range i + 1 {
-		cell, cells = cells.Cut()
+		cell, cells = result.CutCell(cells)
 	}
 	return cell
 }

@@ -1,20 +1,18 @@
-package gaq
+package view
 
 import (
 	"bytes"
 	"hash/maphash"
 	"math/bits"
 	"slices"
-
-	"peekq/internal/gaq/arrowjson"
 )
 
 // RowID names a row of a view while it exists. IDs are small, and are reused.
 type RowID = int32
 
-// row is a view's row: one allocation, holding its key's cells and then one cell per measure.
+// row is a view's row: one allocation, packed with its key's cells and then one cell for each measure.
 type row struct {
-	text    arrowjson.Cells // nil in a free slot
+	text    []byte // nil in a free slot
 	keySize int32
 	hash    uint32
 	next    RowID // in its bucket, or in the free list
@@ -23,8 +21,8 @@ type row struct {
 	carried bool // the current full refresh has it
 }
 
-func (r *row) key() arrowjson.Cells    { return r.text[:r.keySize] }
-func (r *row) values() arrowjson.Cells { return r.text[r.keySize:] }
+func (r *row) key() []byte    { return r.text[:r.keySize] }
+func (r *row) values() []byte { return r.text[r.keySize:] }
 
 // rowSet is a chained hash table whose slots are reused, so its memory stays
 // flat while keys come and go. A Go map would add a second copy or header of
@@ -44,7 +42,7 @@ func newRowSet() rowSet {
 
 func (s *rowSet) bucket(hash uint32) *RowID { return &s.buckets[int(hash)&(len(s.buckets)-1)] }
 
-func (s *rowSet) hash(key arrowjson.Cells) uint32 { return uint32(maphash.Bytes(s.seed, key)) }
+func (s *rowSet) hash(key []byte) uint32 { return uint32(maphash.Bytes(s.seed, key)) }
 
 // groupSize is how many rows are looked up together.
 const groupSize = 32
@@ -69,7 +67,7 @@ func (s *rowSet) warm(hashes []uint32) {
 }
 
 // find returns the row with that key, or 0.
-func (s *rowSet) find(key arrowjson.Cells, hash uint32) RowID {
+func (s *rowSet) find(key []byte, hash uint32) RowID {
 	id := *s.bucket(hash)
 	for id != 0 && (s.slots[id].hash != hash || !bytes.Equal(s.slots[id].key(), key)) {
 		id = s.slots[id].next

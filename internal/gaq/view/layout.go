@@ -1,10 +1,11 @@
-package gaq
+package view
 
 import (
 	"slices"
 	"strconv"
-	"strings"
 
+	"peekq/internal/fault"
+	"peekq/internal/gaq"
 	"peekq/internal/result"
 )
 
@@ -19,7 +20,7 @@ const notCarried = -1
 // layoutOf matches m's columns to the view's by name. A column that the query
 // names as a measure is one, and any other is a level. The first message with
 // rows settles the levels; a message without rows may leave them out.
-func (v *View) layoutOf(m *message) (layout, error) {
+func (v *View) layoutOf(m *gaq.Message) (layout, error) {
 	l := layout{measures: slices.Repeat([]int{notCarried}, len(v.Measures))}
 	var levels []result.Column
 	columnOf := map[string]int{} // by level
@@ -28,7 +29,7 @@ func (v *View) layoutOf(m *message) (layout, error) {
 		measure, isMeasure := v.measureAt[column.Name]
 		switch {
 		case !isMeasure && column.Delta:
-			return l, violation("%v has the measure %q, which the query does not name", m, column.Name)
+			return l, fault.New(fault.Protocol, "%v has the measure %q, which the query does not name", m, column.Name)
 		case !isMeasure:
 			// Levels of two hierarchies may share a short name, but members of a JSON object may not.
 			for name := column.Name; repeats[column.Name] > 0; {
@@ -38,26 +39,26 @@ func (v *View) layoutOf(m *message) (layout, error) {
 			repeats[column.Name], columnOf[column.Name] = 1, i
 			levels = append(levels, column.Column)
 		case l.measures[measure] != notCarried:
-			return l, violation("%v has the measure %q twice", m, column.Name)
-		case column.Delta && m.fullRefresh:
-			return l, violation("%v: want a flat column for the measure %q, got a struct", m, column.Name)
-		case !column.Delta && !m.fullRefresh && m.Len > 0:
-			return l, violation("%v: want a struct of value and is_removed for the measure %q, got a flat column", m, column.Name)
+			return l, fault.New(fault.Protocol, "%v has the measure %q twice", m, column.Name)
+		case column.Delta && m.FullRefresh:
+			return l, fault.New(fault.Protocol, "%v: want a flat column for the measure %q, got a struct", m, column.Name)
+		case !column.Delta && !m.FullRefresh && m.Rows.Len() > 0:
+			return l, fault.New(fault.Protocol, "%v: want a struct of value and is_removed for the measure %q, got a flat column", m, column.Name)
 		default:
 			l.measures[measure] = i
-			if m.Len > 0 || !v.settled {
+			if m.Rows.Len() > 0 || !v.settled {
 				v.Measures[measure].Type = column.Type
 			}
 		}
 	}
-	if !v.settled && (m.Len > 0 || len(levels) > 0) {
-		v.Levels, v.settled = levels, m.Len > 0
+	if !v.settled && (m.Rows.Len() > 0 || len(levels) > 0) {
+		v.Levels, v.settled = levels, m.Rows.Len() > 0
 	}
-	if m.Len == 0 {
+	if m.Rows.Len() == 0 {
 		return l, nil
 	}
 	if len(levels) == len(m.Columns) {
-		return l, violation("%v: want a column for one of the measures %s, got %s", m, names(v.Measures), names(levels))
+		return l, fault.New(fault.Protocol, "%v: want a column for one of the measures %s, got %s", m, gaq.ColumnNames(v.Measures), gaq.ColumnNames(levels))
 	}
 	for _, level := range v.Levels {
 		if i, ok := columnOf[level.Name]; ok {
@@ -65,24 +66,7 @@ func (v *View) layoutOf(m *message) (layout, error) {
 		}
 	}
 	if len(l.levels) != len(v.Levels) || len(levels) != len(v.Levels) {
-		return l, violation("%v: want the levels %s, got %s", m, names(v.Levels), names(levels))
+		return l, fault.New(fault.Protocol, "%v: want the levels %s, got %s", m, gaq.ColumnNames(v.Levels), gaq.ColumnNames(levels))
 	}
 	return l, nil
-}
-
-func names(columns []result.Column) string {
-	list := make([]string, len(columns))
-	for i, column := range columns {
-		list[i] = column.Name
-	}
-	return "[" + listOf(list) + "]"
-}
-
-// listOf joins as many names as a message has room for.
-func listOf(names []string) string {
-	const most = 40
-	if len(names) > most {
-		return strings.Join(names[:most], ", ") + " and " + strconv.Itoa(len(names)-most) + " more"
-	}
-	return strings.Join(names, ", ")
 }

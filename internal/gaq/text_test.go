@@ -20,3 +20,18 @@ func FuzzText(f *testing.F) {
 		}
 	})
 }
+
+func TestFailureTexts(t *testing.T) {
+	const head = "FailureEvent[streamId=p, queryId=q, id=1, type=T, message="
+	for text, want := range map[string]string{
+		head + "a, b=[c], cause=null]":                   "T: a, b=[c]",
+		head + "x, cause=y, cause=null]":                 "T: x, cause=y",
+		head + "a, cause=" + head + "b\nc, cause=null]]": "T: a; caused by T: b\nc",
+		head + "cut": head + "cut",
+		"":           "the server gave no reason",
+	} {
+		if got := parseFailure(text).Error(); got != want {
+			t.Errorf("%q: got %q, want %q", text, got, want)
+		}
+	}
+}

@@ -1,4 +1,4 @@
-package gaq
+package gaq_test
 
 import (
 	"bytes"
@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"math/big"
 	"math/rand/v2"
 	"runtime"
 	"slices"
@@ -19,7 +18,9 @@ import (
 	gocmp "github.com/google/go-cmp/cmp"
 
 	"peekq/internal/fault"
+	"peekq/internal/gaq"
 	"peekq/internal/gaq/gaqwrite"
+	"peekq/internal/gaq/view"
 	"peekq/internal/result"
 )
 
@@ -93,7 +94,7 @@ func TestViewAgreesWithModel(t *testing.T) {
 	for seed := range uint64(60) {
 		r := rand.New(rand.NewPCG(seed, 0))
 		measures := []string{"A", "B", "C"}
-		w, sink := newWatch(Query{Measures: slices.Clone(measures)})
+		w, log := newWatch(gaq.Query{Measures: slices.Clone(measures)})
 		var history []gaqwrite.Message
 		var epochs [][]gaqwrite.Message
 		for epoch := range int64(25) {
@@ -109,14 +110,14 @@ func TestViewAgreesWithModel(t *testing.T) {
 
 		want, mirror := model{}, model{}
 		if seed%2 == 0 {
-			sink.views[0].SortBy("B")
+			log.views[0].SortBy("B")
 		}
-		sink.after = func(v *View) error {
+		log.after = func(v *view.View) error {
 			for _, m := range epochs[v.Epoch] {
 				want.apply(m)
 			}
-			mirror.follow(t, sink.out.String())
-			sink.out.Reset()
+			mirror.follow(t, log.out.String())
+			log.out.Reset()
 			if diff := gocmp.Diff(want, mirror); diff != "" {
 				t.Fatalf("seed %d, epoch %d: %s", seed, v.Epoch, diff)
 			}
@@ -127,8 +128,8 @@ func TestViewAgreesWithModel(t *testing.T) {
 			}
 			return nil
 		}
-		if err := w.Replay(t.Context(), encode(t, history...)); err != nil || sink.views[0].Epoch != 24 {
-			t.Fatalf("seed %d: ended at epoch %d: %v", seed, sink.views[0].Epoch, err)
+		if err := w.Replay(t.Context(), encode(t, history...)); err != nil || log.views[0].Epoch != 24 {
+			t.Fatalf("seed %d: ended at epoch %d: %v", seed, log.views[0].Epoch, err)
 		}
 	}
 }
@@ -182,7 +183,7 @@ func (m model) sorted(byB bool) [][2]any {
 	})...)
 }
 
-func keysOf(t *testing.T, v *View, ids []RowID) [][2]any {
+func keysOf(t *testing.T, v *view.View, ids []view.RowID) [][2]any {
 	keys, row := make([][2]any, len(ids)), make(result.Row, len(v.Columns()))
 	for i, id := range ids {
 		v.Row(id, row)
@@ -191,19 +192,6 @@ func keysOf(t *testing.T, v *View, ids []RowID) [][2]any {
 		}
 	}
 	return keys
-}
-
-func TestNumbersCompareExactly(t *testing.T) {
-	numbers := strings.Fields("-1e+21 -100 -99.5 -99 -0.5 0 1e-7 0.05 0.5 9 9.25 10 9007199254740992 9007199254740993 1e+21")
-	for _, a := range numbers {
-		for _, b := range numbers {
-			x, _ := new(big.Rat).SetString(a)
-			y, _ := new(big.Rat).SetString(b)
-			if got := cmp.Compare(compareCells(result.Cell(a), result.Cell(b)), 0); got != x.Cmp(y) {
-				t.Errorf("%s against %s: got %d", a, b, got)
-			}
-		}
-	}
 }
 
 func TestBrokenRules(t *testing.T) {
@@ -270,10 +258,10 @@ func TestMemoryIsFlatWhileKeysComeAndGo(t *testing.T) {
 		}
 		_ = writer.Close()
 	}()
-	w, sink := newWatch(Query{Measures: []string{"A"}})
+	w, log := newWatch(gaq.Query{Measures: []string{"A"}})
 	var heap []int64
-	sink.after = func(v *View) error {
-		sink.out.Reset()
+	log.after = func(v *view.View) error {
+		log.out.Reset()
 		if v.Top(10); v.Epoch == 10 || v.Epoch == epochs-1 {
 			var stats runtime.MemStats
 			runtime.GC()
@@ -304,13 +292,13 @@ func TestDeltaBeforeAnyFullRefresh(t *testing.T) {
 		"with rows":                {[]gaqwrite.Message{message(1, true, a, []any{"d", 5.0}), message(2, true, b, []any{"d", 5.0}), whole}, 1},
 		"and a refresh of another": {[]gaqwrite.Message{message(1, true, a, []any{"d", 5.0}), message(2, false, b, []any{"d", 5.0}), whole}, 1},
 	} {
-		w, sink := newWatch(Query{Name: "q1", Measures: both})
+		w, log := newWatch(gaq.Query{Name: "q1", Measures: both})
 		err := w.Replay(t.Context(), encode(t, c.messages...))
 		const want = `{"query":"q1","epoch":9,"op":"upsert","key":{"x":"k"},"values":{"A":1,"B":2}}
 {"query":"q1","epoch":9,"op":"commit","rows":1}
 `
-		if err != nil || sink.out.String() != want || len(sink.warnings) != c.warnings {
-			t.Errorf("%s: %v, the warnings %q and\n%s", name, err, sink.warnings, &sink.out)
+		if err != nil || log.out.String() != want || len(log.warnings) != c.warnings {
+			t.Errorf("%s: %v, the warnings %q and\n%s", name, err, log.warnings, &log.out)
 		}
 	}
 }

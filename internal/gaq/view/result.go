@@ -1,21 +1,16 @@
-package gaq
+package view
 
 import (
 	"slices"
 
+	"peekq/internal/gaq"
 	"peekq/internal/result"
 )
-
-// ResultWriter takes an ordinary result.
-type ResultWriter interface {
-	Begin([]result.Column) error
-	Row(result.Row) error
-}
 
 // WriteResult writes the queries' views as one result, levels first, with null
 // where there is no cell. Several queries share the columns that have the same
 // name, after one that names each row's query.
-func WriteResult(out ResultWriter, queries []Query, views []*View) error {
+func WriteResult(out result.Writer, queries []gaq.Query, views []*View) error {
 	var columns []result.Column
 	placeOf := map[string]int{}
 	add := func(more []result.Column) {

@@ -1,18 +1,21 @@
-package gaq
+// Package view holds the current result of a Continuous GAQ query, and says what each update changed.
+package view
 
 import (
 	"bytes"
 	"iter"
 	"slices"
 
+	"peekq/internal/fault"
+	"peekq/internal/gaq"
 	"peekq/internal/gaq/arrowjson"
 	"peekq/internal/result"
 )
 
 // The limits on a view, which deltas could otherwise grow without end.
 const (
-	MaxViewRows  = arrowjson.MaxRows
-	MaxViewBytes = 1 << 30 // as JSON text
+	MaxRows  = arrowjson.MaxRows
+	MaxBytes = 1 << 30 // as JSON text
 )
 
 // View is the current result of one query. In the rows that it hands out, a
@@ -29,26 +32,28 @@ type View struct {
 	len, size int
 	order     order
 
-	touched []touch         // the rows that the last update changed
-	before  arrowjson.Cells // the values that they had, one after another
-	blank   arrowjson.Cells // the values of a row without cells
+	touched []touch // the rows that the last update changed
+	before  []byte  // the values that they had, one after another
+	blank   []byte  // the values of a row without cells
 
-	keys, values arrowjson.Cells // scratch
+	// Scratch space.
+	group        [groupSize]result.Row
+	keys, values []byte
 }
 
 type touch struct {
-	id      RowID
-	existed bool
+	id         RowID
+	beforeSize int32 // of its part of View.before; 0 for a new row
 }
 
-// NewView returns an empty view for a query with the given measures.
-func NewView(measures []string) *View {
+// New returns an empty view for a query with the given measures.
+func New(measures []string) *View {
 	v := &View{measureAt: make(map[string]int, len(measures)), rows: newRowSet()}
 	v.order = order{rows: &v.rows, measure: byKey}
 	for i, name := range measures {
 		v.Measures = append(v.Measures, result.Column{Name: name, Type: result.Float8})
 		v.measureAt[name] = i
-		v.blank = v.blank.Append(nil)
+		v.blank = result.PackCell(v.blank, nil)
 	}
 	return v
 }
@@ -60,29 +65,29 @@ func (v *View) Len() int { return v.len }
 func (v *View) Columns() []result.Column { return slices.Concat(v.Levels, v.Measures) }
 
 // Row fills dst, which has one place for each of Columns. The cells are valid until the next Apply.
-func (v *View) Row(id RowID, dst result.Row) { v.rows.slots[id].text.Split(dst) }
+func (v *View) Row(id RowID, dst result.Row) { result.Unpack(dst[:0], v.rows.slots[id].text, len(dst)) }
 
 // Apply brings the view to u's epoch, at a cost that for a delta depends on the
 // delta alone. An update that does not fit the view's columns changes no row.
-func (v *View) Apply(u *Update) error {
-	layouts := make([]layout, len(u.messages))
-	for i, m := range u.messages {
+func (v *View) Apply(u *gaq.Update) error {
+	layouts := make([]layout, len(u.Messages))
+	for i, m := range u.Messages {
 		var err error
 		if layouts[i], err = v.layoutOf(m); err != nil {
 			return err
 		}
 	}
 	v.forgetChanges()
-	if u.first {
+	if u.First {
 		v.clearOthers(layout{measures: make([]int, len(v.Measures))})
 	}
-	for i, m := range u.messages {
+	for i, m := range u.Messages {
 		v.applyMessage(m, layouts[i])
 	}
 	v.Epoch, v.Branch = u.Epoch, u.Branch
-	if v.len > MaxViewRows || v.size > MaxViewBytes {
-		return violation("the view has %d rows and %d bytes of text, over the limit of %d rows or %d MiB",
-			v.len, v.size, MaxViewRows, MaxViewBytes>>20).WithHint("ask for fewer rows or measures")
+	if v.len > MaxRows || v.size > MaxBytes {
+		return fault.New(fault.Protocol, "the view has %d rows and %d bytes of text, over the limit of %d rows or %d MiB",
+			v.len, v.size, MaxRows, MaxBytes>>20).WithHint("ask for fewer rows or measures")
 	}
 	return nil
 }
@@ -98,21 +103,23 @@ func (v *View) forgetChanges() {
 	v.touched, v.before = v.touched[:0], v.before[:0]
 }
 
-func (v *View) isBlank(values arrowjson.Cells) bool { return len(values) == len(v.blank) }
+func (v *View) isBlank(values []byte) bool { return len(values) == len(v.blank) }
 
-func (v *View) applyMessage(m *message, l layout) {
-	if m.fullRefresh {
-		v.rows.reserve(m.Len)
-		v.touched = slices.Grow(v.touched, m.Len)
+func (v *View) applyMessage(m *gaq.Message, l layout) {
+	if m.FullRefresh {
+		v.rows.reserve(m.Rows.Len())
+		v.touched = slices.Grow(v.touched, m.Rows.Len())
 	}
 	var hashes [groupSize]uint32
-	var keys [groupSize]arrowjson.Cells
-	for group := range m.Rows(groupSize) {
+	var keys [groupSize][]byte
+	for first := 0; first < m.Rows.Len(); first += groupSize {
+		group := v.group[:min(groupSize, m.Rows.Len()-first)]
 		v.keys = v.keys[:0]
-		for i, cells := range group {
+		for i := range group {
+			group[i] = m.Rows.At(first+i, group[i])
 			start := len(v.keys)
 			for _, column := range l.levels {
-				v.keys = v.keys.Append(cells[column])
+				v.keys = result.PackCell(v.keys, group[i][column])
 			}
 			keys[i] = v.keys[start:]
 			hashes[i] = v.rows.hash(keys[i])
@@ -120,27 +127,27 @@ func (v *View) applyMessage(m *message, l layout) {
 		v.rows.warm(hashes[:len(group)])
 		for i, cells := range group {
 			if id := v.applyRow(keys[i], hashes[i], cells, l); id != 0 {
-				v.rows.slots[id].carried = m.fullRefresh
+				v.rows.slots[id].carried = m.FullRefresh
 			}
 		}
 	}
-	if m.fullRefresh {
+	if m.FullRefresh {
 		v.clearOthers(l)
 	}
 }
 
 // applyRow returns the row with that key, or 0 if there neither was nor is one.
-func (v *View) applyRow(key arrowjson.Cells, hash uint32, cells result.Row, l layout) RowID {
+func (v *View) applyRow(key []byte, hash uint32, cells result.Row, l layout) RowID {
 	id, values, current := v.rows.find(key, hash), v.values[:0], v.blank
 	if id != 0 {
 		current = v.rows.slots[id].values()
 	}
 	for _, column := range l.measures {
 		var cell result.Cell
-		if cell, current = current.Cut(); column != notCarried && !arrowjson.IsUnchanged(cells[column]) {
+		if cell, current = result.CutCell(current); column != notCarried && !arrowjson.IsUnchanged(cells[column]) {
 			cell = cells[column]
 		}
-		values = values.Append(cell)
+		values = result.PackCell(values, cell)
 	}
 	v.values = values
 	if id != 0 {
@@ -165,24 +172,24 @@ func (v *View) clearOthers(l layout) {
 		values, current := v.values[:0], r.values()
 		for _, column := range l.measures {
 			var cell result.Cell
-			if cell, current = current.Cut(); column != notCarried {
+			if cell, current = result.CutCell(current); column != notCarried {
 				cell = nil
 			}
-			values = values.Append(cell)
+			values = result.PackCell(values, cell)
 		}
 		v.values = values
 		v.set(RowID(id), values)
 	}
 }
 
-func (v *View) set(id RowID, values arrowjson.Cells) {
+func (v *View) set(id RowID, values []byte) {
 	r := &v.rows.slots[id]
 	if bytes.Equal(r.values(), values) {
 		return
 	}
 	if !r.touched {
 		r.touched = true
-		v.touched, v.before = append(v.touched, touch{id, true}), append(v.before, r.values()...)
+		v.touched, v.before = append(v.touched, touch{id, int32(len(r.values()))}), append(v.before, r.values()...)
 	}
 	wasBlank := v.isBlank(r.values())
 	if !wasBlank {
@@ -221,19 +228,18 @@ func (v *View) Changes() iter.Seq[*Change] {
 		before, after := make(result.Row, len(v.Measures)), make(result.Row, len(v.Measures))
 		rest := v.before
 		for _, t := range v.touched {
+			r, old := &v.rows.slots[t.id], v.blank
 			c.ID, c.Before, c.After = t.id, nil, nil
-			old := v.blank
-			if t.existed {
-				next := rest.Split(before)
-				c.Before, old, rest = before, rest[:len(rest)-len(next)], next
+			if t.beforeSize > 0 {
+				old, rest = rest[:t.beforeSize], rest[t.beforeSize:]
+				c.Before = result.Unpack(before[:0], old, len(before))
 			}
-			values := v.rows.slots[t.id].text.Split(c.Key)
-			if bytes.Equal(old, values) {
+			if bytes.Equal(old, r.values()) {
 				continue
 			}
-			if !v.isBlank(values) {
-				values.Split(after)
-				c.After = after
+			c.Key = result.Unpack(c.Key[:0], r.key(), len(c.Key))
+			if !v.isBlank(r.values()) {
+				c.After = result.Unpack(after[:0], r.values(), len(after))
 			}
 			if !yield(c) {
 				return

@@ -1,9 +1,10 @@
-package gaq
+package watch
 
 import (
 	"io"
 	"strconv"
 
+	"peekq/internal/gaq/view"
 	"peekq/internal/result"
 )
 
@@ -20,7 +21,7 @@ type ChangeLog struct {
 func NewChangeLog(w io.Writer) *ChangeLog { return &ChangeLog{w: w} }
 
 // Epoch writes what the last Apply did to v.
-func (l *ChangeLog) Epoch(query string, v *View) error {
+func (l *ChangeLog) Epoch(query string, v *view.View) error {
 	const block = 64 << 10
 	head := strconv.AppendInt(append(lineStart(query), `,"epoch":`...), v.Epoch, 10)
 	levels, measures := memberNames(v.Levels), memberNames(v.Measures)

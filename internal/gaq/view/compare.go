@@ -1,4 +1,4 @@
-package gaq
+package view
 
 import (
 	"bytes"
