@@ -117,7 +117,7 @@ func syntaxError(name string, err error) error {
 		WithHint(`look at that line and the ones after it: indent with spaces, and quote text that holds ": ", " #" or brackets`)
 }
 
-// comments returns the comment lines of a file that holds nothing else, which the parser drops.
+// comments returns the comment lines of text. The parser drops them if a file holds nothing else.
 func comments(text []byte) string {
 	var lines []string
 	for line := range strings.Lines(string(text)) {

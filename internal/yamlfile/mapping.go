@@ -46,7 +46,7 @@ func (n Node) Entries() []Entry {
 type Fields struct {
 	mapping Node
 	entries []Entry
-	faulty  bool // a problem is on record that probably explains any missing key
+	faulty  bool // a problem is already recorded, and probably explains any missing key
 }
 
 // Fields returns n as a mapping, and records each key that is not among known.

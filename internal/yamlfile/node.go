@@ -17,11 +17,10 @@ import (
 // Node is a value in a File, with aliases followed. A Node for a key that is
 // absent gives zero values and records nothing.
 type Node struct {
-	file *File
-	raw  *yaml.Node // nil if absent
-	line int
-	key  string // the key that it stands under, for messages
-
+	file    *File
+	raw     *yaml.Node // nil if absent
+	line    int
+	key     string // the key that it is the value of, for messages
 	keyLine int
 }
 
@@ -72,7 +71,7 @@ func (p Problem) WithHint(format string, args ...any) Problem {
 }
 
 // FailUnknown records that name is none of the valid ones, and suggests the
-// nearest. What names their kind, such as "key".
+// nearest. The argument what is the kind of name, such as "key".
 func (n Node) FailUnknown(what, name string, valid []string) Problem {
 	const mostListed = 12
 	switch problem := n.Fail("unknown %s %q", what, name); {

@@ -3,9 +3,11 @@
 package report
 
 import (
+	"errors"
 	"slices"
-	"strconv"
 	"time"
+
+	"peekq/internal/fault"
 )
 
 // Status is the verdict on one check or rule.
@@ -70,14 +72,11 @@ func (r Result) file() string {
 	return r.Group
 }
 
-// place names a line of r's file as editors and CI systems link it.
-func (r Result) place(line int) string { return r.Group + ":" + strconv.Itoa(line) }
-
 // redacted returns r without the secrets that a server may have echoed.
 func (r Result) redacted(redact func(string) string) Result {
 	r.SkipReason = redact(r.SkipReason)
 	if r.Err != nil {
-		r.Err = redactedError{r.Err, redact(r.Err.Error())}
+		r.Err = &fault.Error{Kind: fault.KindOf(r.Err), Err: errors.New(redact(r.Err.Error())), Hints: fault.Hints(r.Err)}
 	}
 	r.Mismatches = slices.Clone(r.Mismatches)
 	for i := range r.Mismatches {
@@ -90,19 +89,9 @@ func (r Result) redacted(redact func(string) string) Result {
 	return r
 }
 
-type redactedError struct {
-	cause   error
-	message string
-}
-
-func (e redactedError) Error() string { return e.message }
-func (e redactedError) Unwrap() error { return e.cause }
-
-// tally counts results by status.
-type tally map[Status]int
-
-func count(results []Result) tally {
-	t := tally{}
+// count counts results by status.
+func count(results []Result) map[Status]int {
+	t := map[Status]int{}
 	for _, r := range results {
 		t[r.Status()]++
 	}

@@ -38,7 +38,7 @@ func details(result Result) []string {
 		if line == 0 {
 			return ""
 		}
-		return result.place(line) + ": "
+		return fmt.Sprintf("%s:%d: ", result.Group, line) // editors and CI systems link this form
 	}
 	if result.Err != nil {
 		add("%s%v", at(result.Line), result.Err)

@@ -81,10 +81,13 @@ func (j *judge) describeCell(row result.Row, column int) string {
 }
 
 // describeRow starts with the offending cell and its note; the cells after them help to find the row.
-func (j *judge) describeRow(row result.Row, offender int, note string) string {
-	parts := []string{j.describeCell(row, offender) + note}
+func (j *judge) describeRow(row result.Row, broken *cellRule) string {
+	parts := []string{j.describeCell(row, broken.column)}
+	if broken.note != nil {
+		parts[0] += broken.note()
+	}
 	for i := 0; i < len(row) && len(parts) < shownCells; i++ {
-		if i != offender {
+		if i != broken.column {
 			parts = append(parts, j.describeCell(row, i))
 		}
 	}

@@ -13,8 +13,8 @@ import (
 	"peekq/internal/sqlstream"
 )
 
-// judge tests one result against a check's expectations. It sees the rows while
-// they are provisional, and uses what it saw only if the terminal commits them.
+// judge is a result.Writer that tests one result against a check's expectations. It sees
+// the rows while they are provisional, and uses what it saw only if the terminal commits them.
 type judge struct {
 	expectations
 	redact func(string) string
@@ -29,7 +29,7 @@ type judge struct {
 	mismatches []report.Mismatch
 }
 
-func (j *judge) schema(columns []result.Column) {
+func (j *judge) Begin(columns []result.Column) error {
 	j.fields = columns
 	for _, rules := range j.each {
 		if i := j.columnIndex(rules.name); i >= 0 {
@@ -44,27 +44,24 @@ func (j *judge) schema(columns []result.Column) {
 			j.keyers = append(j.keyers, newKeyer(column.Type))
 		}
 	}
+	return nil
 }
 
 func (j *judge) columnIndex(name string) int {
 	return slices.IndexFunc(j.fields, func(column result.Column) bool { return column.Name == name })
 }
 
-func (j *judge) row(row result.Row) {
+func (j *judge) Row(row result.Row) error {
 	j.seen++
 	for _, rule := range j.rules {
 		if !rule.holds(row[rule.column]) {
-			rule.offenders.add(j.seen, func() string {
-				if rule.note == nil {
-					return j.describeRow(row, rule.column, "")
-				}
-				return j.describeRow(row, rule.column, rule.note())
-			})
+			rule.offenders.add(j.seen, func() string { return j.describeRow(row, rule) })
 		}
 	}
 	if j.seen <= int64(len(j.values.want)) {
 		j.compareRow(row, j.values.want[j.seen-1])
 	}
+	return nil
 }
 
 func (j *judge) compareRow(row result.Row, want []literal) {

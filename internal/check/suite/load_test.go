@@ -209,8 +209,8 @@ func FuzzLoad(f *testing.F) {
 			}
 			for _, id := range []result.TypeID{result.Text, result.Numeric, result.JSONB, result.Date} {
 				j := &judge{expectations: check.expect, redact: strings.Clone}
-				j.schema([]result.Column{{Name: "n", Type: id}})
-				j.row(result.Row{result.Cell(`"1"`)})
+				_ = j.Begin([]result.Column{{Name: "n", Type: id}})
+				_ = j.Row(result.Row{result.Cell(`"1"`)})
 				j.verdict(&sqlstream.Terminal{Outcome: sqlstream.OutcomeComplete}, 0)
 			}
 		}

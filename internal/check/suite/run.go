@@ -4,62 +4,54 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"sync"
-	"sync/atomic"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"peekq/internal/check/report"
 	"peekq/internal/fault"
+	"peekq/internal/result"
 	"peekq/internal/sqlstream"
 )
 
 // Runner runs checks against one server.
 type Runner struct {
-	Client  sqlstream.Client
-	Jobs    int           // checks in flight at once
-	Timeout time.Duration // for a check without its own; 0 is none
-	Silence time.Duration // that a check with no timeout at all puts up with; 0 is any
+	Client      sqlstream.Client
+	Jobs        int           // how many checks run at once
+	Timeout     time.Duration // applies to checks without their own; 0 means none
+	IdleTimeout time.Duration // applies to checks without any timeout; 0 means none
 }
 
 // Run sends each check once, and passes the results to emit in the checks'
 // order. It stops at emit's first error, and with ctx's cause when ctx ends.
 func (r Runner) Run(ctx context.Context, checks []Check, emit func(report.Result) error) error {
-	ctx, cancel := context.WithCancel(ctx)
-	var (
-		workers sync.WaitGroup
-		started atomic.Int64
-		results = make([]chan report.Result, len(checks))
-	)
-	defer workers.Wait()
-	defer cancel()
+	results := make([]chan report.Result, len(checks))
 	for i := range results {
 		results[i] = make(chan report.Result, 1)
 	}
-	for range min(r.Jobs, len(checks)) {
-		workers.Go(func() {
-			for i := started.Add(1) - 1; i < int64(len(checks)); i = started.Add(1) - 1 {
-				results[i] <- r.run(ctx, &checks[i])
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(r.Jobs + 1) // the goroutine that emits takes one place
+	group.Go(func() error {
+		for _, pending := range results {
+			result := <-pending
+			if err := emit(result); err != nil || result.Err != nil && ctx.Err() != nil {
+				return cmp.Or(err, context.Cause(ctx))
 			}
-		})
-	}
-	for _, pending := range results {
-		result := <-pending
-		if err := emit(result); err != nil {
-			return err
 		}
-		if result.Err != nil && ctx.Err() != nil {
-			return context.Cause(ctx)
-		}
+		return nil
+	})
+	for i := range checks {
+		group.Go(func() error { results[i] <- r.run(ctx, &checks[i]); return nil })
 	}
-	return nil
+	return group.Wait()
 }
 
 func (r Runner) run(ctx context.Context, check *Check) report.Result {
-	heard, cancel := func() {}, func() {}
+	onRead, cancel := func() {}, func() {}
 	if timeout := cmp.Or(check.timeout, r.Timeout); timeout > 0 {
 		ctx, cancel = withTimeout(ctx, timeout)
-	} else if r.Silence > 0 {
-		ctx, heard, cancel = withSilenceLimit(ctx, r.Silence)
+	} else if r.IdleTimeout > 0 {
+		ctx, onRead, cancel = withIdleTimeout(ctx, r.IdleTimeout)
 	}
 	defer cancel()
 	client, request := r.Client, check.request
@@ -68,7 +60,7 @@ func (r Runner) run(ctx context.Context, check *Check) report.Result {
 
 	j := &judge{expectations: check.expect, redact: client.HTTP.Redact}
 	start := time.Now()
-	terminal, err := stream(ctx, client, request, j, heard)
+	terminal, err := stream(ctx, client, request, j, onRead)
 	result := report.Result{
 		Group: check.file, Name: check.name, Line: check.line, RequestID: request.ID, Elapsed: time.Since(start), Err: err,
 	}
@@ -82,8 +74,8 @@ func withTimeout(ctx context.Context, timeout time.Duration) (context.Context, c
 	return context.WithTimeoutCause(ctx, timeout, fault.New(fault.Unavailable, "timed out after %v", timeout))
 }
 
-// withSilenceLimit returns a context that ends once heard has not been called for as long as limit.
-func withSilenceLimit(ctx context.Context, limit time.Duration) (_ context.Context, heard, cancel func()) {
+// withIdleTimeout returns a context that ends once onRead has not been called for as long as limit.
+func withIdleTimeout(ctx context.Context, limit time.Duration) (_ context.Context, onRead, cancel func()) {
 	ctx, end := context.WithCancelCause(ctx)
 	timer := time.AfterFunc(limit, func() {
 		end(fault.New(fault.Unavailable, "the server sent nothing for %s", describeAge(limit)).
@@ -92,32 +84,26 @@ func withSilenceLimit(ctx context.Context, limit time.Duration) (_ context.Conte
 	return ctx, func() { timer.Reset(limit) }, func() { timer.Stop(); end(nil) }
 }
 
-// listener calls heard after each read.
-type listener struct {
+// watchedReader calls onRead after each read.
+type watchedReader struct {
 	io.Reader
-	heard func()
+	onRead func()
 }
 
-func (l listener) Read(p []byte) (int, error) {
-	defer l.heard()
+func (l watchedReader) Read(p []byte) (int, error) {
+	defer l.onRead()
 	return l.Reader.Read(p)
 }
 
-// stream shows a result to j. It returns the terminal of any valid stream, an error terminal too.
-func stream(ctx context.Context, client sqlstream.Client, request sqlstream.Request, j *judge, heard func()) (*sqlstream.Terminal, error) {
-	reader, err := client.Query(ctx, request, sqlstream.ReaderOptions{Through: func(body io.Reader) io.Reader { return listener{body, heard} }})
+// stream copies a result to dst. It returns the terminal of any valid stream, an error terminal too.
+func stream(ctx context.Context, client sqlstream.Client, request sqlstream.Request, dst result.Writer, onRead func()) (*sqlstream.Terminal, error) {
+	reader, err := client.Query(ctx, request, sqlstream.ReaderOptions{Through: func(body io.Reader) io.Reader { return watchedReader{body, onRead} }})
 	if err != nil {
 		return nil, err
 	}
 	defer reader.Close()
-	if columns := reader.Columns(); columns != nil {
-		j.schema(columns)
-	}
-	for reader.Next() {
-		j.row(reader.Row())
-	}
-	if reader.Terminal() == nil {
-		return nil, reader.Err()
+	if err := result.Copy(dst, reader); reader.Terminal() == nil {
+		return nil, err
 	}
 	return reader.Terminal(), nil
 }

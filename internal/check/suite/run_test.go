@@ -204,7 +204,7 @@ func TestTimeouts(t *testing.T) {
 func TestSilenceEndsOnlyACheckWithoutATimeout(t *testing.T) {
 	for _, script := range []string{"hang", "hello\nwait"} {
 		r := serve(t, testkit.NewMock(script))
-		r.Silence = 20 * time.Millisecond
+		r.IdleTimeout = 20 * time.Millisecond
 		results := run(t, r, "checks: [{name: a, sql: q}, {name: b, sql: q, timeout: 100ms}]")
 		if got := fmt.Sprint(results[0].Err, "; ", results[1].Err); got != "the server sent nothing for 20ms; timed out after 100ms" {
 			t.Errorf("%q: got %s", script, got)
@@ -214,9 +214,9 @@ func TestSilenceEndsOnlyACheckWithoutATimeout(t *testing.T) {
 
 func TestSilenceCutsNoMovingStream(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		ctx, heard, cancel := withSilenceLimit(t.Context(), time.Minute)
+		ctx, onRead, cancel := withIdleTimeout(t.Context(), time.Minute)
 		defer cancel()
-		for body := (listener{strings.NewReader("0123456789"), heard}); ctx.Err() == nil; time.Sleep(59 * time.Second) {
+		for body := (watchedReader{strings.NewReader("0123456789"), onRead}); ctx.Err() == nil; time.Sleep(59 * time.Second) {
 			if _, err := body.Read(make([]byte, 1)); err != nil {
 				return
 			}

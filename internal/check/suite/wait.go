@@ -9,6 +9,7 @@ import (
 
 	"peekq/internal/fault"
 	"peekq/internal/interrupt"
+	"peekq/internal/result"
 	"peekq/internal/sqlstream"
 	"peekq/internal/transport"
 )
@@ -19,10 +20,10 @@ const (
 	pollTimeout  = 10 * time.Second
 )
 
-// Wait polls, for as long as patience, until the server gives any answer other
-// than that it is not up yet. It tells waiting why the first poll failed.
-func (r Runner) Wait(ctx context.Context, patience time.Duration, waiting func(error)) error {
-	limited, cancel := withTimeout(ctx, patience)
+// Wait polls until the server is up, which any answer but 502, 503 and 504 shows.
+// It gives up after limit. If the first poll fails, it calls waiting with the cause.
+func (r Runner) Wait(ctx context.Context, limit time.Duration, waiting func(error)) error {
+	limited, cancel := withTimeout(ctx, limit)
 	defer cancel()
 	var down error
 	for pause := firstPause; limited.Err() == nil; pause = min(2*pause, longestPause) {
@@ -42,13 +43,13 @@ func (r Runner) Wait(ctx context.Context, patience time.Duration, waiting func(e
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	return fault.New(fault.Unavailable, "the server did not come up within %v: %w", patience, cmp.Or(down, context.Cause(limited)))
+	return fault.New(fault.Unavailable, "the server did not come up within %v: %w", limit, cmp.Or(down, context.Cause(limited)))
 }
 
 func (r Runner) poll(ctx context.Context) error {
 	ctx, cancel := withTimeout(ctx, pollTimeout)
 	defer cancel()
-	_, err := stream(ctx, r.Client, sqlstream.Request{ID: sqlstream.NewRequestID(), SQL: "SELECT 1", Limit: 1}, new(judge), func() {})
+	_, err := stream(ctx, r.Client, sqlstream.Request{ID: sqlstream.NewRequestID(), SQL: "SELECT 1", Limit: 1}, result.Discard, func() {})
 	return err
 }
 
