@@ -5,7 +5,11 @@ import (
 	"os"
 
 	"peekq/internal/cli"
+	"peekq/internal/session"
 	"peekq/internal/term"
 )
 
-func main() { os.Exit(cli.Main(term.SignalContext(), os.Args[1:])) }
+func main() {
+	ctx, _ := term.SignalContext() // the signals stay caught to the end, so that the exit code is ours
+	os.Exit(cli.Main(ctx, session.NewConsole(ctx, os.Stdin, os.Stdout, os.Stderr, os.Getenv), os.Args[1:]))
+}

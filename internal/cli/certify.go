@@ -38,7 +38,7 @@ decides: 4 for the credential, 6 for the network.`,
 
 func runCertify(ctx context.Context, a *app, opts *verdictFlags) error {
 	results, err := opts.run(ctx, a, "rule", func(results *report.Report) error {
-		return opts.withClient(ctx, a, func(client sqlstream.Client) error { return certify.Run(ctx, client, results.Add) })
+		return opts.connection.withClient(ctx, a, func(client sqlstream.Client) error { return certify.Run(ctx, client, results.Add) })
 	})
 	if err != nil {
 		return err

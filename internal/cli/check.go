@@ -93,10 +93,10 @@ func runCheck(ctx context.Context, a *app, opts *checkOptions) error {
 		if err != nil {
 			return err
 		}
-		return opts.verdict.withClient(ctx, a, func(client sqlstream.Client) error {
+		return opts.verdict.connection.withClient(ctx, a, func(client sqlstream.Client) error {
 			runner := suite.Runner{Client: client, Jobs: int(opts.jobs), Timeout: time.Duration(opts.timeout), IdleTimeout: longestSilence}
 			if opts.wait > 0 {
-				waiting := func(why error) { a.note("waiting up to %v for the server: %v", time.Duration(opts.wait), why) }
+				waiting := func(why error) { a.Note("waiting up to %v for the server: %v", time.Duration(opts.wait), why) }
 				if err := runner.Wait(ctx, time.Duration(opts.wait), waiting); err != nil {
 					return err
 				}

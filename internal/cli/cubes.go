@@ -8,6 +8,7 @@ import (
 	"peekq/internal/config"
 	"peekq/internal/gaq"
 	"peekq/internal/result"
+	"peekq/internal/sqlstream"
 )
 
 type cubesOptions struct {
@@ -36,13 +37,11 @@ A level's name or key is what "watch" takes for --by and --where.`,
 }
 
 func runCubes(ctx context.Context, a *app, opts *cubesOptions, args []string) error {
-	http, _, stop, err := opts.connection.connect(ctx, a)
-	if err != nil {
+	var cubes []gaq.Cube
+	err := opts.connection.withClient(ctx, a, func(client sqlstream.Client) (err error) {
+		cubes, err = (&gaq.Client{HTTP: client.HTTP}).Cubes(ctx)
 		return err
-	}
-	client := &gaq.Client{HTTP: http}
-	defer stop()
-	cubes, err := client.Cubes(ctx)
+	})
 	if err != nil {
 		return err
 	}
@@ -54,18 +53,18 @@ func runCubes(ctx context.Context, a *app, opts *cubesOptions, args []string) er
 		cubes = []gaq.Cube{*cube}
 	}
 
-	var rows []result.Row
+	table := result.Table{Columns: result.TextColumns("cube", "kind", "name", "key", "caption")}
 	for _, cube := range cubes {
-		before := len(rows)
+		before := table.Len()
 		for _, level := range cube.Levels() {
-			rows = append(rows, result.TextsOrNulls(cube.Name, "level", level.Name, level.Key, level.Caption))
+			table.Add(result.TextsOrNulls(cube.Name, "level", level.Name, level.Key, level.Caption))
 		}
 		for _, measure := range cube.Measures {
-			rows = append(rows, result.TextsOrNulls(cube.Name, "measure", measure.Name, "", measure.Caption))
+			table.Add(result.TextsOrNulls(cube.Name, "measure", measure.Name, "", measure.Caption))
 		}
-		if len(rows) == before {
-			rows = append(rows, result.TextsOrNulls(cube.Name, "", "", "", ""))
+		if table.Len() == before {
+			table.Add(result.TextsOrNulls(cube.Name, "", "", "", ""))
 		}
 	}
-	return opts.output.printRows(ctx, a, result.TextColumns("cube", "kind", "name", "key", "caption"), rows)
+	return opts.output.printTable(ctx, a, &table)
 }

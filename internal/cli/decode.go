@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"bufio"
-	"cmp"
 	"context"
 	"os"
 
@@ -10,14 +8,12 @@ import (
 
 	"peekq/internal/fault"
 	"peekq/internal/interrupt"
-	"peekq/internal/output"
-	"peekq/internal/result"
-	"peekq/internal/sqlstream"
+	"peekq/internal/session"
 	"peekq/internal/term"
 )
 
 type decodeOptions struct {
-	preview preview
+	preview previewFlags
 	path    string
 	records bool
 }
@@ -51,29 +47,26 @@ standard input. The rules, formats and exit codes are those of query.`,
 }
 
 func runDecode(ctx context.Context, a *app, opts *decodeOptions) error {
-	p := &opts.preview
-	return p.run(ctx, a, map[string]string{"the stream": opts.path}, func() error {
+	return opts.preview.run(ctx, a, map[string]string{"the stream": opts.path}, func(p *session.Preview) error {
 		file, err := openStream(ctx, a, opts.path)
 		if err != nil {
 			return err
 		}
 		defer file.Close()
 		if opts.records {
-			return printRecords(ctx, a, p, file)
+			return p.Records(ctx, term.Stream{File: file})
 		}
-		return p.output.print(ctx, a, false, func(ctx context.Context, out *output.Output) error {
-			return p.copyRows(sqlstream.NewReader(interrupt.Reader(ctx, file), p.readerOptions(sqlstream.ReaderOptions{Through: out.Pace})), out)
-		})
+		return p.Decode(ctx, term.Stream{File: file})
 	})
 }
 
 // openStream opens a saved stream, or standard input for "" and "-".
 func openStream(ctx context.Context, a *app, path string) (*os.File, error) {
 	if path == "" || path == "-" {
-		if a.stdin.Terminal {
+		if a.In.Terminal {
 			return nil, fault.New(fault.Usage, "no stream was given").WithHint("name a file, or pipe the stream in")
 		}
-		return a.stdin.File, nil
+		return a.In.File, nil
 	}
 	return interrupt.Call(ctx, func() (*os.File, error) {
 		if info, err := os.Stat(path); err == nil && info.IsDir() {
@@ -85,24 +78,4 @@ func openStream(ctx context.Context, a *app, path string) (*os.File, error) {
 		}
 		return file, nil
 	})
-}
-
-// printRecords holds nothing back: the records before a fault are what its user is after.
-func printRecords(ctx context.Context, a *app, p *preview, file *os.File) error {
-	ctx, abort := context.WithCancelCause(ctx)
-	defer abort(nil)
-	term.WatchPipe(ctx, a.stdout.File, abort)
-	out := bufio.NewWriterSize(output.NewWriter(ctx, a.stdout.File), 128<<10)
-	var escaped []byte
-	printRecord := func(record []byte) error {
-		if a.stdout.Terminal {
-			escaped = term.AppendEscaped(escaped[:0], record)
-			record = escaped
-		}
-		_, _ = out.Write(record) // out keeps its first error
-		return out.WriteByte('\n')
-	}
-	opts := p.readerOptions(sqlstream.ReaderOptions{OnRecord: printRecord, BeforeRead: out.Flush})
-	err := p.copyRows(sqlstream.NewReader(interrupt.Reader(ctx, file), opts), result.Discard)
-	return cmp.Or(out.Flush(), err)
 }

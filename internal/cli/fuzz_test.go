@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"peekq/internal/sqltext"
 	"peekq/internal/term"
 )
 
@@ -21,7 +22,7 @@ func FuzzStatement(f *testing.F) {
 		if shielded := shieldSQLComment(root, args); !slices.Equal(words(shielded), words(args)) {
 			t.Errorf("%q became %q", args, shielded)
 		}
-		for _, line := range caretLines(text, position) {
+		for _, line := range sqltext.Caret(text, position) {
 			if term.Escape(line) != line {
 				t.Errorf("not safe for a terminal: %q", line)
 			}

@@ -61,7 +61,7 @@ A profile's credential goes only to that profile's URL.`,
 }
 
 func (a *app) editProfiles(edit func(path string) error) error {
-	path := a.configPath()
+	path := a.ConfigPath()
 	if path == "" {
 		return fault.New(fault.Usage, "there is no configuration folder").WithHint("set HOME, or name a file in PEEKQ_CONFIG")
 	}
@@ -145,12 +145,12 @@ func (opts *profileSetOptions) check(cmd *cobra.Command) error {
 }
 
 func runProfileSet(cmd *cobra.Command, a *app, path string, opts *profileSetOptions) error {
-	if err := config.Set(cmd.Context(), path, opts.name, opts.changes, opts.unset); err != nil || !a.stderr.Terminal {
+	if err := config.Set(cmd.Context(), path, opts.name, opts.changes, opts.unset); err != nil || !a.Err.Terminal {
 		return err
 	}
-	a.note("saved the profile %s in %s", opts.name, path)
+	a.Note("saved the profile %s in %s", opts.name, path)
 	if profiles, err := config.Load(path); err == nil && profiles.Default == "" {
-		a.println("  hint: name it with --profile %s, or make it the default with `peekq profile use %[1]s`", opts.name)
+		a.Println("  hint: name it with --profile %s, or make it the default with `peekq profile use %[1]s`", opts.name)
 	}
 	return nil
 }
@@ -163,22 +163,20 @@ func newProfileListCommand(a *app) *cobra.Command {
 		Example: "  peekq profile list\n  peekq profile list --format vertical",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			profiles, err := config.Load(a.configPath())
+			profiles, err := config.Load(a.ConfigPath())
 			if err != nil {
 				return err
 			}
-			columns, rows := profileRows(profiles)
-			return output.printRows(cmd.Context(), a, columns, rows)
+			return output.printTable(cmd.Context(), a, profileTable(profiles))
 		},
 	}
 	output.bind(cmd)
 	return cmd
 }
 
-func profileRows(profiles *config.Profiles) ([]result.Column, []result.Row) {
+func profileTable(profiles *config.Profiles) *result.Table {
 	columns := []result.Column{{Name: "name", Type: result.Text}, {Name: "default", Type: result.Bool}}
-	columns = append(columns, result.TextColumns(config.URL.Key, config.Env.Key, config.Tenant.Key, "credential")...)
-	var rows []result.Row
+	table := &result.Table{Columns: append(columns, result.TextColumns(config.URL.Key, config.Env.Key, config.Tenant.Key, "credential")...)}
 	for name, settings := range profiles.All() {
 		// Only the kind of credential: a command's arguments may be private.
 		var credential string
@@ -188,13 +186,13 @@ func profileRows(profiles *config.Profiles) ([]result.Column, []result.Row) {
 			}
 		}
 		row := result.Row{result.AppendString(nil, name), strconv.AppendBool(nil, name == profiles.Default)}
-		rows = append(rows, append(row, result.TextsOrNulls(settings.URL, settings.Env, settings.Tenant, credential)...))
+		table.Add(append(row, result.TextsOrNulls(settings.URL, settings.Env, settings.Tenant, credential)...))
 	}
-	return columns, rows
+	return table
 }
 
 func (a *app) completeProfiles(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	profiles, err := config.Load(a.configPath())
+	profiles, err := config.Load(a.ConfigPath())
 	if err != nil {
 		return nil, cobra.ShellCompDirectiveError
 	}

@@ -1,28 +1,24 @@
 package cli
 
 import (
-	"cmp"
 	"context"
-	"io"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"peekq/internal/config"
 	"peekq/internal/fault"
-	"peekq/internal/output"
-	"peekq/internal/safefile"
+	"peekq/internal/session"
 	"peekq/internal/sqlstream"
 )
 
 type queryOptions struct {
 	connection connectionFlags
 	statement  statementFlags
-	preview    preview
+	preview    previewFlags
 	limit      limitValue
 	requestID  string
 	timeout    durationValue
-	savePath   string
 	dryRun     bool
 }
 
@@ -50,7 +46,7 @@ that the row limit cut short exits with 3.`,
 	opts.statement.bind(cmd)
 	flags.Var(&opts.limit, "limit", "keep at most `N` rows (default 100, or the profile's)")
 	opts.preview.bind(cmd)
-	flags.StringVar(&opts.savePath, "save", "", "keep the raw stream in `FILE`, even if it fails, for decode")
+	flags.StringVar(&opts.preview.SavePath, "save", "", "keep the raw stream in `FILE`, even if it fails, for decode")
 	flags.Var(&opts.timeout, "timeout", "give up after `DURATION`, such as 30s")
 	flags.StringVar(&opts.requestID, "request-id", "", "send this `UUID` as the request's id")
 	flags.BoolVar(&opts.dryRun, "dry-run", false, "print the equivalent curl command, and send nothing")
@@ -65,68 +61,20 @@ func runQuery(ctx context.Context, a *app, opts *queryOptions) error {
 			fault.New(fault.Unavailable, "timed out after %v", time.Duration(opts.timeout)).WithHint("narrow the query, or raise --timeout"))
 		defer cancel()
 	}
+	withRequest := func(use func(*session.Session, sqlstream.Request) error) error {
+		return opts.connection.withSession(a, func(s *session.Session) error {
+			request, err := opts.statement.read(ctx, a)
+			if err != nil {
+				return err
+			}
+			request.ID, request.Limit = opts.requestID, int64(opts.limit)
+			return use(s, request)
+		})
+	}
 	if opts.dryRun {
-		return opts.prepare(ctx, a, opts.printCurl)
+		return withRequest(func(s *session.Session, request sqlstream.Request) error { return s.PrintCurl(ctx, request) })
 	}
-	files := opts.connection.withFiles(map[string]string{"--file": opts.statement.path, "--save": opts.savePath})
-	return opts.preview.run(ctx, a, files, func() error { return opts.prepare(ctx, a, opts.send) })
-}
-
-// prepare calls use with the connection, and a request that is within every limit.
-func (opts *queryOptions) prepare(ctx context.Context, a *app,
-	use func(context.Context, *app, *config.Connection, sqlstream.Request) error,
-) error {
-	conn, stop, err := opts.connection.resolve(a)
-	if err != nil {
-		return err
-	}
-	defer stop()
-	request, err := opts.statement.read(ctx, a)
-	if err != nil {
-		return err
-	}
-	request.ID = cmp.Or(opts.requestID, sqlstream.NewRequestID())
-	request.Limit = cmp.Or(int64(opts.limit), conn.Limit, sqlstream.DefaultLimit)
-	if _, err := request.Body(); err != nil {
-		return err
-	}
-	return use(ctx, a, conn, request)
-}
-
-func (opts *queryOptions) send(ctx context.Context, a *app, conn *config.Connection, request sqlstream.Request) error {
-	http, err := opts.connection.client(ctx, a, conn)
-	if err != nil {
-		return err
-	}
-	var saved *safefile.File
-	if opts.savePath != "" {
-		if saved, err = safefile.Create(ctx, opts.savePath, safefile.Private); err != nil {
-			return err
-		}
-		defer saved.Discard()
-	}
-
-	p := &opts.preview
-	return p.output.print(ctx, a, opts.connection.verbose, func(ctx context.Context, out *output.Output) error {
-		p.request = request
-		defer func(start time.Time) { p.elapsed = time.Since(start) }(time.Now())
-		through := out.Pace
-		var copied *checkedWriter
-		if saved != nil {
-			copied = saveTo(ctx, saved)
-			through = func(body io.Reader) io.Reader { return out.Pace(io.TeeReader(body, copied)) }
-		}
-		rows, err := sqlstream.Client{HTTP: http, Scope: conn.Scope}.Query(ctx, request, p.readerOptions(sqlstream.ReaderOptions{Through: through}))
-		if err != nil {
-			return err
-		}
-		defer rows.Close()
-		if err = p.copyRows(rows.Reader, out); saved == nil {
-			return err
-		}
-		if copied.err != nil {
-			return copied.err
-		}
-		return cmp.Or(saved.Commit(), err)
+	return opts.preview.run(ctx, a, opts.connection.withFiles(map[string]string{"--file": opts.statement.path}), func(p *session.Preview) error {
+		return withRequest(func(s *session.Session, request sqlstream.Request) error { return p.Query(ctx, s, request) })
 	})
 }

@@ -3,71 +3,51 @@
 package cli
 
 import (
+	"bufio"
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"io"
-	"os"
 	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"peekq/internal/config"
 	"peekq/internal/fault"
 	"peekq/internal/output"
-	"peekq/internal/term"
-	"peekq/internal/transport"
+	"peekq/internal/session"
 )
 
 // version is set by the release build.
 var version string
 
-// app is what every command gets from the process.
+// app is what every command gets.
 type app struct {
-	stdin, stdout, stderr term.Stream
-	getenv                func(string) string
-	messages              io.Writer              // stderr, until a signal finds it blocked
-	secrets               []transport.Credential // kept out of every message
-	withheld              string                 // why a credential was not sent, to explain a 401
-	started               bool                   // the command line was accepted
+	*session.Console
+	started bool // the command line was accepted
 }
 
 // Main runs one command line and returns its exit code. The cause with which ctx ends decides the code.
-func Main(ctx context.Context, args []string) int {
-	a := newApp(ctx)
+func Main(ctx context.Context, console *session.Console, args []string) int {
+	console.Version = buildVersion()
+	a := &app{Console: console}
 	root := newRootCommand(a, args)
-	// Cobra drops the errors of its own writes: help, version and completion.
-	out := &checkedWriter{Writer: output.NewWriter(ctx, os.Stdout)}
+	// Cobra drops the errors of its own writes: help, version and completion. A buffer keeps them.
+	out := bufio.NewWriter(output.NewWriter(ctx, a.Out.File))
 	root.SetOut(out)
 	root.SetArgs(shieldSQLComment(root, args))
 
 	cmd, err := root.ExecuteContextC(ctx)
-	if err == nil {
-		err = out.err
-	} else if _, known := errors.AsType[*fault.Error](err); !known && !a.started {
+	if _, known := errors.AsType[*fault.Error](err); err != nil && !known && !a.started {
 		err = usageError(cmd, err)
 	}
-	return a.exit(err)
-}
-
-func newApp(ctx context.Context) *app {
-	dumb := os.Getenv("TERM") == "dumb"
-	a := &app{
-		stdin:    term.NewStream(os.Stdin, dumb),
-		stdout:   term.NewStream(os.Stdout, dumb),
-		stderr:   term.NewStream(os.Stderr, dumb),
-		getenv:   os.Getenv,
-		messages: &lockedWriter{Writer: output.NewWriter(ctx, os.Stderr)},
+	if err = cmp.Or(err, out.Flush()); err != nil && fault.KindOf(err) != fault.PipeClosed {
+		a.Report(err)
 	}
-	if token, err := transport.Bearer(a.getenv(config.TokenVariable)); err == nil {
-		a.secrets = append(a.secrets, token)
-	}
-	return a
+	return exitCode(err)
 }
 
 // NewRootCommand returns the command tree, for the generator of man pages.
-func NewRootCommand() *cobra.Command { return newRootCommand(newApp(context.Background()), nil) }
+func NewRootCommand() *cobra.Command { return newRootCommand(&app{}, nil) }
 
 // newRootCommand builds as much of the command tree as args need.
 func newRootCommand(a *app, args []string) *cobra.Command {
@@ -114,24 +94,4 @@ func buildVersion() string {
 		return strings.Trim(info.Main.Version, "v()") // v1.2.3, or (devel) without version control
 	}
 	return version
-}
-
-// note prints a message that is no failure.
-func (a *app) note(format string, args ...any) { a.println("peekq: "+format, args...) }
-
-// println prints one line of text on stderr, safe for a terminal and free of secrets.
-func (a *app) println(format string, args ...any) {
-	const mostCharacters = 8192 // a server's message may fill a frame
-	line := a.redact(fmt.Sprintf(format, args...))
-	if size := term.Head([]byte(line), mostCharacters); size < len(line) {
-		line = line[:size] + term.Ellipsis
-	}
-	fmt.Fprintln(a.messages, term.Escape(line))
-}
-
-func (a *app) redact(text string) string {
-	for _, secret := range a.secrets {
-		text = secret.Redact(text)
-	}
-	return text
 }

@@ -85,11 +85,11 @@ func runServe(ctx context.Context, a *app, opts *serveOptions) error {
 	}
 	defer listener.Close()
 
-	a.note("serving on %s; Ctrl-C stops", url)
+	a.Note("serving on %s; Ctrl-C stops", url)
 	if err := printExports(ctx, a, append([]export{{"PEEKQ_URL", url}}, exports...)); err != nil {
 		return err
 	}
-	config.Engine, config.Access, config.Log = engine, access, slog.New(slog.NewTextHandler(a.messages, nil))
+	config.Engine, config.Access, config.Log = engine, access, slog.New(slog.NewTextHandler(a, nil))
 	if err := server.Serve(ctx, listener, config); err != nil {
 		return fault.Wrap(fault.Unavailable, err)
 	}
@@ -107,13 +107,13 @@ func (opts *serveOptions) openEngine(ctx context.Context, a *app, exposed bool) 
 	}
 	// With none of these, pgx would guess: the local socket, as the current user.
 	sources := []string{"PEEKQ_DSN", "PGHOST", "PGPORT", "PGDATABASE", "PGUSER", "PGSERVICE"}
-	if !slices.ContainsFunc(sources, func(name string) bool { return a.getenv(name) != "" }) {
+	if !slices.ContainsFunc(sources, func(name string) bool { return a.Getenv(name) != "" }) {
 		return nil, fault.New(fault.Usage, "no database is named").
 			WithHint("set PEEKQ_DSN=postgres://user@host/name, or PGHOST, PGUSER and PGDATABASE; or try --demo")
 	}
 	engine, err := postgres.Connect(ctx, postgres.Config{
-		DSN:             a.getenv("PEEKQ_DSN"),
-		ReplicaDSN:      a.getenv("PEEKQ_REPLICA_DSN"),
+		DSN:             a.Getenv("PEEKQ_DSN"),
+		ReplicaDSN:      a.Getenv("PEEKQ_REPLICA_DSN"),
 		MaxConnections:  int32(opts.config.MaxQueries),
 		RefuseSuperuser: exposed,
 	})

@@ -9,6 +9,7 @@ import (
 	"peekq/internal/fault"
 	"peekq/internal/output"
 	"peekq/internal/server"
+	"peekq/internal/term"
 	"peekq/internal/transport"
 )
 
@@ -28,7 +29,7 @@ func serveAccess(a *app) (server.Access, []export, error) {
 		{config.Env.Variable, &access.Env, config.Env.Check},
 		{config.Tenant.Variable, &access.Tenant, config.Tenant.Check},
 	} {
-		value := a.getenv(part.variable)
+		value := a.Getenv(part.variable)
 		if value == "" {
 			made = append(made, export{part.variable, *part.target})
 		} else if err := part.check(value); err != nil {
@@ -44,8 +45,8 @@ func serveAccess(a *app) (server.Access, []export, error) {
 func printExports(ctx context.Context, a *app, exports []export) error {
 	var lines []byte
 	for _, e := range exports {
-		lines = fmt.Appendf(lines, "export %s=%s\n", e.name, shellQuote(e.value))
+		lines = fmt.Appendf(lines, "export %s=%s\n", e.name, term.ShellQuote(e.value))
 	}
-	_, err := output.NewWriter(ctx, a.stdout.File).Write(lines)
+	_, err := output.NewWriter(ctx, a.Out.File).Write(lines)
 	return err
 }

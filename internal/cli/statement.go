@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"strings"
@@ -74,14 +73,13 @@ func (f *statementFlags) read(ctx context.Context, a *app) (request sqlstream.Re
 		}
 		request.Params = append(request.Params, ']')
 	}
-	sql, err := interrupt.Call(ctx, func() ([]byte, error) { return f.readSQL(a) })
+	sql, err := interrupt.Call(ctx, func() ([]byte, error) { return f.readSQL(ctx, a) })
 	request.SQL = string(sql)
 	return request, err
 }
 
-func (f *statementFlags) readSQL(a *app) ([]byte, error) {
-	var src io.Reader = a.stdin.File
-	name := "standard input"
+func (f *statementFlags) readSQL(ctx context.Context, a *app) ([]byte, error) {
+	src, name := a.In.Reader(ctx), "standard input"
 	switch {
 	case f.argument != nil: // "$(cat file)" brings the file's byte order mark along
 		src, name = strings.NewReader(*f.argument), "the SQL argument"
@@ -92,7 +90,7 @@ func (f *statementFlags) readSQL(a *app) ([]byte, error) {
 		}
 		defer file.Close()
 		src, name = file, f.path
-	case f.path == "" && a.stdin.Terminal:
+	case f.path == "" && a.In.Terminal:
 		return nil, fault.New(fault.Usage, "no SQL was given").
 			WithHint(`give it as an argument (peekq query "SELECT 1 AS one"), in a file (-f FILE), or through a pipe`)
 	}

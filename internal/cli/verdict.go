@@ -10,7 +10,6 @@ import (
 	"peekq/internal/config"
 	"peekq/internal/output"
 	"peekq/internal/safefile"
-	"peekq/internal/sqlstream"
 	"peekq/internal/term"
 )
 
@@ -45,8 +44,8 @@ func (f *verdictFlags) run(ctx context.Context, a *app, noun string, fill func(*
 		defer junit.Discard()
 	}
 
-	results := report.New(output.NewWriter(ctx, a.stdout.File), report.Options{
-		Noun: noun, Format: f.format, Color: a.colorMode(f.color).On(a.stdout), Redact: a.redact,
+	results := report.New(output.NewWriter(ctx, a.Out.File), report.Options{
+		Noun: noun, Format: f.format, Color: a.ColorMode(f.color).On(a.Out), Redact: a.Redact,
 	})
 	if err = fill(results); err == nil {
 		err = results.Finish()
@@ -59,14 +58,4 @@ func (f *verdictFlags) run(ctx context.Context, a *app, noun string, fill func(*
 		junitErr = junit.Commit()
 	}
 	return results, cmp.Or(err, junitErr)
-}
-
-// withClient calls use with a client for the server.
-func (f *verdictFlags) withClient(ctx context.Context, a *app, use func(sqlstream.Client) error) error {
-	http, conn, stop, err := f.connection.connect(ctx, a)
-	if err != nil {
-		return err
-	}
-	defer stop()
-	return use(sqlstream.Client{HTTP: http, Scope: conn.Scope})
 }

@@ -14,8 +14,8 @@ import (
 	"peekq/internal/gaq"
 	"peekq/internal/gaq/view"
 	"peekq/internal/human"
-	"peekq/internal/interrupt"
-	"peekq/internal/safefile"
+	"peekq/internal/session"
+	"peekq/internal/term"
 )
 
 type watchOptions struct {
@@ -92,7 +92,7 @@ func runWatch(ctx context.Context, a *app, opts *watchOptions) error {
 	}
 	w := &watcher{Watch: gaq.Watch{KeepGoing: opts.keepGoing, Reconnect: opts.reconnect, Warn: a.warn}}
 	var err error
-	if w.Queries, err = opts.queries.read(opts.connection.demo, opts.replayPath != ""); err != nil {
+	if w.Queries, err = opts.queries.read(opts.connection.Demo, opts.replayPath != ""); err != nil {
 		return err
 	}
 	open := opts.openServer
@@ -110,14 +110,19 @@ func runWatch(ctx context.Context, a *app, opts *watchOptions) error {
 	return opts.printUpdates(ctx, a, w)
 }
 
-func (a *app) warn(err error) { a.note("%v", err) }
+func (a *app) warn(err error) { a.Note("%v", err) }
 
 func (opts *watchOptions) openServer(ctx context.Context, a *app, w *watcher) (func(), error) {
-	http, _, stop, err := opts.connection.connect(ctx, a)
+	s, err := session.Open(a.Console, opts.connection.Options)
 	if err != nil {
 		return nil, err
 	}
-	client := &gaq.Client{HTTP: http, BasePath: opts.basePath}
+	connected, err := s.Client(ctx)
+	if err != nil {
+		s.Close()
+		return nil, err
+	}
+	client := &gaq.Client{HTTP: connected.HTTP, BasePath: opts.basePath}
 	w.run = func(ctx context.Context) error {
 		if err := client.Resolve(ctx, w.Queries); err != nil {
 			return err
@@ -125,20 +130,19 @@ func (opts *watchOptions) openServer(ctx context.Context, a *app, w *watcher) (f
 		if opts.savePath == "" {
 			return w.Follow(ctx, client)
 		}
-		saved, err := safefile.Create(ctx, opts.savePath, safefile.Private)
+		saved, err := session.Record(ctx, opts.savePath)
 		if err != nil {
 			return err
 		}
 		defer saved.Discard()
-		recording := saveTo(ctx, saved)
-		w.Save = recording
+		w.Save = saved
 		err = w.Follow(ctx, client)
-		if recording.bytes == 0 || recording.err != nil {
+		if saved.Size == 0 {
 			return err // an older recording is worth more
 		}
 		return cmp.Or(saved.Commit(), err)
 	}
-	return stop, nil
+	return s.Close, nil
 }
 
 func (opts *watchOptions) openRecording(ctx context.Context, a *app, w *watcher) (func(), error) {
@@ -154,9 +158,9 @@ func (opts *watchOptions) openRecording(ctx context.Context, a *app, w *watcher)
 		}
 	}
 	if len(opts.queries.where) > 0 {
-		a.note("--where has no effect on a recording")
+		a.Note("--where has no effect on a recording")
 	}
-	w.run = func(ctx context.Context) error { return w.Replay(ctx, interrupt.Reader(ctx, file)) }
+	w.run = func(ctx context.Context) error { return w.Replay(ctx, term.Stream{File: file}.Reader(ctx)) }
 	return closeFile, nil
 }
 

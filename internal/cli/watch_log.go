@@ -18,7 +18,7 @@ type logOutput struct {
 }
 
 func (opts *watchOptions) startChangeLog(ctx context.Context, a *app, w *watcher, abort context.CancelCauseFunc) (*logOutput, error) {
-	out, err := output.OpenLog(ctx, a.stdout, opts.output.file(), abort)
+	out, err := output.OpenLog(ctx, a.Out, opts.output.file(), abort)
 	if err != nil {
 		return nil, err
 	}

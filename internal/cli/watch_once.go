@@ -33,8 +33,9 @@ func (*firstViews) Stale(int, error) error { return nil }
 
 // printOnce prints the first view as an ordinary result, after the publisher has been stopped.
 func (opts *watchOptions) printOnce(ctx context.Context, a *app, w *watcher) error {
-	chatty := opts.connection.verbose || opts.keepGoing || opts.reconnect
-	return opts.output.print(ctx, a, chatty, func(ctx context.Context, out *output.Output) error {
+	where := opts.output.options(a)
+	where.Chatty = opts.connection.Verbose || opts.keepGoing || opts.reconnect
+	return a.Print(ctx, where, func(ctx context.Context, out *output.Output) error {
 		first := &firstViews{views: newViews(w.Queries), arrived: make([]bool, len(w.Queries))}
 		switch err := opts.follow(ctx, w, first); {
 		case err == nil || errors.Is(err, errTimeUp):

@@ -24,7 +24,7 @@ func (opts *watchOptions) startOutput(ctx context.Context, a *app, w *watcher, a
 }
 
 func (opts *watchOptions) isLive(a *app) bool {
-	return a.stdout.Terminal && opts.output.file() == "" && opts.output.format != format.JSONL
+	return a.Out.Terminal && opts.output.file() == "" && opts.output.format != format.JSONL
 }
 
 // checkOutput refuses what only a single result can be printed with.

@@ -99,7 +99,7 @@ func (f *queryFlags) inRecording(ctx context.Context, a *app, file *os.File) ([]
 			return nil, err
 		}
 		if guessed {
-			a.note("taking the measures of %s to be %s; --measure overrides this", q.Name, strings.Join(q.Measures, ", "))
+			a.Note("taking the measures of %s to be %s; --measure overrides this", q.Name, strings.Join(q.Measures, ", "))
 		}
 	}
 	_, err = file.Seek(start, io.SeekStart)

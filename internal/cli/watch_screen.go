@@ -30,17 +30,17 @@ func (opts *watchOptions) startScreen(ctx context.Context, a *app, w *watcher, a
 	for i, q := range w.Queries {
 		o.tables = append(o.tables, live.NewTable(q.Name, o.views[i], len(q.Measures)))
 	}
-	if a.stderr.Interactive() {
+	if a.Err.Interactive() {
 		w.Warn = o.keepWarning
 	}
 	// After a signal the terminal must still be restored, however long stopping the publisher took.
 	writing, giveUp := context.WithCancel(context.WithoutCancel(ctx))
 	o.giveUp = giveUp
 	style := opts.output.style
-	style.Terminal, style.Color = true, a.colorMode(opts.output.color).On(a.stdout)
+	style.Terminal, style.Color = true, a.ColorMode(opts.output.color).On(a.Out)
 	o.screen = live.Start(live.Terminal{
-		Out: output.NewWriter(writing, a.stdout.File), File: a.stdout.File,
-		Size: a.stdout.Size, Dumb: a.stdout.Dumb, Style: style,
+		Out: output.NewWriter(writing, a.Out.File), File: a.Out.File,
+		Size: a.Out.Size, Dumb: a.Out.Dumb, Style: style,
 	}, o.tables, abort)
 	return o
 }
@@ -74,7 +74,7 @@ func (o *screenOutput) Close() error {
 	defer context.AfterFunc(o.ctx, o.giveUp)()
 	err := o.screen.Close()
 	if o.dropped > 0 {
-		o.app.note("%s not shown", human.Count(o.dropped, "earlier warning"))
+		o.app.Note("%s not shown", human.Count(o.dropped, "earlier warning"))
 	}
 	for _, warning := range o.warnings {
 		o.app.warn(warning)

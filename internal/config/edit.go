@@ -11,11 +11,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
+	"github.com/rogpeppe/go-internal/lockedfile"
 	"go.yaml.in/yaml/v3"
 
 	"peekq/internal/fault"
+	"peekq/internal/interrupt"
 	"peekq/internal/safefile"
 	"peekq/internal/yamlfile"
 )
@@ -158,19 +159,11 @@ func lock(ctx context.Context, path string) (unlock func(), err error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return nil, fault.Wrap(fault.Output, err)
 	}
-	name := path + ".lock"
-	for deadline := time.Now().Add(5 * time.Second); ctx.Err() == nil; time.Sleep(5 * time.Millisecond) {
-		switch err := os.Mkdir(name, 0o700); {
-		case err == nil:
-			return func() { _ = os.Remove(name) }, nil
-		case !errors.Is(err, fs.ErrExist):
-			return nil, fault.New(fault.Output, "cannot write %s: %w", path, fault.WithoutPath(err))
-		case time.Now().After(deadline):
-			return nil, fault.New(fault.Output, "%s is being changed by another peekq", path).
-				WithHint("if none is running, remove the folder %s", name)
-		}
+	unlock, err = interrupt.Call(ctx, lockedfile.MutexAt(filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".lock")).Lock)
+	if err != nil && ctx.Err() == nil {
+		return nil, fault.New(fault.Output, "cannot write %s: %w", path, fault.WithoutPath(err))
 	}
-	return nil, context.Cause(ctx)
+	return unlock, err
 }
 
 func encode(document *yaml.Node) ([]byte, error) {

@@ -27,8 +27,14 @@ func (t *Table) Begin(columns []Column) error {
 	return nil
 }
 
-// Row adds a copy of row.
+// Row is Add, for a Writer.
 func (t *Table) Row(row Row) error {
+	t.Add(row)
+	return nil
+}
+
+// Add adds a copy of row.
+func (t *Table) Add(row Row) {
 	most := 0
 	for _, cell := range row {
 		most += binary.MaxVarintLen32 + len(cell)
@@ -40,7 +46,6 @@ func (t *Table) Row(row Row) error {
 	}
 	t.starts = append(t.starts, place{uint32(last), uint32(t.used)})
 	t.used = len(Pack(t.chunks[last][:t.used], row))
-	return nil
 }
 
 // Len returns the number of rows.

@@ -2,6 +2,7 @@ package term
 
 import (
 	"encoding/binary"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -89,3 +90,6 @@ func printablePrefix(text []byte) int {
 	}
 	return i
 }
+
+// ShellQuote makes text one word for a POSIX shell.
+func ShellQuote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }

@@ -30,3 +30,6 @@ func poll(f *os.File, wanted int16, timeoutMs int) (events int16) {
 	}
 	return events
 }
+
+// awaitInput returns once a read of f would not block, or ctx has ended.
+func awaitInput(ctx context.Context, f *os.File) { awaitEvents(ctx, f, unix.POLLIN) }

@@ -3,10 +3,13 @@
 package term
 
 import (
+	"context"
+	"io"
 	"os"
 	"time"
 
 	"peekq/internal/fault"
+	"peekq/internal/interrupt"
 
 	"github.com/mattn/go-isatty"
 	xterm "golang.org/x/term"
@@ -44,6 +47,25 @@ func (s Stream) Size() (width, height int) {
 		return 80, 24
 	}
 	return width, height
+}
+
+// Reader returns a reader of s that fails with ctx's cause once ctx ends. It
+// leaves no read behind, which would take the keys that are typed next.
+func (s Stream) Reader(ctx context.Context) io.Reader {
+	return interrupt.Reader(ctx, patientFile{ctx, s.File})
+}
+
+// patientFile starts a read only once there is something to read.
+type patientFile struct {
+	ctx  context.Context
+	file *os.File
+}
+
+func (f patientFile) Read(p []byte) (int, error) {
+	if awaitInput(f.ctx, f.file); f.ctx.Err() != nil {
+		return 0, context.Cause(f.ctx)
+	}
+	return f.file.Read(p)
 }
 
 // IsRegular reports whether s is an ordinary file, rather than a pipe or a device.

@@ -32,6 +32,7 @@ const (
 type Config struct {
 	URL        *url.URL // may have a path prefix
 	Credential Credential
+	Withheld   string // why a credential that was found is not being sent, to explain a 401 or 403
 	CAFile     string // trusted in place of the system's roots
 	AllowHTTP  bool   // lets the credential travel unencrypted beyond loopback
 	Proxy      func(*http.Request) (*url.URL, error)

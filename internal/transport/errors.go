@@ -59,9 +59,10 @@ func causeOf(ctx context.Context) error {
 
 // StatusError is a response with a status that the caller did not want.
 type StatusError struct {
-	Status  int
-	Code    string // the server's own, if its body had one
-	Message string // the server's own, or else the media type and an excerpt
+	Status   int
+	Code     string // the server's own, if its body had one
+	Message  string // the server's own, or else the media type and an excerpt
+	Withheld string // from Config, if access was denied
 }
 
 func (e *StatusError) Error() string {
@@ -78,6 +79,9 @@ func (c *Client) StatusError(resp *http.Response) *fault.Error {
 		c.describeBody(failure, resp)
 	}
 	kind, hint := classify(resp.StatusCode)
+	if kind == fault.Denied {
+		failure.Withheld = c.config.Withheld
+	}
 	err := fault.Wrap(kind, failure)
 	if hint != "" {
 		err.Hints = append(err.Hints, hint)

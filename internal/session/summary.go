@@ -1,4 +1,4 @@
-package cli
+package session
 
 import (
 	"context"
@@ -27,43 +27,29 @@ type summary struct {
 	ExitCode  int                   `json:"exitCode"`
 }
 
-// summaryFile is opened before the request, so that a bad path costs no query. Without --summary it is nil.
-type summaryFile struct{ *safefile.File }
-
-func createSummary(ctx context.Context, path string) (*summaryFile, error) {
-	if path == "" {
-		return nil, nil
-	}
+// Summarize calls show, which uses p, and then writes how that went to the file
+// at path. The file is opened first, so that a bad path costs no query.
+func (p *Preview) Summarize(ctx context.Context, path string, exitCode func(error) int, show func() error) error {
 	file, err := safefile.Create(ctx, path, safefile.Usual)
-	return &summaryFile{file}, err
-}
-
-func (f *summaryFile) discard() {
-	if f != nil {
-		f.Discard()
-	}
-}
-
-func (f *summaryFile) write(a *app, p *preview, outcome error) error {
-	if f == nil {
-		return nil
-	}
-	s := summarize(p, outcome)
-	if s.Error != nil {
-		s.Error.Code, s.Error.Message = a.redact(s.Error.Code), a.redact(s.Error.Message)
-	}
-	text, err := json.Marshal(s, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
 	if err != nil {
-		return fault.Wrap(fault.Output, err)
-	}
-	if _, err := f.Write(append(text, '\n')); err != nil {
 		return err
 	}
-	return f.Commit()
+	defer file.Discard()
+
+	outcome := show()
+	s := p.summary(outcome)
+	if s.ExitCode = exitCode(outcome); s.Error != nil {
+		s.Error.Code, s.Error.Message = p.Redact(s.Error.Code), p.Redact(s.Error.Message)
+	}
+	text, _ := json.Marshal(s, json.Deterministic(true), jsontext.AllowInvalidUTF8(true)) // the reader lets in no number that JSON lacks
+	if _, err = file.Write(append(text, '\n')); err == nil {
+		err = file.Commit()
+	}
+	return errors.Join(err, outcome)
 }
 
-func summarize(p *preview, err error) summary {
-	s := summary{Outcome: outcomeFailed, ExitCode: exitCode(err)}
+func (p *Preview) summary(err error) summary {
+	s := summary{Outcome: outcomeFailed}
 	if p.request.ID != "" {
 		s.RequestID = &p.request.ID
 	}
@@ -71,7 +57,7 @@ func summarize(p *preview, err error) summary {
 		s.ServedBy = &p.reader.Hello().ServedBy
 	}
 	queryErr, queryFailed := errors.AsType[*sqlstream.QueryError](err)
-	if err == nil || queryFailed || fault.KindOf(err) == fault.Truncated {
+	if queryFailed || !fault.Voids(err) {
 		terminal := p.reader.Terminal()
 		s.Outcome, s.Counts, s.Timing = terminal.Outcome, &terminal.Counts, &terminal.Timing
 		if queryFailed {

@@ -1,4 +1,4 @@
-package cli
+package sqltext
 
 import (
 	"fmt"
@@ -8,10 +8,10 @@ import (
 	"peekq/internal/term"
 )
 
-// caretLines shows the line of sql that holds a 1-based position in code
+// Caret shows the line of sql that holds a 1-based position in code
 // points, and a caret under it. One past the end is where a missing word belongs;
 // for a position further out there is nothing to show.
-func caretLines(sql string, position int64) []string {
+func Caret(sql string, position int64) []string {
 	runes := []rune(sql)
 	if sql == "" || position < 1 || position > int64(len(runes))+1 {
 		return nil

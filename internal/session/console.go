@@ -1,0 +1,100 @@
+// Package session runs statements for a user: one connection for many of them,
+// with its credential, and the messages that say how each ended. Start at
+// NewConsole and Open.
+package session
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"peekq/internal/config"
+	"peekq/internal/output"
+	"peekq/internal/term"
+	"peekq/internal/transport"
+)
+
+// Console is what a command gets from the process: its streams and variables.
+// Its messages are safe for a terminal and free of secrets, from any goroutine.
+type Console struct {
+	In, Out, Err term.Stream
+	Getenv       func(string) string
+	Version      string
+
+	writing  sync.Mutex
+	messages io.Writer // standard error, until a signal finds it blocked
+	keeping  sync.Mutex
+	secrets  []transport.Credential
+}
+
+// NewConsole returns a Console on the given files. Once ctx ends, a message no longer waits for a blocked stderr.
+func NewConsole(ctx context.Context, stdin, stdout, stderr *os.File, getenv func(string) string) *Console {
+	dumb := getenv("TERM") == "dumb"
+	c := &Console{
+		In: term.NewStream(stdin, dumb), Out: term.NewStream(stdout, dumb), Err: term.NewStream(stderr, dumb),
+		Getenv: getenv, messages: output.NewWriter(ctx, stderr),
+	}
+	if token, err := transport.Bearer(getenv(config.TokenVariable)); err == nil {
+		c.keepSecret(token)
+	}
+	return c
+}
+
+// Write puts whole lines on standard error as they are, for a log that does its own escaping.
+func (c *Console) Write(lines []byte) (int, error) {
+	c.writing.Lock()
+	defer c.writing.Unlock()
+	return c.messages.Write(lines)
+}
+
+// Note prints a message under peekq's name.
+func (c *Console) Note(format string, args ...any) { c.Println("peekq: "+format, args...) }
+
+// Println prints one line on standard error.
+func (c *Console) Println(format string, args ...any) {
+	const mostCharacters = 8192 // a server's message may fill a frame
+	line := c.Redact(fmt.Sprintf(format, args...))
+	if size := term.Head([]byte(line), mostCharacters); size < len(line) {
+		line = line[:size] + term.Ellipsis
+	}
+	fmt.Fprintln(c, term.Escape(line))
+}
+
+func (c *Console) keepSecret(secret transport.Credential) {
+	c.keeping.Lock()
+	defer c.keeping.Unlock()
+	c.secrets = append(c.secrets, secret)
+}
+
+// Redact removes every credential that has been read so far from text.
+func (c *Console) Redact(text string) string {
+	c.keeping.Lock()
+	defer c.keeping.Unlock()
+	for _, secret := range c.secrets {
+		text = secret.Redact(text)
+	}
+	return text
+}
+
+// ColorMode applies NO_COLOR, which an explicit --color always overrides.
+func (c *Console) ColorMode(flag term.ColorMode) term.ColorMode {
+	if flag == term.ColorAuto && c.Getenv("NO_COLOR") != "" {
+		return term.ColorNever
+	}
+	return flag
+}
+
+// ConfigPath names the file of profiles. It is empty where the system has no folder for one.
+func (c *Console) ConfigPath() string {
+	if path := c.Getenv("PEEKQ_CONFIG"); path != "" {
+		return path
+	}
+	dir, err := os.UserConfigDir()
+	if err != nil {
+		return ""
+	}
+	return filepath.Join(dir, "peekq", "config.yaml")
+}

@@ -1,0 +1,135 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"sync"
+
+	"peekq/internal/config"
+	"peekq/internal/fault"
+	cubedemo "peekq/internal/gaq/demo"
+	"peekq/internal/result"
+	"peekq/internal/server/demo"
+	"peekq/internal/sqlstream"
+	"peekq/internal/transport"
+)
+
+// Options say which server to reach, over what the variables and profiles say.
+type Options struct {
+	Protocol config.Protocol
+	Settings config.Settings
+	Profile  string
+	Demo     bool
+	Verbose  bool // trace each request on standard error
+}
+
+// Session is the way to one server. Its statements share a credential and a pool
+// of connections, and each has a context of its own. It is safe for concurrent use.
+type Session struct {
+	*config.Connection
+	console *Console
+	opts    Options
+	stop    func() // ends a server that runs inside this process
+
+	mu   sync.Mutex
+	http *transport.Client // nil until the first request
+}
+
+// Open resolves the connection, and starts the demo if that is asked for. It
+// reads no credential and sends nothing yet. The caller calls Close.
+func Open(console *Console, opts Options) (*Session, error) {
+	s := &Session{console: console, opts: opts, stop: func() {}}
+	sources := config.Sources{Flags: opts.Settings, Profile: opts.Profile, Getenv: console.Getenv, Profiles: &config.Profiles{}}
+	var err error
+	if opts.Demo {
+		// The user's own settings and secrets are for other servers, so only the flags count.
+		var variables map[string]string
+		if variables, s.stop, err = startDemo(opts.Protocol); err != nil {
+			return nil, fault.New(fault.Unavailable, "cannot start the demo: %w", err)
+		}
+		sources.Getenv = func(name string) string { return variables[name] }
+	} else if sources.Profiles, err = config.Load(console.ConfigPath()); err != nil {
+		return nil, err
+	}
+	if s.Connection, err = config.Resolve(opts.Protocol, sources); err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+// startDemo returns the variables that lead to a new demo server.
+func startDemo(protocol config.Protocol) (variables map[string]string, stop func(), err error) {
+	if protocol == config.GAQ {
+		url, stop, err := cubedemo.Start()
+		return map[string]string{config.URL.Variable: url}, stop, err
+	}
+	server, err := demo.Start()
+	if err != nil {
+		return nil, nil, err
+	}
+	return map[string]string{
+		config.URL.Variable: server.URL.String(), config.TokenVariable: server.Token,
+		config.Env.Variable: server.Env, config.Tenant.Variable: server.Tenant,
+	}, func() { _ = server.Close() }, nil // the command's outcome is settled by then
+}
+
+// Close frees the connections, and stops the demo.
+func (s *Session) Close() {
+	if s.http != nil {
+		s.http.Close()
+	}
+	s.stop()
+}
+
+// Client returns the client for the server; an Atoti command uses only its HTTP.
+// The first call reads the credential, which may run a command that prompts.
+func (s *Session) Client(ctx context.Context) (sqlstream.Client, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var err error
+	if s.http == nil {
+		s.http, err = s.connect(ctx)
+	}
+	return sqlstream.Client{HTTP: s.http, Scope: s.Scope}, err
+}
+
+func (s *Session) connect(ctx context.Context) (*transport.Client, error) {
+	credential, err := s.Login.Credential(ctx, s.console.Err.File)
+	if err != nil {
+		return nil, err
+	}
+	s.console.keepSecret(credential)
+	settings := transport.Config{
+		URL: s.URL, Credential: credential, Withheld: s.Withheld, CAFile: s.CAFile, AllowHTTP: s.AllowHTTP,
+		Proxy: http.ProxyFromEnvironment, UserAgent: "peekq/" + s.console.Version,
+	}
+	if s.opts.Verbose {
+		settings.Trace = func(line string) { s.console.Println("%s", line) }
+	}
+	return transport.New(settings)
+}
+
+// complete gives a request the id and the row limit that it lacks.
+func (s *Session) complete(request sqlstream.Request) sqlstream.Request {
+	request.ID = cmp.Or(request.ID, sqlstream.NewRequestID())
+	request.Limit = cmp.Or(request.Limit, s.Limit, sqlstream.DefaultLimit)
+	return request
+}
+
+// Run sends one statement and gives its rows to w. Its error is that of
+// result.Rows, ready for Console.Report. A request with no limit gets the default.
+func (s *Session) Run(ctx context.Context, request sqlstream.Request, w result.Writer) error {
+	client, err := s.Client(ctx)
+	if err != nil {
+		return err
+	}
+	request = s.complete(request)
+	rows, err := client.Query(ctx, request, sqlstream.ReaderOptions{})
+	if err == nil {
+		defer rows.Close()
+		err = result.Copy(w, rows)
+	}
+	return explain(err, request)
+}
