@@ -1,0 +1,38 @@
+package value
+
+import (
+	"bytes"
+	"hash/maphash"
+	"sync"
+
+	"peekq/internal/result"
+)
+
+var keyBuffers = sync.Pool{New: func() any { return new([]byte) }}
+
+// Compare returns -1, 0 or 1 as a is below, equal to or above b, as their keys
+// are; see AppendKey. To sort many cells, make each key once instead.
+func Compare(a, b result.Cell, t result.TypeID) int {
+	if bytes.Equal(a, b) {
+		return 0
+	}
+	if t == result.Text && a.IsString() && b.IsString() { // the commonest case needs no keys
+		return bytes.Compare(a.Text(new([]byte)), b.Text(new([]byte)))
+	}
+	keys := keyBuffers.Get().(*[]byte)
+	defer keyBuffers.Put(keys)
+	first := AppendKey((*keys)[:0], a, t)
+	*keys = AppendKey(first, b, t)
+	return bytes.Compare(first, (*keys)[len(first):])
+}
+
+// Equal reports whether a and b are the same value. NULL equals NULL.
+func Equal(a, b result.Cell, t result.TypeID) bool { return Compare(a, b, t) == 0 }
+
+// Hash returns the hash of a cell's key, so equal values have equal hashes.
+func Hash(seed maphash.Seed, cell result.Cell, t result.TypeID) uint64 {
+	key := keyBuffers.Get().(*[]byte)
+	defer keyBuffers.Put(key)
+	*key = AppendKey((*key)[:0], cell, t)
+	return maphash.Bytes(seed, *key)
+}
