@@ -2,9 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"context"
-	"io"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -39,7 +36,7 @@ func (f *queryFlags) bind(cmd *cobra.Command) {
 	}
 }
 
-// read returns the queries. For a recording it may return none, which leaves them to inRecording.
+// read returns the queries. For a recording it may return none, which leaves them to Watch.FindQueries.
 func (f *queryFlags) read(isDemo, isRecording bool) ([]gaq.Query, error) {
 	q := f.query
 	q.Context = map[string]string{}
@@ -78,30 +75,4 @@ func (f *queryFlags) read(isDemo, isRecording bool) ([]gaq.Query, error) {
 	}
 	q.Name = cmp.Or(q.Cube, "recording")
 	return []gaq.Query{q}, q.Check()
-}
-
-// inRecording reads a recording through to find its queries, and then rewinds it.
-func (f *queryFlags) inRecording(ctx context.Context, a *app, file *os.File) ([]gaq.Query, error) {
-	start, err := file.Seek(0, io.SeekCurrent)
-	if err != nil {
-		return nil, fault.New(fault.Usage, "a recording from a pipe needs its measures named").WithHint("pass --measure or -f, or replay a file")
-	}
-	queries, guessed, err := gaq.QueriesIn(ctx, file)
-	if err != nil {
-		return nil, err
-	}
-	for i := range queries {
-		q := &queries[i]
-		if q.Sort = f.query.Sort; len(queries) == 1 {
-			q.Name = cmp.Or(f.query.Cube, q.Name)
-		}
-		if err := q.Check(); err != nil {
-			return nil, err
-		}
-		if guessed {
-			a.Note("taking the measures of %s to be %s; --measure overrides this", q.Name, strings.Join(q.Measures, ", "))
-		}
-	}
-	_, err = file.Seek(start, io.SeekStart)
-	return queries, err
 }

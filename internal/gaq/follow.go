@@ -26,24 +26,24 @@ func (e lostError) Unwrap() error { return e.error }
 // Follow runs the queries, whose levels are resolved, on one publisher. It always
 // ends with an error: the listener's, the cause of ctx's end, or what went wrong.
 // By then it has stopped the publisher.
-func (w *Watch) Follow(ctx context.Context, c *Client) error {
+func (s *Subscriber) Follow(ctx context.Context, c *Client) error {
 	backOff := firstBackOff
 	for resumed := false; ; resumed = true {
-		r := w.newRouter(resumed)
-		p, err := c.create(ctx, w.Queries[0].Cube)
+		r := s.newRouter(resumed)
+		p, err := c.create(ctx, s.Queries[0].Cube)
 		switch {
 		case err == nil:
 			err = r.run(ctx, p)
 		case ctx.Err() != nil:
 			if errors.Is(err, context.Cause(ctx)) {
-				w.Warn(errors.New("a publisher may be left running: the reply to creating it never came"))
+				s.Warn(errors.New("a publisher may be left running: the reply to creating it never came"))
 			}
 			return context.Cause(ctx)
 		case resumed:
 			err = r.lose(err)
 		}
 		// A server that never answered is more likely a wrong address than an outage.
-		if !w.resumesAfter(err) || p == nil && !resumed {
+		if !s.resumesAfter(err) || p == nil && !resumed {
 			return err
 		}
 		if r.updated {
@@ -56,9 +56,9 @@ func (w *Watch) Follow(ctx context.Context, c *Client) error {
 	}
 }
 
-func (w *Watch) resumesAfter(err error) bool {
+func (s *Subscriber) resumesAfter(err error) bool {
 	_, lost := errors.AsType[lostError](err)
-	return w.Reconnect && (lost || fault.KindOf(err) == fault.Unavailable)
+	return s.Reconnect && (lost || fault.KindOf(err) == fault.Unavailable)
 }
 
 // lose marks every view stale if err will be followed by a new publisher.
@@ -137,8 +137,8 @@ func (r *router) receive(a arrival) error {
 }
 
 // read subscribes a query, and delivers what comes on its connection until deliver refuses.
-func (w *Watch) read(ctx context.Context, p *publisher, query int, deliver func(arrival) bool) {
-	body, err := p.subscribe(ctx, &w.Queries[query])
+func (s *Subscriber) read(ctx context.Context, p *publisher, query int, deliver func(arrival) bool) {
+	body, err := p.subscribe(ctx, &s.Queries[query])
 	if err != nil {
 		deliver(arrival{err: err})
 		return
@@ -146,7 +146,7 @@ func (w *Watch) read(ctx context.Context, p *publisher, query int, deliver func(
 	defer body.Close()
 	var raw bytes.Buffer
 	var tee io.Writer
-	if w.Save != nil {
+	if s.Save != nil {
 		tee = &raw
 	}
 	stream := arrowjson.NewReader(body, tee)

@@ -1,5 +1,5 @@
-// Package gaq is a client for Atoti's Continuous GAQ REST API. Watch.Follow and
-// Watch.Replay turn a stream of messages into whole updates, and a view.View applies them.
+// Package gaq is a client for Atoti's Continuous GAQ REST API. Subscriber.Follow and
+// Subscriber.Replay turn a stream of messages into whole updates, and a view.View applies them.
 package gaq
 
 import (

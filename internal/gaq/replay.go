@@ -13,7 +13,7 @@ import (
 
 // Replay reads a recording in place of a server. Its queries must be in the order in
 // which they were subscribed. It returns nil if the recording ends between epochs.
-func (w *Watch) Replay(ctx context.Context, recording io.Reader) error {
+func (s *Subscriber) Replay(ctx context.Context, recording io.Reader) error {
 	stream := arrowjson.NewReader(recording, nil)
 	var r *router
 	var publisher string
@@ -30,11 +30,11 @@ func (w *Watch) Replay(ctx context.Context, recording io.Reader) error {
 		case err != nil:
 			return err
 		case r == nil || m.startsPublisher(publisher):
-			r, publisher = w.newRouter(r != nil), m.publisherID
+			r, publisher = s.newRouter(r != nil), m.publisherID
 		}
 		r.nextQuery()
 		if m.failure == nil && r.queryOf(m) < 0 {
-			return fault.New(fault.Usage, "the recording has more queries than the %d given", len(w.Queries)).
+			return fault.New(fault.Usage, "the recording has more queries than the %d given", len(s.Queries)).
 				WithHint("replay it with the -f file that it was saved with, or without --measure")
 		}
 		if err := r.route(m); err != nil {

@@ -40,12 +40,12 @@ type logListener struct {
 	after    func(*view.View) error // each update
 }
 
-func newWatch(queries ...gaq.Query) (*gaq.Watch, *logListener) {
+func newWatch(queries ...gaq.Query) (*gaq.Subscriber, *logListener) {
 	s := &logListener{queries: queries, after: func(*view.View) error { return nil }}
 	for _, q := range queries {
 		s.views = append(s.views, view.New(q.Measures))
 	}
-	return &gaq.Watch{Queries: queries, Listener: s, Warn: func(err error) { s.warnings = append(s.warnings, err.Error()) }}, s
+	return &gaq.Subscriber{Queries: queries, Listener: s, Warn: func(err error) { s.warnings = append(s.warnings, err.Error()) }}, s
 }
 
 func (s *logListener) Update(query int, u *gaq.Update) error {

@@ -8,8 +8,8 @@ import (
 	"peekq/internal/fault"
 )
 
-// Watch follows queries, from a server or a recording, and tells a Listener.
-type Watch struct {
+// Subscriber follows queries, from a server or a recording, and tells a Listener.
+type Subscriber struct {
 	Queries   []Query
 	Listener  Listener
 	KeepGoing bool        // a failure event is a warning rather than the end
@@ -28,7 +28,7 @@ type Listener interface {
 
 // router sends the messages of one publisher to their queries.
 type router struct {
-	*Watch
+	*Subscriber
 	ids      []string // by query; as long as the number of subscribes so far
 	answered []bool
 	epochs   []epochs
@@ -36,9 +36,9 @@ type router struct {
 }
 
 // newRouter starts a publisher's queries; resumed says that another publisher went before.
-func (w *Watch) newRouter(resumed bool) *router {
-	r := &router{Watch: w}
-	for _, q := range w.Queries {
+func (s *Subscriber) newRouter(resumed bool) *router {
+	r := &router{Subscriber: s}
+	for _, q := range s.Queries {
 		r.epochs = append(r.epochs, epochs{measures: q.Measures, stale: resumed})
 	}
 	return r
@@ -102,10 +102,10 @@ func (r *router) fail(failure error, from, to int) error {
 	return r.markStale(failure, from, to)
 }
 
-func (w *Watch) markStale(reason error, from, to int) error {
-	w.Warn(reason)
+func (s *Subscriber) markStale(reason error, from, to int) error {
+	s.Warn(reason)
 	for i := from; i < to; i++ {
-		if err := w.Listener.Stale(i, reason); err != nil {
+		if err := s.Listener.Stale(i, reason); err != nil {
 			return err
 		}
 	}
