@@ -11,10 +11,11 @@ import (
 	"peekq/internal/dev/pgtest"
 )
 
-// wantCertified runs certify, and wants its exit code and every rule that did not pass, as "status: rule".
-func wantCertified(t *testing.T, env []string, wantCode int, wantOthers ...string) {
+// wantCertified runs certify, and wants exit code 0, an answer in the given
+// version of HTTP, and every rule that did not pass, as "status: rule".
+func wantCertified(t *testing.T, env []string, protocol string, wantOthers ...string) {
 	t.Helper()
-	code, stdout, stderr := outcome(t, env, "certify", "--format", "jsonl")
+	code, stdout, trace := outcome(t, env, "certify", "-v", "--format", "jsonl")
 	var others []string
 	for line := range strings.Lines(stdout) {
 		var rule struct{ Status, Name string }
@@ -26,8 +27,11 @@ func wantCertified(t *testing.T, env []string, wantCode int, wantOthers ...strin
 			t.Log(line)
 		}
 	}
-	if code != wantCode || !slices.Equal(others, wantOthers) || stdout == "" {
-		t.Errorf("want exit code %d and %q, got %d and %q\n%s", wantCode, wantOthers, code, others, stderr)
+	if code != 0 || !slices.Equal(others, wantOthers) || stdout == "" {
+		t.Errorf("want exit code 0 and %q, got %d and %q", wantOthers, code, others)
+	}
+	if !strings.Contains(trace, protocol+" 200") {
+		t.Errorf("want an answer over %s, got:\n%.2000s", protocol, trace)
 	}
 }
 
@@ -38,17 +42,18 @@ func TestCertifyServeOnPostgres(t *testing.T) {
 
 	t.Run("directly", func(t *testing.T) {
 		t.Parallel()
-		wantCertified(t, serve.exports, 0)
+		wantCertified(t, serve.exports, "HTTP/1.1")
 	})
-	t.Run("over HTTP2 with a cookie", func(t *testing.T) {
+	t.Run("over TLS with a cookie", func(t *testing.T) {
 		t.Parallel()
 		cert, key := certificateFiles(t)
 		secure := startServe(t, append(serverEnv(""), database...), "--tls-cert", cert, "--tls-key", key)
-		wantCertified(t, append(serverEnv(secure.url), "PEEKQ_CA_FILE="+cert, "PEEKQ_TOKEN=", "PEEKQ_COOKIE=session="+mockToken), 0)
+		wantCertified(t, append(serverEnv(secure.url), "PEEKQ_CA_FILE="+cert, "PEEKQ_TOKEN=", "PEEKQ_COOKIE=session="+mockToken), "HTTP/1.1")
 	})
 }
 
-func TestCertifySkipsOnlyWhatNginxHides(t *testing.T) {
+// serve speaks only HTTP/1.1, so HTTP/2 needs a proxy.
+func TestCertifyOverHTTP2SkipsOnlyWhatNginxHides(t *testing.T) {
 	t.Parallel()
-	wantCertified(t, startNginx(t)("default"), 0, "skip: Expect is refused", "skip: authentication comes before the body is read")
+	wantCertified(t, startNginx(t)("default"), "HTTP/2.0", "skip: Expect is refused", "skip: authentication comes before the body is read")
 }

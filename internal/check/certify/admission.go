@@ -3,15 +3,14 @@ package certify
 import (
 	"fmt"
 	"net/http"
-	"slices"
 	"strconv"
 	"strings"
 
 	"peekq/internal/sqlstream"
 )
 
-// statuses are the answers that a rule allows. None stands for any HTTP 4xx,
-// where the specification demands a refusal and names no status.
+// statuses are the answers that a rule allows. An empty list allows any HTTP 4xx,
+// for rules where the specification demands a refusal and names no status.
 type statuses []int
 
 func (s statuses) allow(a *answer) bool { return a.is(s...) || len(s) == 0 && a.isRefused() }
@@ -24,7 +23,6 @@ func (s statuses) String() string {
 	for _, status := range s {
 		codes = append(codes, strconv.Itoa(status))
 	}
-	slices.Sort(codes)
 	return "HTTP " + strings.Join(codes, " or ")
 }
 
@@ -35,6 +33,7 @@ func admissionProbes() []probe {
 		unsupported = statuses{http.StatusUnsupportedMediaType}
 	)
 	probes := []probe{
+		{rule: "a valid request is admitted", run: admitsValidRequest},
 		{rule: "only POST is allowed", run: refuses(statuses{http.StatusMethodNotAllowed},
 			as("GET", method(http.MethodGet), body(noBody)), method(http.MethodPut))},
 
@@ -110,34 +109,32 @@ func refuses(want statuses, variants ...change) func(*trial) {
 	}
 }
 
-// refusesUnlessProxied is refuses for a fault that HTTP lets a proxy mend before the route sees it.
-func refusesUnlessProxied(mending string, want statuses, variant change) func(*trial) {
+// refusesUnlessProxied is like refuses, for a fault that HTTP lets a proxy repair before the service sees it.
+func refusesUnlessProxied(repair string, want statuses, variant change) func(*trial) {
 	return func(t *trial) {
 		switch a := t.ask(variant); {
 		case want.allow(a):
 		case a.is(http.StatusOK) && t.proxy != "":
-			t.skip("the request was admitted, but a proxy (%s) may have %s; certify the service directly", t.proxy, mending)
+			t.skip("the request was admitted, but a proxy (%s) may have %s; certify the service directly", t.proxy, repair)
 		case a.is(http.StatusOK):
-			t.failWith(a, want.String(), a.String(), unnamedProxyHint(mending))
+			t.failWith(a, want.String(), a.String(), unnamedProxyHint(repair))
 		default:
 			t.fail(a, want.String())
 		}
 	}
 }
 
-func unnamedProxyHint(deed string) string {
-	return "an unrecognised proxy may have " + deed + "; if there is one, certify the service directly"
+func unnamedProxyHint(action string) string {
+	return "an unrecognised proxy may have " + action + "; if there is one, certify the service directly"
 }
 
 func takesDBReads(t *trial) {
 	for _, read := range sqlstream.DBReads {
 		switch a := t.ask(header(sqlstream.HeaderDBRead, string(read))); {
-		case a.is(http.StatusServiceUnavailable): // a deployment need not have both databases
+		case a.is(http.StatusServiceUnavailable), a.outcome() == sqlstream.OutcomeError: // a deployment need not have both databases
 			t.skip("x-db-read: %s got %v", read, a)
 		case a.terminal == nil:
 			t.fail(a, validStream)
-		case a.terminal.Error != nil:
-			t.skip("x-db-read: %s got %v", read, a)
 		case read == "primary" && a.hello.ServedBy != sqlstream.Primary:
 			t.failWith(a, "servedBy primary", "servedBy "+string(a.hello.ServedBy), "")
 		}

@@ -23,20 +23,20 @@ import (
 
 // answer is all that came back for one request.
 type answer struct {
-	id, about string
+	id, about string // the request's id and description
 
 	status  int   // 0 if no response came
 	refusal error // why there is no stream: no response, or a status other than 200
 	header  http.Header
 	start   time.Time
-	waited  time.Duration // for the headers
+	waited  time.Duration // until the headers came
 
-	mediaProblem error
+	mediaProblem error    // why the headers are not those of a v1 stream
 	violation    error    // the first rule of the stream that was broken
-	errorExtras  []string // members that the terminal's error may not have
+	errorExtras  []string // members of the terminal's error that v1 forbids
 	hello        *sqlstream.Hello
 	columns      []string // nil without a schema
-	rows         []string // each with its cells' text joined by commas
+	rows         []string // each row's cells, joined by commas
 	terminal     *sqlstream.Terminal
 	arrivals     arrivals
 }
@@ -45,7 +45,7 @@ type answer struct {
 // it is sent again if the server is busy, or had dropped the idle connection.
 func (t *trial) ask(changes ...change) *answer {
 	a := t.askOnce(changes)
-	if a.isDropped() && t.entered {
+	if a.isDropped() && t.admitted {
 		t.client.HTTP.Close()
 		a = t.askOnce(changes)
 	}
@@ -53,7 +53,7 @@ func (t *trial) ask(changes ...change) *answer {
 		a = t.askOnce(changes)
 	}
 	if a.errorExtras != nil {
-		t.wordyError = cmp.Or(t.wordyError, a)
+		t.errorWithExtras = cmp.Or(t.errorWithExtras, a)
 	}
 	if len(t.result.Mismatches) == 0 {
 		t.result.RequestID = a.id
@@ -105,11 +105,8 @@ func (a *answer) read(body io.Reader, d *draft, redact func(string) string) {
 			}
 		},
 	})
-	if columns := reader.Columns(); columns != nil {
-		a.columns = make([]string, len(columns))
-		for i, column := range columns {
-			a.columns[i] = redact(column.Name)
-		}
+	for _, column := range reader.Columns() {
+		a.columns = append(a.columns, redact(column.Name))
 	}
 	for reader.Next() {
 		a.rows = append(a.rows, redact(joinCells(reader.Row())))
@@ -144,6 +141,12 @@ func (a *answer) isDropped() bool {
 	return dropped || a.is(http.StatusBadGateway)
 }
 
+// broke reports whether the stream violated rule.
+func (a *answer) broke(rule sqlstream.Rule) bool {
+	violation, ok := errors.AsType[*sqlstream.ProtocolError](a.violation)
+	return ok && violation.Rule == rule
+}
+
 func (a *answer) isBusy() bool {
 	return a.is(http.StatusTooManyRequests, http.StatusServiceUnavailable, http.StatusGatewayTimeout)
 }
@@ -153,7 +156,7 @@ func (a *answer) isRefused() bool {
 	return a.status/100 == 4 && !a.is(http.StatusRequestTimeout, http.StatusTooManyRequests)
 }
 
-// isDeclined reports whether the server would not run a statement, in either of the ways open to it.
+// isDeclined reports whether the server would not run a statement, by an HTTP error or an error terminal.
 func (a *answer) isDeclined() bool {
 	return a.isRefused() && !a.is(http.StatusUnauthorized) || a.outcome() == sqlstream.OutcomeError
 }
@@ -201,10 +204,10 @@ type arrivals struct {
 
 	// A Reader that gives up on the end of a body leaves a Read behind.
 	mu           sync.Mutex
-	first        time.Time // of the first byte
+	first        time.Time // when the first byte came
 	data         []byte    // the first maxKeptBytes
 	longestPause time.Duration
-	beforePause  int // the bytes of data that had come by then
+	beforePause  int // how much of data had come before the longest pause
 }
 
 // maxKeptBytes is more than any probe that looks at arrivals asks for.
@@ -232,9 +235,6 @@ func (a *arrivals) early(pause time.Duration) (size int, whole bool) {
 		return 0, false
 	}
 	reader := sqlstream.NewReader(bytes.NewReader(a.data[:a.beforePause]), sqlstream.ReaderOptions{OnUnknownMember: func(string) {}})
-	for reader.Next() {
-		continue
-	}
-	cut, ok := errors.AsType[*sqlstream.ProtocolError](reader.Err())
+	cut, ok := errors.AsType[*sqlstream.ProtocolError](result.Copy(result.Discard, reader))
 	return a.beforePause, ok && cut.Offset == int64(a.beforePause)
 }

@@ -6,6 +6,7 @@
 package certify
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -18,82 +19,76 @@ import (
 	"peekq/internal/sqlstream"
 )
 
-// The groups of rules in a report.
-const (
-	groupAdmission = "admission"
-	groupResponse  = "response"
-)
-
 // probe tests one rule.
 type probe struct {
+	group    string // the heading that it is reported under
 	rule     string
 	run      func(*trial)
 	postgres bool // its SQL is PostgreSQL's own
 }
 
-// pace holds the waits of a run.
-type pace struct {
-	sleep   time.Duration // of a query that is watched for early records
-	hold    time.Duration // for which a request's body is withheld
-	backOff time.Duration // after a server has said that it is busy
-	timeout time.Duration // of one request
+// waits are the durations of a run, which tests shorten.
+type waits struct {
+	sleep   time.Duration // how long a query sleeps while its early records are watched for
+	hold    time.Duration // how long half of a request's body is withheld
+	backOff time.Duration // the pause after HTTP 429
+	timeout time.Duration // the longest that one request may take
 }
 
-var usualPace = pace{sleep: 1500 * time.Millisecond, hold: time.Second, backOff: time.Second, timeout: 15 * time.Second}
+var usualWaits = waits{sleep: 1500 * time.Millisecond, hold: time.Second, backOff: time.Second, timeout: 15 * time.Second}
 
-// session is a run against one server, with what has been learned about it.
-type session struct {
+// certifier is a run against one server, with what has been learned about it.
+type certifier struct {
 	client sqlstream.Client
-	pace
+	waits
 
-	entered    bool          // a valid request has been admitted
-	latency    time.Duration // of the first query, with its connection
-	proxy      string        // the header that shows a proxy; empty if there is none
-	sqlite     bool          // the server is the demo
-	manyRows   int64         // see trial.rowLimit; 0 until known
-	wordyError *answer       // the first whose error has members that it may not
-	lost       bool          // valid requests are no longer admitted
+	admitted        bool          // a valid request has been admitted
+	lockedOut       bool          // valid requests are no longer admitted
+	latency         time.Duration // the time that the first query took, connecting included
+	proxy           string        // the header that shows a proxy; empty if there is none
+	sqlite          bool          // the server is the demo
+	highestLimit    int64         // see trial.rowLimit; 0 until known
+	errorWithExtras *answer       // the first answer whose error had members that v1 forbids
 }
 
 // Run probes a server, one request at a time, and passes each rule's result to
 // emit. If the server admits no valid request, that is the only result.
 func Run(ctx context.Context, client sqlstream.Client, emit func(report.Result) error) error {
-	s := &session{client: client, pace: usualPace}
-	return s.run(ctx, admissionProbes(), responseProbes(), emit)
+	c := &certifier{client: client, waits: usualWaits}
+	return c.run(ctx, allProbes(), emit)
 }
 
-func (s *session) run(ctx context.Context, admission, response []probe, emit func(report.Result) error) error {
-	if err := emit(s.try(ctx, groupAdmission, probe{rule: "a valid request is admitted", run: enter})); err != nil || s.lost {
-		return err
-	}
-	for _, group := range []struct {
-		name   string
-		probes []probe
-	}{{groupAdmission, admission}, {groupResponse, response}} {
-		for _, p := range group.probes {
-			result := s.try(ctx, group.name, p)
-			if err := emit(result); err != nil {
-				return err
-			}
-			if ctx.Err() != nil {
-				return context.Cause(ctx)
-			}
+func (c *certifier) run(ctx context.Context, probes []probe, emit func(report.Result) error) error {
+	for _, p := range probes {
+		if err := cmp.Or(emit(c.try(ctx, p)), context.Cause(ctx)); err != nil || !c.admitted {
+			return err
 		}
 	}
 	return nil
 }
 
-// enter sends the request that every admission probe varies.
-func enter(t *trial) {
+func allProbes() []probe {
+	return slices.Concat(inGroup("admission", admissionProbes()), inGroup("response", responseProbes()))
+}
+
+func inGroup(name string, probes []probe) []probe {
+	for i := range probes {
+		probes[i].group = name
+	}
+	return probes
+}
+
+// admitsValidRequest sends the request that every other probe varies, and learns what kind of server answers.
+func admitsValidRequest(t *trial) {
 	a := t.ask()
 	t.result.Err = a.refusal
 	if a.refusal == nil && a.hello == nil {
 		t.result.Err = a.mediaProblem // a login page, say
 	}
-	if t.lost = t.result.Err != nil; t.lost {
+	if t.result.Err != nil {
 		return
 	}
-	t.entered, t.latency = true, time.Since(a.start)
+	t.admitted, t.latency = true, time.Since(a.start)
 	if name := proxyHeader(a.header); name != "" {
 		t.proxy = fmt.Sprintf("%s: %.80s", name, t.client.HTTP.Redact(a.header.Get(name)))
 	}
@@ -118,17 +113,17 @@ func proxyHeader(header http.Header) string {
 	return ""
 }
 
-func (s *session) try(ctx context.Context, group string, p probe) report.Result {
-	t := &trial{session: s, ctx: ctx, result: report.Result{Group: group, Name: p.rule}}
+func (c *certifier) try(ctx context.Context, p probe) report.Result {
+	t := &trial{certifier: c, ctx: ctx, result: report.Result{Group: p.group, Name: p.rule}}
 	start := time.Now()
 	switch {
-	case s.lost:
+	case c.lockedOut:
 		t.skip("the server no longer admits a valid request")
-	case p.postgres && s.sqlite:
+	case p.postgres && c.sqlite:
 		t.skip("it needs PostgreSQL, and this server runs on SQLite")
 	default:
 		p.run(t)
-		t.clearOfDoubt()
+		t.excuseOutage()
 	}
 	t.result.Elapsed = time.Since(start)
 	return t.result
@@ -136,10 +131,10 @@ func (s *session) try(ctx context.Context, group string, p probe) report.Result 
 
 // trial is one run of one probe.
 type trial struct {
-	*session
+	*certifier
 	ctx     context.Context
 	result  report.Result
-	suspect *answer // an unwanted answer that need not be the rule's fault
+	suspect *answer // a failing answer that an outage could also explain
 }
 
 // fail records that a is not what the rule expects.
@@ -158,22 +153,22 @@ func (t *trial) failWith(a *answer, expected, observed, hint string) {
 // skip records why the rule cannot be judged. A failure outweighs it.
 func (t *trial) skip(format string, args ...any) { t.result.SkipReason = fmt.Sprintf(format, args...) }
 
-// clearOfDoubt turns a failure into an error if the server is overloaded or
-// gone, or the session has expired: none of which says anything about the rule.
-func (t *trial) clearOfDoubt() {
+// excuseOutage turns a failure into an error if the server is overloaded or
+// gone, or the session has expired. None of these says anything about the rule.
+func (t *trial) excuseOutage() {
 	if t.ctx.Err() != nil {
-		t.giveUp(context.Cause(t.ctx))
+		t.abort(context.Cause(t.ctx))
 	} else if t.suspect != nil {
 		id := t.result.RequestID
 		if control := t.ask(); control.refusal != nil {
-			t.lost = true
-			t.giveUp(control.refusal)
+			t.lockedOut = true
+			t.abort(control.refusal)
 		} else if t.result.RequestID = id; t.suspect.isBusy() {
-			t.giveUp(t.suspect.refusal)
+			t.abort(t.suspect.refusal)
 		}
 	}
 }
 
-func (t *trial) giveUp(err error) {
+func (t *trial) abort(err error) {
 	t.result.Err, t.result.Mismatches, t.result.SkipReason = err, nil, ""
 }

@@ -31,6 +31,7 @@ import (
 )
 
 const (
+	firstRule   = "a valid request is admitted"
 	incremental = "records are delivered incrementally"
 	authFirst   = "authentication comes before the body is read"
 )
@@ -73,11 +74,11 @@ func certifyHandler(t *testing.T, handler http.Handler, l link, keep func(rule s
 	servertest.Must(t, err)
 	defer client.Close()
 
-	s := &session{client: sqlstream.Client{HTTP: client, Scope: sqlstream.Scope{Env: "e", Tenant: "t", Priority: "high"}}, pace: usualPace}
+	s := &certifier{client: sqlstream.Client{HTTP: client, Scope: sqlstream.Scope{Env: "e", Tenant: "t", Priority: "high"}}, waits: usualWaits}
 	s.sleep, s.hold, s.backOff = 700*time.Millisecond, 500*time.Millisecond, time.Millisecond
-	drop := func(p probe) bool { return keep != nil && !keep(p.rule) }
+	drop := func(p probe) bool { return keep != nil && !keep(p.rule) && p.rule != firstRule }
 	var results []report.Result
-	servertest.Must(t, s.run(t.Context(), slices.DeleteFunc(admissionProbes(), drop), slices.DeleteFunc(responseProbes(), drop),
+	servertest.Must(t, s.run(t.Context(), slices.DeleteFunc(allProbes(), drop),
 		func(r report.Result) error {
 			results = append(results, r)
 			return nil
@@ -138,7 +139,7 @@ func TestEachProbeCatchesItsFlaw(t *testing.T) {
 		"authentication comes before the body is parsed": {authFirst},
 	}
 	costly := []string{incremental, "a long result is whole and in order", "an error after the schema ends in an error terminal"}
-	for _, p := range append(admissionProbes(), responseProbes()...) {
+	for _, p := range allProbes()[1:] { // TestNoWayIn has the first
 		t.Run(p.rule, func(t *testing.T) {
 			server := newReference(t)
 			server.flaw = p.rule

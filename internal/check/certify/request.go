@@ -23,7 +23,7 @@ import (
 // draft is a valid request, until a probe's changes make it something else.
 type draft struct {
 	*http.Request
-	about    string // names it in a failure
+	about    string // describes the request in a failure
 	id       string
 	limit    int64
 	members  map[string]jsontext.Value
@@ -100,7 +100,7 @@ func member(name, value string) change {
 	return func(d *draft) { d.members[name] = jsontext.Value(value) }
 }
 
-// withMember is member for a value that is worth showing.
+// withMember is like member, and describes the request by the value.
 func withMember(name, value string) change { return as(name+": "+value, member(name, value)) }
 
 func noMember(name string) change {

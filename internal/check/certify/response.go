@@ -1,7 +1,6 @@
 package certify
 
 import (
-	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -21,7 +20,7 @@ func responseProbes() []probe {
 		{rule: "a long result is whole and in order", run: deliversManyRows},
 		{rule: "a result of exactly limit rows keeps them all", run: keepsLimit(3, 3)},
 		{rule: "a result over the limit is truncated", run: keepsLimit(5, 3)},
-		{rule: "an error before the schema is reported", run: reportsEarlyError},
+		{rule: "an error before the schema is reported", run: declines(unknownColumn)},
 		{rule: "an error after the schema ends in an error terminal", run: reportsLateError},
 		{rule: "column names are case-sensitive", run: yields(sql(`SELECT 1 AS "a", 2 AS "A"`), "a,A", "1,2")},
 		{rule: "duplicate column names never reach the schema", run: avoidsNames("SELECT 1 AS a, 2 AS a")},
@@ -32,7 +31,7 @@ func responseProbes() []probe {
 				sql("SELECT CAST($2 AS integer) + 1 AS a, CAST($1 AS text) AS b, CAST($3 AS text) AS c"),
 				member("params", `["O'Neill \"é\" 東京 $2",41,null]`)),
 			"a,b,c", `42,O'Neill "é" 東京 $2,NULL`)},
-		{rule: "only one statement runs", run: runsOneStatement},
+		{rule: "only one statement runs", run: declines("SELECT 1 AS n; SELECT 2 AS n")},
 		{rule: "the transaction is read-only", run: isReadOnly, postgres: true},
 		{rule: "records are delivered incrementally", run: deliversIncrementally, postgres: true},
 		// Last, because it also judges the errors that the other probes met.
@@ -48,7 +47,7 @@ func union(count int) string {
 	return "SELECT " + strings.Join(upTo(count), " AS n UNION ALL SELECT ") + " AS n"
 }
 
-// series is numbers for a power of ten.
+// series is like numbers, for a count that is a large power of ten.
 func series(count int64) string {
 	var terms, tables []string
 	for place := int64(1); place < count; place *= 10 {
@@ -71,13 +70,13 @@ const mostRows = 10_000
 
 // rowLimit returns the highest power of ten, up to mostRows, that the server admits as a limit.
 func (t *trial) rowLimit() int64 {
-	if t.manyRows == 0 {
-		t.manyRows = mostRows
-		for t.manyRows > sqlstream.DefaultLimit && tooLarge.allow(t.ask(limit(t.manyRows))) {
-			t.manyRows /= 10
+	if t.highestLimit == 0 {
+		t.highestLimit = mostRows
+		for t.highestLimit > sqlstream.DefaultLimit && tooLarge.allow(t.ask(limit(t.highestLimit))) {
+			t.highestLimit /= 10
 		}
 	}
-	return t.manyRows
+	return t.highestLimit
 }
 
 func hasMediaType(t *trial) {
@@ -137,8 +136,10 @@ const (
 	declinedAnswers = "an error terminal or HTTP 4xx"
 )
 
-// reportsEarlyError allows an HTTP error, since a server may prepare the statement before it starts the stream.
-func reportsEarlyError(t *trial) { t.wantDeclined(t.ask(sql(unknownColumn)), declinedAnswers) }
+// declines allows an HTTP error, since a server may prepare the statement before it starts the stream.
+func declines(statement string) func(*trial) {
+	return func(t *trial) { t.wantDeclined(t.ask(sql(statement)), declinedAnswers) }
+}
 
 // wantDeclined cannot judge HTTP 500: a failure before the stream may be any HTTP error, but so may a crash.
 func (t *trial) wantDeclined(a *answer, expected string) {
@@ -169,16 +170,14 @@ func reportsLateError(t *trial) {
 func hidesErrorDetails(t *trial) {
 	judged := false
 	for _, statement := range []string{unknownColumn, "SELECT peekq_certify_no_such_function(1) AS n", "SELECT CAST('{' AS json) AS n"} {
-		a := t.ask(sql(statement))
-		broken, _ := errors.AsType[*sqlstream.ProtocolError](a.violation)
-		switch {
-		case broken != nil && broken.Rule == sqlstream.RuleMembers:
+		switch a := t.ask(sql(statement)); {
+		case a.broke(sqlstream.RuleMembers):
 			t.fail(a, "code and message as strings, and optionally position and retryable")
 		case a.outcome() == sqlstream.OutcomeError:
 			judged = true
 		}
 	}
-	if a := t.wordyError; a != nil {
+	if a := t.errorWithExtras; a != nil {
 		t.failWith(a, "no other member in the error", fmt.Sprintf("%.200s", strings.Join(a.errorExtras, ", ")), "")
 	} else if !judged {
 		t.skip("no failing query ended in a valid error terminal")
@@ -212,10 +211,9 @@ func refusesOversizedRow(t *trial) {
 	}
 	limits := small.hello.Limits
 	a := t.ask(as(fmt.Sprintf("a row over maxFrameBytes (%d)", limits.MaxFrameBytes), sql(longText(limits.MaxFrameBytes))))
-	broken, _ := errors.AsType[*sqlstream.ProtocolError](a.violation)
 	switch {
 	case a.outcome() == sqlstream.OutcomeError, a.is(http.StatusRequestEntityTooLarge):
-	case broken != nil && broken.Rule == sqlstream.RuleIncomplete && len(a.rows) == 0:
+	case a.broke(sqlstream.RuleIncomplete) && len(a.rows) == 0:
 	case a.isTruncatedBy(sqlstream.ByteLimit) && len(a.rows) == 0 && limits.ByteLimit < 2*limits.MaxFrameBytes: // it may be over both
 	default:
 		t.fail(a, "an error terminal, or else an incomplete stream")
@@ -229,10 +227,6 @@ func (t *trial) cannotUse(a *answer, function string) {
 	} else {
 		t.fail(a, "a complete result")
 	}
-}
-
-func runsOneStatement(t *trial) {
-	t.wantDeclined(t.ask(sql("SELECT 1 AS n; SELECT 2 AS n")), declinedAnswers)
 }
 
 // isReadOnly asks the primary, because on a replica every transaction is read-only.

@@ -39,7 +39,7 @@ func sizeProbes() []probe {
 	}
 	// HTTP lets a server insist on a length.
 	return append(probes, probe{rule: "refuses an oversized body of unstated length", run: refusesLarge(
-		append(statuses{http.StatusLengthRequired}, tooLarge...),
+		statuses{http.StatusBadRequest, http.StatusLengthRequired, http.StatusRequestEntityTooLarge},
 		as("an oversized body without Content-Length", paddedBody(sqlstream.MaxBodyBytes*5/4), chunked))})
 }
 
