@@ -4,13 +4,16 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"peekq/internal/term"
 )
 
-// Caret shows the line of sql that holds a 1-based position in code
-// points, and a caret under it. One past the end is where a missing word belongs;
-// for a position further out there is nothing to show.
+// Position returns the position of the byte at offset as errors give it: in code points, from 1.
+func Position(sql string, offset int) int64 { return int64(utf8.RuneCountInString(sql[:offset])) + 1 }
+
+// Caret shows the line of sql that holds a Position, and a caret under it. One past
+// the end is where a missing word belongs; further out there is nothing to show.
 func Caret(sql string, position int64) []string {
 	runes := []rune(sql)
 	if sql == "" || position < 1 || position > int64(len(runes))+1 {
@@ -18,12 +21,13 @@ func Caret(sql string, position int64) []string {
 	}
 	// At the very end, point after the last word rather than at an empty line.
 	at := min(int(position)-1, len([]rune(strings.TrimRight(sql, " \t\r\n"))))
+	isLineEnd := func(r rune) bool { return r == '\n' || r == '\r' }
 	start := at
-	for start > 0 && runes[start-1] != '\n' {
+	for start > 0 && !isLineEnd(runes[start-1]) {
 		start--
 	}
 	end := len(runes)
-	if n := slices.Index(runes[at:], '\n'); n >= 0 {
+	if n := slices.IndexFunc(runes[at:], isLineEnd); n >= 0 {
 		end = at + n
 	}
 
@@ -40,6 +44,6 @@ func Caret(sql string, position int64) []string {
 		}
 	}
 	visible := func(s string) string { return term.Escape(strings.ReplaceAll(s, "\t", " ")) }
-	lead := fmt.Sprintf("line %d: %s", 1+strings.Count(string(runes[:start]), "\n"), visible(before))
-	return []string{lead + visible(strings.TrimSuffix(after, "\r")), strings.Repeat(" ", term.Width(lead)) + "^"}
+	lead := fmt.Sprintf("line %d: %s", 1+lineEnds(string(runes[:start])), visible(before))
+	return []string{lead + visible(after), strings.Repeat(" ", term.Width(lead)) + "^"}
 }

@@ -7,11 +7,11 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"peekq/internal/fault"
 	"peekq/internal/human"
 	"peekq/internal/sqlstream"
+	"peekq/internal/sqltext"
 	"peekq/internal/textfile"
 	"peekq/internal/yamlfile"
 )
@@ -187,13 +187,13 @@ func (l *loader) sql(fields yamlfile.Fields, dir string) string {
 	return sql
 }
 
-// quotedOrComment matches the start of a line comment, and the parts of SQL in which "--" starts none.
-var quotedOrComment = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?s)\b[eE]'(?:[^'\\]|\\.)*'|'[^']*'|"[^"]*"|/\*.*?\*/|--`)
-})
-
 func hasLineComment(sql string) bool {
-	return strings.Contains(sql, "--") && slices.Contains(quotedOrComment().FindAllString(sql, -1), "--")
+	for token := range sqltext.Tokens(sql) {
+		if strings.HasPrefix(token.Text, "--") {
+			return true
+		}
+	}
+	return false
 }
 
 func (l *loader) sqlFile(node yamlfile.Node, dir string) string {
