@@ -9,36 +9,36 @@ import (
 	"peekq/internal/fault"
 )
 
-// memoryBytes is how much a heldSink keeps before it spills to disk.
+// memoryBytes is how much a heldDestination keeps before it spills to disk.
 const memoryBytes = 4 << 20
 
-// heldSink keeps rows from its target until the commit.
-type heldSink struct {
+// heldDestination keeps rows from its target until the commit.
+type heldDestination struct {
 	ctx    context.Context
-	target sink
+	target destination
 	memory []byte
 	spill  *os.File // what came after memory was full
-	blocks []int    // the sizes of spill's writes, which end on whole rows
+	blocks []int    // the sizes of spill's writes, so that a copy that is stopped ends between rows
 }
 
-func (s *heldSink) Write(p []byte) (int, error) {
-	if s.spill == nil && len(s.memory)+len(p) <= memoryBytes {
-		if s.memory == nil {
-			s.memory = make([]byte, 0, memoryBytes) // costs only the pages that get used
+func (d *heldDestination) Write(p []byte) (int, error) {
+	if d.spill == nil && len(d.memory)+len(p) <= memoryBytes {
+		if d.memory == nil {
+			d.memory = make([]byte, 0, memoryBytes) // costs only the pages that get used
 		}
-		s.memory = append(s.memory, p...)
+		d.memory = append(d.memory, p...)
 		return len(p), nil
 	}
-	if s.spill == nil {
+	if d.spill == nil {
 		spill, err := os.CreateTemp("", "peekq-*")
 		if err != nil {
 			return 0, spillFailed(err)
 		}
-		s.spill = spill
+		d.spill = spill
 		_ = os.Remove(spill.Name()) // so that not even a kill leaves it behind; Windows refuses until close
 	}
-	s.blocks = append(s.blocks, len(p))
-	n, err := s.spill.Write(p)
+	d.blocks = append(d.blocks, len(p))
+	n, err := d.spill.Write(p)
 	if err != nil {
 		return n, spillFailed(err)
 	}
@@ -50,34 +50,34 @@ func spillFailed(err error) error {
 		WithHint("set TMPDIR to a folder with room, or use -o, which writes beside its file")
 }
 
-func (s *heldSink) commit() error {
-	block, offset := s.memory, int64(0)
+func (d *heldDestination) commit() error {
+	block, offset := d.memory, int64(0)
 	for next := 0; ; next++ {
 		if len(block) > 0 {
-			if _, err := s.target.Write(block); err != nil {
+			if _, err := d.target.Write(block); err != nil {
 				return err
 			}
 		}
-		if err := context.Cause(s.ctx); err != nil && fault.KindOf(err) != fault.PipeClosed {
+		if err := context.Cause(d.ctx); err != nil && fault.KindOf(err) != fault.PipeClosed {
 			return err
 		}
-		if next == len(s.blocks) {
-			return s.target.commit()
+		if next == len(d.blocks) {
+			return d.target.commit()
 		}
-		block = slices.Grow(block[:0], s.blocks[next])[:s.blocks[next]]
-		if _, err := io.ReadFull(io.NewSectionReader(s.spill, offset, int64(len(block))), block); err != nil {
+		block = slices.Grow(block[:0], d.blocks[next])[:d.blocks[next]]
+		if _, err := io.ReadFull(io.NewSectionReader(d.spill, offset, int64(len(block))), block); err != nil {
 			return spillFailed(err)
 		}
 		offset += int64(len(block))
 	}
 }
 
-func (s *heldSink) void(reason string) { s.target.void(reason) }
+func (d *heldDestination) void(reason string) { d.target.void(reason) }
 
-func (s *heldSink) close() error {
-	if s.spill != nil {
-		_ = s.spill.Close()
-		_ = os.Remove(s.spill.Name())
+func (d *heldDestination) close() error {
+	if d.spill != nil {
+		_ = d.spill.Close()
+		_ = os.Remove(d.spill.Name())
 	}
-	return s.target.close()
+	return d.target.close()
 }

@@ -106,10 +106,10 @@ func (l *Log) Close() error {
 }
 
 // groupFile is a regular file that takes back a group of which it could write only part.
-type groupFile struct{ fileSink }
+type groupFile struct{ fileDestination }
 
 func (f *groupFile) Write(p []byte) (int, error) {
-	n, err := f.fileSink.Write(p)
+	n, err := f.fileDestination.Write(p)
 	if err != nil {
 		f.void(voidReason(writeFailed(err)))
 	}

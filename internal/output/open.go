@@ -29,7 +29,7 @@ type Options struct {
 	Chatty bool
 }
 
-// Open returns the Output for one result. Once ctx ends, no call on it
+// Open returns an Output. Once ctx ends, no call on it
 // blocks for long, except on a pager that the user has not left.
 func Open(ctx context.Context, opts Options) (*Output, error) {
 	stream := opts.Stdout
@@ -53,35 +53,36 @@ func Open(ctx context.Context, opts Options) (*Output, error) {
 	o.window, o.width = stream, style.Width
 	switch {
 	case stream.File == nil:
-		o.sink, mayBlock = replaceSink{file}, false
+		o.destination, mayBlock = replaceDestination{file}, false
 	case stream.IsRegular():
-		o.sink, mayBlock = &fileSink{file: stream.File}, false
+		o.destination, mayBlock = &fileDestination{file: stream.File}, false
 	case stream.Terminal && opts.Pager != nil:
 		style.Color = opts.Color == term.ColorAlways // a pager may show the codes as text
 		// Close waits for the pager anyway, so a write may too: the void line then always follows it.
-		o.sink, mayBlock = &pagerSink{cmd: opts.Pager, abort: opts.Abort, status: o.status}, false
+		o.destination, mayBlock = &pagerDestination{cmd: opts.Pager, abort: opts.Abort, status: o.status}, false
 	case stream.Terminal:
-		o.sink = newTerminalSink(ctx, stream, o.status, !opts.Chatty)
+		o.destination = newTerminalDestination(ctx, stream, o.status, !opts.Chatty)
 	default:
-		o.sink = &pipeSink{file: stream.File, status: o.status}
+		o.destination = &pipeDestination{file: stream.File, status: o.status}
 		term.WatchPipe(ctx, stream.File, opts.Abort)
 	}
 	if stream.File != nil && !o.streams {
-		o.sink = &heldSink{ctx: ctx, target: o.sink}
+		o.destination = &heldDestination{ctx: ctx, target: o.destination}
 	}
 	if file != nil && stream.File != nil {
-		o.sink = directSink{o.sink, file}
+		o.destination = directDestination{o.destination, file}
 	}
 
 	var blocking *os.File
 	if mayBlock {
 		blocking = stream.File
 	}
-	o.writer = newWriter(ctx, o.sink, blocking, opts.Abort)
+	o.writer = newWriter(ctx, o.destination, blocking, opts.Abort)
 	fallback := format.JSONL
 	if stream.Terminal {
 		fallback = format.Table
 	}
-	o.encoder = format.New(cmp.Or(opts.Format, fallback), style)
+	o.buffer.Drain = o.drain
+	o.encoder = format.New(cmp.Or(opts.Format, fallback), style, &o.buffer)
 	return o, nil
 }

@@ -3,6 +3,7 @@
 package output
 
 import (
+	"cmp"
 	"context"
 
 	"peekq/internal/fault"
@@ -11,32 +12,31 @@ import (
 	"peekq/internal/term"
 )
 
-const blockBytes = 256 << 10
-
-// Output takes one result, from one goroutine: Begin, then Row, then Commit or
-// Void. Rows are written in large blocks; see Pace for a source that may stall.
+// Output takes results from one goroutine. The calls for each are Begin, Row
+// and End, and one Commit or Void follows the last. Rows are written in large
+// blocks; see Pace for a source that may stall.
 type Output struct {
-	ctx     context.Context
-	sink    sink
-	writer  *Writer
-	encoder format.Encoder
-	status  *status
-	streams bool        // rows show before the commit
-	window  term.Stream // the terminal that the rows go to, if they do
-	width   int         // that the encoder fits
-	stale   bool        // the window may have changed since it was measured
+	ctx         context.Context
+	destination destination
+	writer      *Writer
+	encoder     format.Encoder
+	status      *status
+	streams     bool        // rows show before the commit
+	window      term.Stream // the terminal that the rows go to, if they do
+	width       int         // that the encoder fits
+	stale       bool        // the window may have changed since it was measured
 
-	pacer pacer
-	block []byte
-	rows  int64
-	begun bool
-	err   error
+	pacer    pacer
+	buffer   format.Buffer
+	flushing bool // the buffer grows instead of waiting for the destination
+	rows     int64
+	begun    bool // a result has begun and not ended
 }
 
-// Begin starts the result.
+// Begin starts a result.
 func (o *Output) Begin(columns []result.Column) error {
-	o.block, o.begun = o.encoder.Begin(o.block, columns), true
-	return o.err
+	o.begun, o.rows = true, 0
+	return o.encoder.Begin(columns)
 }
 
 // Row adds a provisional row. It does not keep row.
@@ -44,57 +44,82 @@ func (o *Output) Row(row result.Row) error {
 	if o.stale {
 		o.followWindow()
 	}
-	o.block = o.encoder.Row(o.block, row)
-	if o.rows++; len(o.block) >= blockBytes {
-		if o.send(); o.err == nil {
-			o.err = context.Cause(o.ctx)
-		}
-	}
-	return o.err
+	o.rows++
+	return o.encoder.Row(row)
 }
 
 func (o *Output) followWindow() {
 	o.stale = false
 	if encoder, ok := o.encoder.(format.Resizer); ok {
 		if width, _ := o.window.Size(); width != o.width {
-			o.block, o.width = encoder.Resize(o.block, width), width
+			o.width = width
+			encoder.Resize(width)
 		}
 	}
 }
 
-// flush sends all that can be seen before the commit.
+// flush sends all that can be seen before the commit, in one write.
 func (o *Output) flush() {
 	if o.streams && o.begun {
-		o.block = o.encoder.Flush(o.block)
+		o.flushing = true
+		o.buffer.Err = cmp.Or(o.buffer.Err, o.encoder.Flush())
+		o.flushing = false
 	}
 	o.send()
 }
 
-// send hands the block to the writer, which works while the next one fills.
+// send hands the buffer to the writer, which works while the next one fills.
 func (o *Output) send() {
-	o.status.progress(o.rows, len(o.block))
-	if o.err == nil && len(o.block) > 0 {
-		o.block, o.err = o.writer.swap(o.block)
+	b := &o.buffer
+	o.status.progress(o.rows, len(b.Bytes))
+	if b.Err == nil && len(b.Bytes) > 0 {
+		b.Bytes, b.Err = o.writer.swap(b.Bytes)
 	}
-	o.block = o.block[:0]
+	b.Bytes = b.Bytes[:0]
 }
 
-// Commit makes the rows final. If it cannot, it voids them and says why.
-func (o *Output) Commit() error {
-	if err := o.commit(); err != nil {
-		return o.Void(err)
+func (o *Output) drain(block []byte) ([]byte, error) {
+	if o.flushing {
+		return block, nil
 	}
-	return nil
+	o.buffer.Bytes = block
+	o.send()
+	return o.buffer.Bytes, cmp.Or(o.buffer.Err, context.Cause(o.ctx))
 }
 
-func (o *Output) commit() error {
+// End finishes a result with its outcome, as result.Rows reports one. If it
+// returns an error, which an outcome that voids the rows is, the caller calls Void.
+// Otherwise a terminal now shows the result for good, and a footer may follow it.
+func (o *Output) End(outcome error) error {
+	if fault.Voids(outcome) {
+		return outcome
+	}
+	if !o.begun {
+		return nil
+	}
 	o.pacer.stop()
 	if err := context.Cause(o.ctx); err != nil {
 		return err
 	}
-	o.block = o.encoder.End(o.block)
-	if o.send(); o.err != nil {
-		return o.err
+	if err := o.encoder.End(outcome != nil); err != nil {
+		return err
+	}
+	o.begun = false
+	if err := o.finishWriting(); err != nil {
+		return err
+	}
+	if terminal, ok := o.destination.(*terminalDestination); ok {
+		terminal.keep()
+	}
+	o.status.hide(func() bool { return true })
+	o.pacer.restart()
+	return nil
+}
+
+// finishWriting returns once all that was encoded has reached the destination.
+func (o *Output) finishWriting() error {
+	if o.send(); o.buffer.Err != nil {
+		return o.buffer.Err
 	}
 	if err := o.writer.wait(); err != nil {
 		return err
@@ -103,13 +128,27 @@ func (o *Output) commit() error {
 	if err := context.Cause(o.ctx); err != nil && fault.KindOf(err) != fault.PipeClosed {
 		return err
 	}
-	return o.writer.run(func() error {
-		o.status.stop()
-		return o.sink.commit()
-	})
+	return nil
 }
 
-// Void takes back the rows because of cause, and returns cause. It may be called before Begin.
+// Commit makes every result final, and ends an unfinished one as whole. If it
+// cannot, it voids them and says why.
+func (o *Output) Commit() error {
+	err := o.End(nil)
+	if o.pacer.stop(); err == nil {
+		err = o.writer.run(func() error {
+			o.status.stop()
+			return o.destination.commit()
+		})
+	}
+	if err != nil {
+		return o.Void(err)
+	}
+	return nil
+}
+
+// Void takes back the rows because of cause, and returns cause. It may be called
+// before Begin. A terminal keeps the results that have ended.
 func (o *Output) Void(cause error) error {
 	o.pacer.stop()
 	// Rows that were due go out first, so that what a reader sees does not hang on timing.
@@ -118,17 +157,22 @@ func (o *Output) Void(cause error) error {
 	}
 	_ = o.writer.run(func() error { // cause is the error to report
 		o.status.stop()
-		o.sink.void(voidReason(cause))
+		o.destination.void(voidReason(cause))
 		return nil
 	})
 	return cause
 }
 
 // Close waits for a pager and frees what Open took. It follows Commit or Void.
-func (o *Output) Close() error { return o.sink.close() }
+func (o *Output) Close() error { return o.destination.close() }
 
 // Guarded counts the cells that got a guard against spreadsheet formulas.
-func (o *Output) Guarded() int { return o.encoder.Guarded() }
+func (o *Output) Guarded() int {
+	if encoder, ok := o.encoder.(format.Guard); ok {
+		return encoder.Guarded()
+	}
+	return 0
+}
 
 // voidReason is fixed text: nothing from the server can then close the void line's quote.
 func voidReason(cause error) string {

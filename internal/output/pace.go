@@ -86,3 +86,11 @@ func (p *pacer) stop() {
 	defer p.mu.Unlock()
 	p.stopped = true
 }
+
+// restart follows stop, for the next result.
+func (p *pacer) restart() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.stopped, p.due, p.sampled = false, false, false
+	p.set = false // so that the next result gets a whole delay
+}

@@ -10,9 +10,9 @@ import (
 	"peekq/internal/term"
 )
 
-// pagerSink streams into a pager, which it starts with the first rows, so that
+// pagerDestination streams into a pager, which it starts with the first rows, so that
 // a request that fails early opens none.
-type pagerSink struct {
+type pagerDestination struct {
 	cmd    *exec.Cmd
 	abort  context.CancelCauseFunc
 	status *status
@@ -22,46 +22,46 @@ type pagerSink struct {
 	trail  trail
 }
 
-func (s *pagerSink) Write(p []byte) (int, error) {
-	if s.stdin == nil {
-		if err := s.start(); err != nil {
+func (d *pagerDestination) Write(p []byte) (int, error) {
+	if d.stdin == nil {
+		if err := d.start(); err != nil {
 			return 0, fault.New(fault.Output, "cannot start the pager: %w", err)
 		}
 	}
-	n, err := s.trail.write(s.stdin, p)
+	n, err := d.trail.write(d.stdin, p)
 	if err != nil {
 		return n, term.PipeClosed()
 	}
 	return n, nil
 }
 
-func (s *pagerSink) start() error {
-	s.status.stop()
-	stdin, err := s.cmd.StdinPipe()
+func (d *pagerDestination) start() error {
+	d.status.stop()
+	stdin, err := d.cmd.StdinPipe()
 	if err != nil {
 		return err
 	}
-	if err := s.cmd.Start(); err != nil {
+	if err := d.cmd.Start(); err != nil {
 		return err
 	}
-	s.stdin, s.exited = stdin, make(chan error, 1)
+	d.stdin, d.exited = stdin, make(chan error, 1)
 	go func() {
-		s.exited <- s.cmd.Wait()
-		s.abort(term.PipeClosed())
+		d.exited <- d.cmd.Wait()
+		d.abort(term.PipeClosed())
 	}()
 	return nil
 }
 
-func (s *pagerSink) commit() error      { return nil }
-func (s *pagerSink) void(reason string) { s.trail.finish(s.stdin, voidLine(reason)) }
+func (d *pagerDestination) commit() error      { return nil }
+func (d *pagerDestination) void(reason string) { d.trail.finish(d.stdin, voidLine(reason)) }
 
-func (s *pagerSink) close() error {
-	if s.stdin == nil {
+func (d *pagerDestination) close() error {
+	if d.stdin == nil {
 		return nil
 	}
-	_ = s.stdin.Close() // already closed if the pager has left
+	_ = d.stdin.Close() // already closed if the pager has left
 	// A pager that a signal ended (-1) did not fail: the user or the system said stop.
-	if exit, ok := errors.AsType[*exec.ExitError](<-s.exited); ok && exit.ExitCode() > 0 {
+	if exit, ok := errors.AsType[*exec.ExitError](<-d.exited); ok && exit.ExitCode() > 0 {
 		return fault.New(fault.Output, "the pager failed: %w", exit).WithHint("check PAGER")
 	}
 	return nil

@@ -23,8 +23,9 @@ func (c *Console) Print(ctx context.Context, opts output.Options, produce func(c
 	if err != nil {
 		return err
 	}
-	if err = produce(ctx, out); fault.Voids(err) {
-		err = out.Void(err)
+	err = produce(ctx, out)
+	if failure := out.End(err); failure != nil {
+		err = out.Void(failure)
 	} else {
 		err = cmp.Or(out.Commit(), err)
 	}

@@ -63,11 +63,11 @@ func shapes() []fixture {
 
 // warmEncoder returns a function that encodes f's rows once more, past any sample.
 func warmEncoder(name format.Name, opts format.Options, f fixture) func() {
-	encoder := format.New(name, opts)
-	out := encoder.Begin(nil, f.columns)
+	encoder, out := begin(name, opts, f.columns)
 	pass := func() {
 		for _, r := range f.rows {
-			out = encoder.Row(out[:0], r)
+			out.Bytes = out.Bytes[:0]
+			must(encoder.Row(r))
 		}
 	}
 	for rows, size := 0, 0; rows <= 1000 && size <= 1<<20; rows, size = rows+len(f.rows), size+f.size() {

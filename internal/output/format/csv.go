@@ -14,15 +14,15 @@ type csvEncoder struct {
 	doubled, escaped []byte // scratch for a terminal
 }
 
-func (e *csvEncoder) Begin(dst []byte, columns []result.Column) []byte {
-	return e.begin(dst, columns, e.Row)
+func (e *csvEncoder) Begin(columns []result.Column) error {
+	return e.begin(columns, e.Row)
 }
 
-func (e *csvEncoder) Row(dst []byte, row result.Row) []byte {
+func (e *csvEncoder) Row(row result.Row) error {
 	if len(row) == 1 && row[0].IsNull() {
-		return append(dst, "\"\"\n"...) // readers skip a blank line
+		return e.out.Put(append(e.out.Bytes, "\"\"\n"...)) // readers skip a blank line
 	}
-	return e.line(dst, row, ',', "", e.appendField)
+	return e.line(row, ',', "", e.appendField)
 }
 
 func (e *csvEncoder) appendField(dst, text []byte) []byte {

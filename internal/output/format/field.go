@@ -2,9 +2,11 @@ package format
 
 import (
 	"bytes"
+	"slices"
 	"unicode"
 	"unicode/utf8"
 
+	"peekq/internal/output/grid"
 	"peekq/internal/result"
 	"peekq/internal/term"
 )
@@ -14,44 +16,37 @@ const maxCharacters = 2048
 
 const nullText = "NULL"
 
-var ellipsis = []byte(term.Ellipsis)
-
-// Field is a cell as a person sees it: one line that is safe on a terminal.
-type Field struct {
-	Text  []byte
-	Width int   // the terminal columns that Text takes
-	Whole bool  // never to be clipped: a number, time or UUID
-	Color Color // used only with Options.Color
-
-	quoted  bool // Text is a JSON string
-	omitted int  // the characters past maxCharacters, for which Text ends in …
-}
-
 // Show formats a cell as table and vertical do. NULL is NULL. Text stands as it
 // is, unless it could be mistaken: then it is a JSON string, such as "", "NULL"
 // or "two\nlines". The field may share memory with the cell.
-func Show(cell result.Cell, t result.TypeID) Field { return new(Formatter).field(cell, t) }
+func Show(cell result.Cell, t result.TypeID) grid.Field { return new(Formatter).field(cell, t) }
 
-// Label returns a field for a name or a note: text that is escaped but never quoted.
-func Label(text string, color Color) Field {
-	escaped := term.AppendEscaped(nil, []byte(text))
-	return Field{Text: escaped, Width: term.Measure(escaped), Color: color}
+// Headings returns the header of a table of columns. It has no type names if every type is 0.
+func Headings(columns []result.Column) []grid.Heading {
+	typed := slices.ContainsFunc(columns, func(c result.Column) bool { return c.Type != 0 })
+	headings := make([]grid.Heading, len(columns))
+	for i, column := range columns {
+		h := &headings[i]
+		h.Name, h.Right = Show(result.AppendString(nil, column.Name), result.Text), alignsRight(column.Type)
+		h.Name.Color = grid.NameColor
+		if typed {
+			h.Type = grid.Label(column.Type.String(), grid.Faint)
+		}
+	}
+	return headings
 }
-
-// String returns the field's text.
-func (f Field) String() string { return string(f.Text) }
 
 // Formatter is Show for whole rows, without allocation. Its zero value is ready.
 type Formatter struct {
 	clip bool // stop at maxCharacters
 	speller
-	fields []Field
+	fields []grid.Field
 	texts  []byte // the row's texts that are not part of its cells
 	quoted []byte
 }
 
 // Row returns a field for each cell, valid until the next call and no longer than the row.
-func (f *Formatter) Row(columns []result.Column, row result.Row) []Field {
+func (f *Formatter) Row(columns []result.Column, row result.Row) []grid.Field {
 	f.fields, f.texts = f.fields[:0], f.texts[:0]
 	for i, cell := range row {
 		f.fields = append(f.fields, f.field(cell, columns[i].Type))
@@ -59,34 +54,34 @@ func (f *Formatter) Row(columns []result.Column, row result.Row) []Field {
 	return f.fields
 }
 
-func (f *Formatter) field(cell result.Cell, t result.TypeID) Field {
+func (f *Formatter) field(cell result.Cell, t result.TypeID) grid.Field {
 	switch {
 	case cell.IsNull():
-		return Field{Text: f.keep([]byte(nullText)), Width: len(nullText), Whole: true, Color: faint}
+		return grid.Field{Text: f.keep([]byte(nullText)), Width: len(nullText), Whole: true, Color: grid.Faint}
 	case cell.IsNumber():
-		return Field{Text: cell, Width: len(cell), Whole: true, Color: numberColor}
+		return grid.Field{Text: cell, Width: len(cell), Whole: true, Color: grid.NumberColor}
 	case isBare(cell):
-		return Field{Text: cell, Width: len(cell), Whole: true}
+		return grid.Field{Text: cell, Width: len(cell), Whole: true}
 	}
 
 	f.intervals = true
 	text, isJSON := f.spell(cell, t)
-	field := Field{Whole: !isJSON && (isWholeType(t) || looksWhole(text))}
+	field := grid.Field{Whole: !isJSON && (isWholeType(t) || looksWhole(text))}
 	if alignsRight(t) {
-		field.Color = numberColor
+		field.Color = grid.NumberColor
 	}
 	if f.clip && !field.Whole {
 		size := term.Head(text, maxCharacters)
-		text, field.omitted = text[:size], utf8.RuneCount(text[size:])
+		text, field.Omitted = text[:size], utf8.RuneCount(text[size:])
 	}
 
 	hidden := term.IndexHidden(text) >= 0
 	start := len(f.texts)
 	switch {
-	case !isJSON && (hidden || isMistakable(text, t, field.omitted > 0)):
-		field.quoted, field.Color = true, quotedColor
+	case !isJSON && (hidden || isMistakable(text, t, field.Omitted > 0)):
+		field.Quoted, field.Color = true, grid.QuotedColor
 		f.quoted = result.AppendString(f.quoted[:0], text)
-		if field.omitted > 0 {
+		if field.Omitted > 0 {
 			f.quoted = f.quoted[:len(f.quoted)-1] // a closing quote would say that it ends here
 		}
 		f.texts = term.AppendEscaped(f.texts, f.quoted)
@@ -95,7 +90,7 @@ func (f *Formatter) field(cell result.Cell, t result.TypeID) Field {
 	default:
 		f.texts = append(f.texts, text...)
 	}
-	if field.omitted > 0 {
+	if field.Omitted > 0 {
 		f.texts = append(f.texts, term.Ellipsis...)
 	}
 	field.Text = f.texts[start:len(f.texts):len(f.texts)]

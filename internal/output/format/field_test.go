@@ -107,14 +107,15 @@ func TestFormulaGuard(t *testing.T) {
 		for name, want := range map[format.Name]string{format.CSV: c.csv, format.TSV: c.tsv} {
 			f := column(result.Text, quote(c.text))
 			f.columns[0].Name = c.text
-			encoder := format.New(name, format.Options{})
-			got := string(encoder.Row(encoder.Begin(nil, f.columns), f.rows[0]))
+			encoder, out := begin(name, format.Options{}, f.columns)
+			must(encoder.Row(f.rows[0]))
+			got, guarded := string(out.Bytes), encoder.(format.Guard).Guarded()
 			wantGuarded := 0
 			if got != f.encode(name, format.Options{Exact: true}) {
 				wantGuarded = 2
 			}
-			if got != want+"\n"+want+"\n" || encoder.Guarded() != wantGuarded {
-				t.Errorf("%s of %q: got %q with %d guarded, want %q twice with %d", name, c.text, got, encoder.Guarded(), want, wantGuarded)
+			if got != want+"\n"+want+"\n" || guarded != wantGuarded {
+				t.Errorf("%s of %q: got %q with %d guarded, want %q twice with %d", name, c.text, got, guarded, want, wantGuarded)
 			}
 		}
 	}

@@ -24,20 +24,33 @@ func (f fixture) size() (size int) {
 
 // encodeFlushing calls Flush after the rows for which flushAfter is true.
 func (f fixture) encodeFlushing(name format.Name, opts format.Options, flushAfter func(row int) bool) string {
-	encoder := format.New(name, opts)
-	out := encoder.Begin(nil, f.columns)
+	encoder, out := begin(name, opts, f.columns)
 	for i, r := range f.rows {
 		// Like a producer, reuse the row's memory as soon as the call returns.
 		r = r.Clone()
-		out = encoder.Row(out, r)
+		must(encoder.Row(r))
 		for _, cell := range r {
 			clear(cell)
 		}
 		if flushAfter(i) {
-			out = encoder.Flush(out)
+			must(encoder.Flush())
 		}
 	}
-	return string(encoder.End(out))
+	must(encoder.End(false))
+	return string(out.Bytes)
+}
+
+func begin(name format.Name, opts format.Options, columns []result.Column) (format.Encoder, *format.Buffer) {
+	out := new(format.Buffer)
+	encoder := format.New(name, opts, out)
+	must(encoder.Begin(columns))
+	return encoder, out
+}
+
+func must(err error) {
+	if err != nil {
+		panic(err)
+	}
 }
 
 func (f fixture) encode(name format.Name, opts format.Options) string {

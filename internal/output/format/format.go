@@ -1,9 +1,12 @@
 // Package format turns columns and rows into the bytes of each output format.
 // It does no I/O and knows no protocol. Start at New. Views that draw their own
-// screens use the parts of the table: Show for a cell, and Grid for its layout.
+// screens use Show for a cell, and package grid for the layout.
 package format
 
-import "peekq/internal/result"
+import (
+	"peekq/internal/output/grid"
+	"peekq/internal/result"
+)
 
 // Name identifies a format, as --format spells it.
 type Name string
@@ -32,42 +35,75 @@ type Options struct {
 	Exact    bool // no guard against spreadsheet formulas
 }
 
-// Encoder writes one result. Each method appends to dst and returns it, as the
-// built-in append does. The calls are Begin, then Row and Flush in any order, then End.
-// A result that fails gets a last Flush and no End.
+// Layout returns the options that package grid knows.
+func (o Options) Layout() grid.Options {
+	return grid.Options{Width: o.Width, Color: o.Color, ASCII: o.ASCII, NoHeader: o.NoHeader}
+}
+
+// Encoder writes results to a Buffer, one after another. The calls for each are
+// Begin, then Row and Flush in any order, then End. One that fails gets a last Flush and no End.
 type Encoder interface {
-	Begin(dst []byte, columns []result.Column) []byte
-	// Row may hold the row back, to size columns. It copies what it holds.
-	Row(dst []byte, row result.Row) []byte
-	// Flush appends any rows held back, because they have waited long enough.
-	Flush(dst []byte) []byte
-	End(dst []byte) []byte
-	// Guarded counts the cells that got a guard against spreadsheet formulas.
-	Guarded() int
+	result.Writer
+	// Flush writes any rows that were held back to size the columns: they have waited long enough.
+	Flush() error
+	End(truncated bool) error
 }
 
 // Resizer is an Encoder that fits a window.
 type Resizer interface {
 	// Resize changes Options.Width, from one positive value to another, between
-	// Begin and End. It appends what the rows to come need, such as a new header.
-	Resize(dst []byte, width int) []byte
+	// Begin and End. It writes what the rows to come need, such as a new header.
+	Resize(width int)
+}
+
+// Guard is an Encoder that counts the cells it guarded against spreadsheet formulas.
+type Guard interface{ Guarded() int }
+
+// BlockBytes is the size at which a Buffer is drained.
+const BlockBytes = 256 << 10
+
+// Buffer collects an encoder's output. The encoder appends to Bytes and gives
+// the longer slice to Put. Within a row that may be huge, it calls Spill too.
+type Buffer struct {
+	Bytes []byte
+	// Drain takes over a full block and returns the slice to go on with. If it is nil, Bytes just grows.
+	Drain func(block []byte) ([]byte, error)
+	Err   error // Drain's first error, after which blocks are dropped
+}
+
+// Spill drains dst if it is a full block, and returns the slice to append to next.
+func (b *Buffer) Spill(dst []byte) []byte {
+	if len(dst) < BlockBytes || b.Drain == nil {
+		return dst
+	}
+	if b.Err != nil {
+		return dst[:0]
+	}
+	dst, b.Err = b.Drain(dst)
+	return dst
+}
+
+// Put stores dst, which is Bytes with more appended.
+func (b *Buffer) Put(dst []byte) error {
+	b.Bytes = b.Spill(dst)
+	return b.Err
 }
 
 // New returns an encoder for one of Names.
-func New(name Name, opts Options) Encoder {
+func New(name Name, opts Options, out *Buffer) Encoder {
 	switch name {
 	case Table:
-		return &tableEncoder{opts: opts}
+		return &tableEncoder{out: out, layout: opts.Layout()}
 	case Vertical:
-		return &verticalEncoder{opts: opts}
+		return &verticalEncoder{out: out, layout: opts.Layout()}
 	case JSONL, JSON:
-		return &jsonEncoder{array: name == JSON, terminal: opts.Terminal}
+		return &jsonEncoder{out: out, array: name == JSON, terminal: opts.Terminal}
 	case CSV:
-		return &csvEncoder{records: records{opts: opts}}
+		return &csvEncoder{records: records{out: out, opts: opts}}
 	case TSV:
-		return &tsvEncoder{records: records{opts: opts}}
+		return &tsvEncoder{records: records{out: out, opts: opts}}
 	case Markdown:
-		return &markdownEncoder{records: records{opts: opts}}
+		return &markdownEncoder{records: records{out: out, opts: opts}}
 	default:
 		panic("format: no format named " + name)
 	}
@@ -76,10 +112,5 @@ func New(name Name, opts Options) Encoder {
 // immediate is part of the encoders that hold no row back.
 type immediate struct{}
 
-func (immediate) Flush(dst []byte) []byte { return dst }
-func (immediate) End(dst []byte) []byte   { return dst }
-
-// unguarded is part of the encoders whose output is not for spreadsheets.
-type unguarded struct{}
-
-func (unguarded) Guarded() int { return 0 }
+func (immediate) Flush() error   { return nil }
+func (immediate) End(bool) error { return nil }

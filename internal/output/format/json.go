@@ -8,14 +8,15 @@ import (
 // jsonEncoder writes one object per row, each on its own line or all in one array.
 type jsonEncoder struct {
 	immediate
-	unguarded
+	out      *Buffer
 	array    bool
 	terminal bool
 	keys     [][]byte // each column's `"name":`, with the comma before it
 	started  bool
 }
 
-func (e *jsonEncoder) Begin(dst []byte, columns []result.Column) []byte {
+func (e *jsonEncoder) Begin(columns []result.Column) error {
+	e.keys, e.started = nil, false
 	for i, column := range columns {
 		var key []byte
 		if i > 0 {
@@ -24,10 +25,11 @@ func (e *jsonEncoder) Begin(dst []byte, columns []result.Column) []byte {
 		key = e.appendValue(key, result.AppendString(nil, column.Name))
 		e.keys = append(e.keys, append(key, ':'))
 	}
-	return dst
+	return nil
 }
 
-func (e *jsonEncoder) Row(dst []byte, row result.Row) []byte {
+func (e *jsonEncoder) Row(row result.Row) error {
+	dst := e.out.Bytes
 	switch {
 	case e.array && e.started:
 		dst = append(dst, ",\n"...)
@@ -39,9 +41,9 @@ func (e *jsonEncoder) Row(dst []byte, row result.Row) []byte {
 		dst = e.appendValue(append(dst, e.keys[i]...), cell)
 	}
 	if e.array {
-		return append(dst, '}') // the line stays open: only the next call knows whether a comma follows
+		return e.out.Put(append(dst, '}')) // the line stays open: only the next call knows whether a comma follows
 	}
-	return append(dst, '}', '\n')
+	return e.out.Put(append(dst, '}', '\n'))
 }
 
 func (e *jsonEncoder) appendValue(dst, value []byte) []byte {
@@ -51,13 +53,13 @@ func (e *jsonEncoder) appendValue(dst, value []byte) []byte {
 	return append(dst, value...)
 }
 
-func (e *jsonEncoder) End(dst []byte) []byte {
+func (e *jsonEncoder) End(bool) error {
 	switch {
 	case !e.array:
-		return dst
+		return nil
 	case e.started:
-		return append(dst, "\n]\n"...)
+		return e.out.Put(append(e.out.Bytes, "\n]\n"...))
 	default:
-		return append(dst, "[]\n"...)
+		return e.out.Put(append(e.out.Bytes, "[]\n"...))
 	}
 }

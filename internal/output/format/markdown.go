@@ -13,11 +13,11 @@ import (
 // markdownEncoder writes a GitHub Flavored Markdown table.
 type markdownEncoder struct{ records }
 
-func (e *markdownEncoder) Begin(dst []byte, columns []result.Column) []byte {
-	dst = e.begin(dst, columns, e.Row)
-	if e.opts.NoHeader || len(columns) == 0 {
-		return dst
+func (e *markdownEncoder) Begin(columns []result.Column) error {
+	if err := e.begin(columns, e.Row); err != nil || e.opts.NoHeader || len(columns) == 0 {
+		return err
 	}
+	dst := e.out.Bytes
 	for _, column := range columns {
 		if alignsRight(column.Type) {
 			dst = append(dst, "| ---: "...)
@@ -25,13 +25,14 @@ func (e *markdownEncoder) Begin(dst []byte, columns []result.Column) []byte {
 			dst = append(dst, "| --- "...)
 		}
 	}
-	return append(dst, "|\n"...)
+	return e.out.Put(append(dst, "|\n"...))
 }
 
-func (e *markdownEncoder) Row(dst []byte, row result.Row) []byte {
+func (e *markdownEncoder) Row(row result.Row) error {
 	if len(row) == 0 {
-		return dst // Markdown has no table without columns
+		return nil // Markdown has no table without columns
 	}
+	dst := e.out.Bytes
 	for i, cell := range row {
 		dst = append(dst, "| "...)
 		switch {
@@ -45,7 +46,7 @@ func (e *markdownEncoder) Row(dst []byte, row result.Row) []byte {
 		}
 		dst = append(dst, ' ')
 	}
-	return append(dst, "|\n"...)
+	return e.out.Put(append(dst, "|\n"...))
 }
 
 // markdownSpecial marks the bytes that appendMarkdown has to look at.

@@ -11,29 +11,31 @@ import (
 type records struct {
 	immediate
 	speller
+	out     *Buffer
 	opts    Options
 	types   []result.TypeID
 	guarded int
 }
 
-// begin appends the header, which is a row of text like any other.
-func (r *records) begin(dst []byte, columns []result.Column, appendRow func([]byte, result.Row) []byte) []byte {
+// begin writes the header, which is a row of text like any other.
+func (r *records) begin(columns []result.Column, writeRow func(result.Row) error) (err error) {
 	r.types = make([]result.TypeID, len(columns))
 	if !r.opts.NoHeader {
 		names := make(result.Row, len(columns))
 		for i, column := range columns {
 			r.types[i], names[i] = result.Text, result.AppendString(nil, column.Name)
 		}
-		dst = appendRow(dst, names)
+		err = writeRow(names)
 	}
 	for i, column := range columns {
 		r.types[i] = column.Type
 	}
-	return dst
+	return err
 }
 
-// line appends a row of separated fields.
-func (r *records) line(dst []byte, row result.Row, separator byte, null string, appendField func(dst, text []byte) []byte) []byte {
+// line writes a row of separated fields.
+func (r *records) line(row result.Row, separator byte, null string, appendField func(dst, text []byte) []byte) error {
+	dst := r.out.Bytes
 	for i, cell := range row {
 		if i > 0 {
 			dst = append(dst, separator)
@@ -48,7 +50,7 @@ func (r *records) line(dst []byte, row result.Row, separator byte, null string, 
 			dst = appendField(dst, text)
 		}
 	}
-	return append(dst, '\n')
+	return r.out.Put(append(dst, '\n'))
 }
 
 func (r *records) Guarded() int { return r.guarded }

@@ -3,6 +3,7 @@ package format
 import (
 	"slices"
 
+	"peekq/internal/output/grid"
 	"peekq/internal/result"
 	"peekq/internal/term"
 )
@@ -12,117 +13,141 @@ import (
 // median, kept within bounds. A small result that has ended can afford wider ones.
 const (
 	outlierFactor                    = 4
-	minOutlier, maxOutlier           = 160, 512
+	minOutlier, maxOutlier           = grid.MinOutlier, 512
 	minSmallOutlier, maxSmallOutlier = 512, 4096
 	smallCells                       = 10_000
+)
+
+// The most that a table holds back to size its columns.
+const (
+	sampleRows  = 1000
+	sampleCells = 50_000
+	sampleBytes = 1 << 20
 )
 
 // tableEncoder sizes its columns from a sample of the first rows. If those come
 // slowly, each Flush draws the part that has come. After the sample it draws each
 // row at once, so that the output no longer depends on when Flush is called.
 type tableEncoder struct {
-	unguarded
-	opts      Options
+	out       *Buffer
+	layout    grid.Options
 	columns   []result.Column
 	formatter Formatter
-	grid      *Grid
-	sample    sample
+	grid      *grid.Grid
 	rows      int              // drawn in the grid
 	vertical  *verticalEncoder // takes over if the columns cannot fit
+
+	held       result.Table // the part of the sample that is not yet drawn
+	rowsLeft   int          // until the sample is full
+	bytesLeft  int
+	labelBytes int // what a row may take besides its cells, once drawn
 }
 
-func (e *tableEncoder) Begin(dst []byte, columns []result.Column) []byte {
-	e.columns = slices.Clone(columns)
-	e.formatter.clip = e.opts.Width > 0
-	e.grid = NewGrid(columns, e.opts)
-	if e.opts.Width > 0 { // vertical may take over, and repeats every name for every row
+func (e *tableEncoder) Begin(columns []result.Column) error {
+	*e = tableEncoder{out: e.out, layout: e.layout, columns: slices.Clone(columns), bytesLeft: sampleBytes}
+	e.rowsLeft = min(sampleRows, (sampleCells-1)/max(len(columns), 1)+1)
+	e.formatter.clip = e.layout.Width > 0
+	e.grid = grid.New(Headings(columns), e.layout)
+	if e.layout.Width > 0 { // vertical may take over, and repeats every name for every row
 		for _, column := range columns {
-			e.sample.labelBytes += len(column.Name)
+			e.labelBytes += len(column.Name)
 		}
 	}
-	return dst
+	return e.held.Begin(e.columns)
 }
 
-func (e *tableEncoder) Row(dst []byte, row result.Row) []byte {
+func (e *tableEncoder) sampling() bool { return e.rowsLeft > 0 && e.bytesLeft > 0 }
+
+func (e *tableEncoder) Row(row result.Row) error {
 	switch {
 	case len(e.columns) == 0:
-		return dst
+		return nil
 	case e.vertical != nil:
-		return e.vertical.Row(dst, row)
-	case !e.sample.full():
-		if e.sample.add(row); e.sample.full() {
-			return e.Flush(dst)
+		return e.vertical.Row(row)
+	case e.sampling():
+		e.rowsLeft, e.bytesLeft = e.rowsLeft-1, e.bytesLeft-e.labelBytes
+		for _, cell := range row {
+			e.bytesLeft -= len(cell)
 		}
-		return dst
+		if err := e.held.Row(row); err != nil || e.sampling() {
+			return err
+		}
+		return e.Flush()
 	}
-	fields := e.formatter.Row(e.columns, row)
-	if e.grid.measureLate(fields); e.grid.needsLayout() {
+	dst, fields := e.out.Bytes, e.formatter.Row(e.columns, row)
+	if e.grid.MeasureLate(fields); e.grid.NeedsLayout() {
 		dst = e.layOut(e.grid.AppendBottom(dst))
 	}
-	return e.draw(dst, fields)
+	return e.out.Put(e.draw(dst, fields))
 }
 
-func (e *tableEncoder) Flush(dst []byte) []byte { return e.drawHeld(dst, false) }
+func (e *tableEncoder) Flush() error { return e.out.Put(e.drawHeld(e.out.Bytes, false)) }
 
-func (e *tableEncoder) Resize(dst []byte, width int) []byte {
-	e.opts.Width, e.grid.window = width, width
+func (e *tableEncoder) Resize(width int) {
+	e.layout.Width, e.grid.Window = width, width
 	switch {
 	case e.vertical != nil:
-		return e.vertical.Resize(dst, width)
+		e.vertical.Resize(width)
 	case e.rows > 0 && e.grid.Width() > width:
-		return e.layOut(e.grid.AppendBottom(dst))
-	default:
-		return dst
+		e.out.Bytes = e.layOut(e.grid.AppendBottom(e.out.Bytes))
 	}
 }
 
-func (e *tableEncoder) End(dst []byte) []byte {
-	dst = e.drawHeld(dst, true)
+func (e *tableEncoder) End(bool) error { return e.out.Put(e.appendEnd(e.drawHeld(e.out.Bytes, true))) }
+
+func (e *tableEncoder) appendEnd(dst []byte) []byte {
 	switch {
 	case e.vertical != nil:
 		return dst
 	case e.rows > 0:
 		return e.grid.AppendBottom(dst)
-	case e.opts.NoHeader:
+	case e.layout.NoHeader:
 		return dst
 	case len(e.columns) == 0:
 		note := "(no columns)"
-		if e.opts.Width > 0 {
-			note = term.Clip(note, e.opts.Width)
+		if e.layout.Width > 0 {
+			note = term.Clip(note, e.layout.Width)
 		}
-		return append(e.grid.paint(dst, []byte(note), faint), '\n')
+		return append(e.grid.Paint(dst, []byte(note), grid.Faint), '\n')
 	case e.grid.Fit():
-		return e.grid.AppendBottom(e.grid.appendTop(dst))
-	default:
-		return appendColumnList(dst, e.columns, e.opts)
+		return e.grid.AppendBottom(e.grid.AppendTop(dst))
 	}
+	// The header alone cannot fit, so it becomes a list of the columns and their types.
+	var types []grid.Field
+	for _, column := range e.columns {
+		types = append(types, grid.Label(column.Type.String(), grid.Faint))
+	}
+	list := verticalEncoder{out: e.out, layout: e.layout, columns: e.columns}
+	list.layout.NoTypes = true
+	list.Resize(e.layout.Width)
+	return list.appendRecord(dst, []byte("columns"), types)
 }
 
 // drawHeld draws the rows that the sample holds, under at most one new header.
 func (e *tableEncoder) drawHeld(dst []byte, ended bool) []byte {
-	if e.sample.held == 0 {
+	if e.held.Len() == 0 {
 		return dst
 	}
 	if e.rows == 0 {
-		if e.opts.Width <= 0 {
+		if e.layout.Width <= 0 {
 			e.setOutliers(ended)
 		}
-		for row := range e.sample.all() {
+		for _, row := range e.held.All() {
 			e.grid.Measure(e.formatter.Row(e.columns, row))
 		}
 		dst = e.layOut(dst)
 	} else {
-		for row := range e.sample.all() {
-			e.grid.measureLate(e.formatter.Row(e.columns, row))
+		for _, row := range e.held.All() {
+			e.grid.MeasureLate(e.formatter.Row(e.columns, row))
 		}
-		if e.grid.needsLayout() {
+		if e.grid.NeedsLayout() {
 			dst = e.layOut(e.grid.AppendBottom(dst))
 		}
 	}
-	for row := range e.sample.all() {
+	for _, row := range e.held.All() {
 		dst = e.draw(dst, e.formatter.Row(e.columns, row))
 	}
-	e.sample.release()
+	e.held = result.Table{Columns: e.columns}
 	return dst
 }
 
@@ -131,11 +156,12 @@ func (e *tableEncoder) layOut(dst []byte) []byte {
 	if e.grid.Fit() {
 		return e.grid.AppendHeader(dst)
 	}
-	e.vertical = &verticalEncoder{opts: e.opts, rows: e.rows}
-	return e.vertical.Begin(dst, e.columns)
+	e.vertical = &verticalEncoder{out: e.out, layout: e.layout, columns: e.columns, rows: e.rows}
+	e.vertical.Resize(e.layout.Width)
+	return dst
 }
 
-func (e *tableEncoder) draw(dst []byte, fields []Field) []byte {
+func (e *tableEncoder) draw(dst []byte, fields []grid.Field) []byte {
 	if e.vertical != nil {
 		return e.vertical.appendRow(dst, fields)
 	}
@@ -145,21 +171,19 @@ func (e *tableEncoder) draw(dst []byte, fields []Field) []byte {
 
 func (e *tableEncoder) setOutliers(ended bool) {
 	least, most := minOutlier, maxOutlier
-	if ended && e.sample.cells <= smallCells {
+	if ended && e.held.Len()*len(e.columns) <= smallCells {
 		least, most = minSmallOutlier, maxSmallOutlier
 	}
-	rows := e.sample.held
+	rows := e.held.Len()
 	widths := make([]int, rows*len(e.columns)) // column by column
-	n := 0
-	for row := range e.sample.all() {
+	for n, row := range e.held.All() {
 		for i, field := range e.formatter.Row(e.columns, row) {
 			widths[i*rows+n] = field.Width
 		}
-		n++
 	}
-	for i := range e.grid.columns {
+	for i := range e.columns {
 		column := widths[i*rows:][:rows]
 		slices.Sort(column)
-		e.grid.columns[i].outlier = min(max(outlierFactor*column[(rows-1)/2], least), most)
+		e.grid.IgnoreWiderThan(i, min(max(outlierFactor*column[(rows-1)/2], least), most))
 	}
 }

@@ -138,11 +138,11 @@ func TestWidestTextIsNarrowedFirst(t *testing.T) {
 
 func TestTableHoldsABoundedSample(t *testing.T) {
 	for cell, most := range map[string]int{`"a"`: 1000, quote(strings.Repeat("a", 1<<19)): 2} {
-		encoder := format.New(format.Table, format.Options{})
-		out := encoder.Flush(encoder.Begin(nil, column(result.Text).columns))
+		encoder, out := begin(format.Table, format.Options{}, column(result.Text).columns)
+		must(encoder.Flush())
 		held := 0
-		for ; len(out) == 0 && held <= most; held++ {
-			out = encoder.Row(out, row(cell))
+		for ; len(out.Bytes) == 0 && held <= most; held++ {
+			must(encoder.Row(row(cell)))
 		}
 		if held != most {
 			t.Errorf("cells of %d bytes: drawn after %d rows, want %d", len(cell), held, most)
@@ -151,11 +151,11 @@ func TestTableHoldsABoundedSample(t *testing.T) {
 }
 
 func TestFlushDrawsHeldRows(t *testing.T) {
-	encoder := format.New(format.Table, format.Options{})
-	out := encoder.Begin(nil, column(result.Text).columns)
+	encoder, out := begin(format.Table, format.Options{}, column(result.Text).columns)
 	for _, word := range []string{"first", "second"} {
-		if out = encoder.Flush(encoder.Row(out, row(quote(word)))); !strings.Contains(string(out), word) {
-			t.Fatalf("no %s row in\n%s", word, out)
+		must(encoder.Row(row(quote(word))))
+		if must(encoder.Flush()); !strings.Contains(string(out.Bytes), word) {
+			t.Fatalf("no %s row in\n%s", word, out.Bytes)
 		}
 	}
 }
@@ -250,20 +250,6 @@ func TestSmallPipedTableAlignsItsLongCells(t *testing.T) {
 	checkAligned(t, column(result.Text, `"a"`, quote(strings.Repeat("b", 400)), `"c"`).encode(format.Table, format.Options{}))
 }
 
-func TestGridRefitsAsRowsAreMeasured(t *testing.T) {
-	grid := format.NewGrid([]result.Column{{Name: "city"}}, format.Options{Width: 14, ASCII: true, Color: true})
-	fields := []format.Field{format.Label("Clermont\nFerrand", text.FgGreen)}
-	if grid.Measure(fields); !grid.Fit() || grid.Width() != 14 {
-		t.Fatalf("the grid takes %d columns, want 14", grid.Width())
-	}
-	if got := string(grid.AppendRow(nil, fields)); !strings.Contains(got, text.FgGreen.EscapeSeq()+`Clermont\`+text.EscapeReset) {
-		t.Errorf("got %q", got)
-	}
-	if grid.Measure([]format.Field{format.Show(result.Cell("12345678901"), result.Int8)}); grid.Fit() || grid.Width() != 14 {
-		t.Errorf("a number that cannot fit left the grid at %d columns", grid.Width())
-	}
-}
-
 func TestHugeNamesShortenTheSample(t *testing.T) {
 	var (
 		columns []result.Column
@@ -273,13 +259,32 @@ func TestHugeNamesShortenTheSample(t *testing.T) {
 		columns = append(columns, result.Column{Name: strings.Repeat(string(letter), 10_000), Type: result.Text})
 		row = append(row, result.Cell("1"))
 	}
-	e := format.New(format.Table, format.Options{Terminal: true, Width: 80})
-	e.Begin(nil, columns)
+	e, out := begin(format.Table, format.Options{Terminal: true, Width: 80}, columns)
 	largest := 0
 	for range 50 {
-		largest = max(largest, len(e.Row(nil, row)))
+		must(e.Row(row))
+		largest, out.Bytes = max(largest, len(out.Bytes)), nil
 	}
-	if largest = max(largest, len(e.End(nil))); largest > 2<<20 {
+	must(e.End(false))
+	if largest = max(largest, len(out.Bytes)); largest > 2<<20 {
 		t.Errorf("one call drew %d bytes", largest)
+	}
+}
+
+func TestEncodersTakeResultsInTurn(t *testing.T) {
+	for _, name := range format.Names {
+		var out format.Buffer
+		encoder, want := format.New(name, format.Options{Width: 40}, &out), ""
+		for _, f := range goldenFixtures() {
+			must(encoder.Begin(f.columns))
+			for _, r := range f.rows {
+				must(encoder.Row(r))
+			}
+			must(encoder.End(false))
+			want += f.encode(name, format.Options{Width: 40})
+		}
+		if diff := cmp.Diff(want, string(out.Bytes)); diff != "" {
+			t.Errorf("%s: -alone +in turn:\n%s", name, diff)
+		}
 	}
 }

@@ -10,12 +10,12 @@ import (
 // tsvEncoder writes the text format of PostgreSQL's COPY.
 type tsvEncoder struct{ records }
 
-func (e *tsvEncoder) Begin(dst []byte, columns []result.Column) []byte {
-	return e.begin(dst, columns, e.Row)
+func (e *tsvEncoder) Begin(columns []result.Column) error {
+	return e.begin(columns, e.Row)
 }
 
-func (e *tsvEncoder) Row(dst []byte, row result.Row) []byte {
-	return e.line(dst, row, '\t', `\N`, e.appendField)
+func (e *tsvEncoder) Row(row result.Row) error {
+	return e.line(row, '\t', `\N`, e.appendField)
 }
 
 func (e *tsvEncoder) appendField(dst, text []byte) []byte {

@@ -10,6 +10,7 @@ import (
 	"github.com/jedib0t/go-pretty/v6/text"
 
 	"peekq/internal/output/format"
+	"peekq/internal/output/grid"
 	"peekq/internal/result"
 	"peekq/internal/term"
 )
@@ -89,12 +90,12 @@ func (t *Table) draw(dst []byte, rows int, opts format.Options, now time.Time) [
 	shown, hiddenColumns := 0, 0
 	if !t.updated.IsZero() && rows >= 0 {
 		columns, fields := t.fields(rows, opts, now)
-		if grid, kept := t.fit(columns, opts); grid != nil {
-			dst = grid.AppendHeader(dst)
+		if layout, kept := t.fit(columns, opts); layout != nil {
+			dst = layout.AppendHeader(dst)
 			for _, row := range fields {
-				dst = grid.AppendRow(dst, row[:kept])
+				dst = layout.AppendRow(dst, row[:kept])
 			}
-			dst = grid.AppendBottom(dst)
+			dst = layout.AppendBottom(dst)
 			shown, hiddenColumns = len(fields), max(0, len(t.source.Columns())-kept)
 		}
 	}
@@ -102,7 +103,7 @@ func (t *Table) draw(dst []byte, rows int, opts format.Options, now time.Time) [
 }
 
 // fields formats the first rows, in as many columns as could fit, with the sparkline last.
-func (t *Table) fields(rows int, opts format.Options, now time.Time) ([]result.Column, [][]format.Field) {
+func (t *Table) fields(rows int, opts format.Options, now time.Time) ([]result.Column, [][]grid.Field) {
 	const narrowest = 4 // one character with its padding and border
 	columns := t.source.Columns()
 	cells, firstMeasure := make(result.Row, len(columns)), len(columns)-t.measures
@@ -122,7 +123,7 @@ func (t *Table) fields(rows int, opts format.Options, now time.Time) ([]result.C
 			t.extents[i].fraction = max(t.extents[i].fraction, fractionOf(cells[i]))
 		}
 	}
-	fields := make([][]format.Field, len(ids))
+	fields := make([][]grid.Field, len(ids))
 	for n, id := range ids {
 		t.source.Row(id, cells)
 		past := &trend{}
@@ -130,7 +131,7 @@ func (t *Table) fields(rows int, opts format.Options, now time.Time) ([]result.C
 			past = t.trends[id]
 		}
 		for i, column := range columns {
-			var field format.Field
+			var field grid.Field
 			switch {
 			case i < firstMeasure:
 				field = show(cells[i], column.Type, opts.Width)
@@ -140,7 +141,7 @@ func (t *Table) fields(rows int, opts format.Options, now time.Time) ([]result.C
 				field = withMark(field, t.extents[i].fraction-fractionOf(cells[i]), mark, color)
 			default:
 				if _, ok := numberIn(cells[firstMeasure]); ok {
-					field = format.Label(past.sparkline(g), text.FgBlue)
+					field = grid.Label(past.sparkline(g), text.FgBlue)
 				}
 				t.extents[i].whole = sparkWidth
 			}
@@ -157,13 +158,13 @@ func (t *Table) fields(rows int, opts format.Options, now time.Time) ([]result.C
 
 // show is format.Show at a cost that does not grow with the cell, which may be
 // a vector of megabytes: what lies far beyond the window is clipped anyway.
-func show(cell result.Cell, t result.TypeID, window int) format.Field {
+func show(cell result.Cell, t result.TypeID, window int) grid.Field {
 	const bytesPerColumn = 16
 	if len(cell) == 0 {
-		return format.Field{}
+		return grid.Field{}
 	}
 	if most := max(window*bytesPerColumn, 1024); len(cell) > most {
-		return format.Label(string(bytes.TrimPrefix(cell[:most], []byte(`"`)))+term.Ellipsis, text.Reset)
+		return grid.Label(string(bytes.TrimPrefix(cell[:most], []byte(`"`)))+term.Ellipsis, text.Reset)
 	}
 	return format.Show(cell, t)
 }
@@ -179,7 +180,7 @@ func fractionOf(cell result.Cell) int {
 
 // withMark pads a number so that the points line up, and puts the mark after it.
 // What may be clipped gets its mark in front.
-func withMark(field format.Field, pad int, mark string, color format.Color) format.Field {
+func withMark(field grid.Field, pad int, mark string, color grid.Color) grid.Field {
 	if field.Whole {
 		field.Text = slices.Concat(field.Text, []byte(strings.Repeat(" ", pad+1)+mark))
 		field.Width += pad
@@ -194,17 +195,19 @@ func withMark(field format.Field, pad int, mark string, color format.Color) form
 }
 
 // fit returns a grid for as many of the columns as the window has room for, or nil.
-func (t *Table) fit(columns []result.Column, opts format.Options) (*format.Grid, int) {
-	whole, clippable := make([]format.Field, len(columns)), make([]format.Field, len(columns))
+func (t *Table) fit(columns []result.Column, opts format.Options) (*grid.Grid, int) {
+	headings, style := format.Headings(columns), opts.Layout()
+	style.NoTypes = true
+	whole, clippable := make([]grid.Field, len(columns)), make([]grid.Field, len(columns))
 	for i, e := range t.extents {
-		whole[i], clippable[i] = format.Field{Width: e.whole, Whole: true}, format.Field{Width: e.clippable}
+		whole[i], clippable[i] = grid.Field{Width: e.whole, Whole: true}, grid.Field{Width: e.clippable}
 	}
 	for kept := len(columns); kept > 0; kept-- {
-		grid := format.NewUntypedGrid(columns[:kept], opts)
-		grid.Measure(whole[:kept])
-		grid.Measure(clippable[:kept])
-		if grid.Fit() {
-			return grid, kept
+		layout := grid.New(headings[:kept], style)
+		layout.Measure(whole[:kept])
+		layout.Measure(clippable[:kept])
+		if layout.Fit() {
+			return layout, kept
 		}
 	}
 	return nil, 0

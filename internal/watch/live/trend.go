@@ -9,7 +9,7 @@ import (
 
 	"github.com/jedib0t/go-pretty/v6/text"
 
-	"peekq/internal/output/format"
+	"peekq/internal/output/grid"
 	"peekq/internal/result"
 )
 
@@ -86,7 +86,7 @@ func glyphsFor(ascii bool) glyphs {
 }
 
 // mark returns the sign beside a measure's cell, and the cell's colour if it has changed.
-func (t *trend) mark(measure int, now time.Duration, g glyphs) (string, format.Color) {
+func (t *trend) mark(measure int, now time.Duration, g glyphs) (string, grid.Color) {
 	switch up, down := t.up>>measure&1 == 1, t.down>>measure&1 == 1; {
 	case now-t.changed >= markLife || !up && !down:
 		return " ", text.Reset

@@ -1,4 +1,4 @@
-package format
+package grid
 
 import (
 	"strconv"
@@ -13,13 +13,13 @@ type Color = text.Color
 
 // Only attributes and basic colours, which follow the terminal's theme.
 const (
-	faint       = text.Faint
-	nameColor   = text.Bold
-	numberColor = text.FgCyan
-	quotedColor = text.FgYellow
+	Faint       = text.Faint
+	NameColor   = text.Bold
+	NumberColor = text.FgCyan
+	QuotedColor = text.FgYellow
 )
 
-// style draws the pieces of table and vertical.
+// style draws the pieces of a Grid or Record.
 type style struct {
 	box   *table.BoxStyle
 	color bool
@@ -48,12 +48,13 @@ func (s style) close(dst []byte, color Color) []byte {
 	return append(dst, text.EscapeReset...)
 }
 
-func (s style) paint(dst, content []byte, color Color) []byte {
+// Paint appends content, in color if colours are on.
+func (s style) Paint(dst, content []byte, color Color) []byte {
 	return s.close(append(s.open(dst, color), content...), color)
 }
 
 // bar returns the vertical border.
-func (s style) bar() []byte { return s.paint(nil, []byte(s.box.MiddleVertical), faint) }
+func (s style) bar() []byte { return s.Paint(nil, []byte(s.box.MiddleVertical), Faint) }
 
 // line appends n columns of horizontal border.
 func (s style) line(dst []byte, n int) []byte {

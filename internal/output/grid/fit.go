@@ -1,33 +1,39 @@
-package format
+package grid
 
 import "sort"
 
-// Below these widths too little is left to read, and vertical does better.
+// Below these widths too little is left to read, and a Record does better.
 const (
 	minTextWidth = 8
 	minNameWidth = 16
 )
 
-type gridColumn struct {
-	right    bool
-	need     int // the widest field
-	floor    int // the least that it may be narrowed to
-	wish     int // need with some to spare, once the column has been outgrown
-	outlier  int // if not 0, fields wider than this are left out of need
-	width    int // as drawn
-	proposed int // as plan would have it
+// MinOutlier is the width up to which a field always sizes its column.
+const MinOutlier = 160
+
+type column struct {
+	right     bool
+	need      int // the widest field so far
+	floor     int // the least that the column may be narrowed to
+	preferred int // need plus room for later fields, once the column has been outgrown
+	outlier   int // if not 0, fields wider than this are left out of need
+	width     int // as drawn
+	proposed  int // the result of plan, which Fit adopts
 }
 
-func (c *gridColumn) isOutlier(width int) bool { return c.outlier > 0 && width > c.outlier }
+// IgnoreWiderThan keeps fields wider than width from sizing column i.
+func (g *Grid) IgnoreWiderThan(i, width int) { g.columns[i].outlier = width }
+
+func (c *column) isOutlier(width int) bool { return c.outlier > 0 && width > c.outlier }
 
 // measure takes in a field that may be clipped to least.
-func (c *gridColumn) measure(width, least int) {
+func (c *column) measure(width, least int) {
 	if !c.isOutlier(width) {
 		c.need, c.floor = max(c.need, width), max(c.floor, min(width, least))
 	}
 }
 
-func (c *gridColumn) measureField(field *Field) {
+func (c *column) measureField(field *Field) {
 	least := minTextWidth
 	if field.Whole {
 		least = field.Width
@@ -68,14 +74,14 @@ func (g *Grid) overhead() int { return 3*len(g.columns) + 1 }
 
 // plan proposes a width for each column, if they can fit.
 func (g *Grid) plan() bool {
-	if g.window <= 0 {
+	if g.Window <= 0 {
 		for i := range g.columns {
 			c := &g.columns[i]
-			c.proposed = max(c.need, min(c.wish, c.outlier))
+			c.proposed = max(c.need, min(c.preferred, c.outlier))
 		}
 		return true
 	}
-	room := g.window - g.overhead()
+	room := g.Window - g.overhead()
 	// level narrows every column to limit, or as near as it may go, and returns the room left.
 	level := func(limit int) int {
 		left := room
@@ -99,15 +105,15 @@ func (g *Grid) plan() bool {
 	}
 	for i := range g.columns {
 		c := &g.columns[i]
-		spare := min(max(c.wish-c.proposed, 0), left)
+		spare := min(max(c.preferred-c.proposed, 0), left)
 		c.proposed += spare
 		left -= spare
 	}
 	return true
 }
 
-// measureLate takes in a row that comes after the header was drawn.
-func (g *Grid) measureLate(fields []Field) {
+// MeasureLate takes in a row that comes after the header was drawn.
+func (g *Grid) MeasureLate(fields []Field) {
 	for i := range fields {
 		field, c := &fields[i], &g.columns[i]
 		need := c.need
@@ -123,16 +129,16 @@ func (g *Grid) measureLate(fields []Field) {
 		g.outgrown = true
 		switch {
 		case c.right:
-			c.wish = field.Width + 2
+			c.preferred = field.Width + 2
 		case !field.Whole:
-			c.wish = field.Width + field.Width/2
+			c.preferred = field.Width + field.Width/2
 		}
 	}
 }
 
-// needsLayout reports whether the rows given to measureLate since it was last
+// NeedsLayout reports whether the rows given to MeasureLate since it was last
 // called are worth a new layout, and so a second header.
-func (g *Grid) needsLayout() bool {
+func (g *Grid) NeedsLayout() bool {
 	cramped, outgrown := g.cramped, g.outgrown
 	g.cramped, g.outgrown = false, false
 	if cramped || !outgrown {
