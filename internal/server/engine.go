@@ -11,6 +11,7 @@ import (
 
 	"peekq/internal/result"
 	"peekq/internal/sqlstream"
+	"peekq/internal/sqltext"
 )
 
 // MaxFrameBytes bounds a record, and with it the memory that one query needs.
@@ -26,18 +27,12 @@ type Engine interface {
 // Session runs at most one query, and is then closed.
 type Session interface {
 	ServedBy() sqlstream.ServedBy
-	// Query gives sink the schema and then the rows, until they end, ctx ends, or
-	// sink returns an error, which Query returns in turn. It never needs more than
+	// Query gives dst the columns and then the rows, until they end, ctx ends, or
+	// dst returns an error, which Query returns in turn. It never needs more than
 	// request.Limit+1 rows. A failure that the client should read is a
 	// *sqlstream.QueryError or ErrRowTooLarge.
-	Query(ctx context.Context, request sqlstream.Request, sink Sink) error
+	Query(ctx context.Context, request sqlstream.Request, dst result.Writer) error
 	Close()
-}
-
-// Sink receives a result, one call at a time, and keeps none of it.
-type Sink interface {
-	Schema(columns []result.Column) error
-	Row(row result.Row) error
 }
 
 // ErrRowTooLarge is how an engine gives up on a row that no frame can hold,
@@ -59,6 +54,13 @@ const (
 // Failure returns the error of an error terminal, for a SQLSTATE code.
 func Failure(code, format string, args ...any) *sqlstream.QueryError {
 	return &sqlstream.QueryError{Code: code, Message: fmt.Sprintf(format, args...), Retryable: new(retryable(code))}
+}
+
+// FailureAt is Failure for a mistake at a byte offset in sql.
+func FailureAt(sql string, offset int, code, format string, args ...any) *sqlstream.QueryError {
+	failure := Failure(code, format, args...)
+	failure.Position = sqltext.Position(sql, offset)
+	return failure
 }
 
 // retryable reports whether the same request may succeed later: after a lost

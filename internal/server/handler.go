@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"net/http"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -131,8 +132,8 @@ func (h *handler) stream(ctx context.Context, w http.ResponseWriter, session Ses
 
 func run(ctx context.Context, session Session, request sqlstream.Request, records *sqlstream.Writer) error {
 	// Databases take a NUL for the end of the text, and would run only part of it.
-	if failure := checkNUL(request.SQL); failure != nil {
-		return failure
+	if offset := strings.IndexByte(request.SQL, 0); offset >= 0 {
+		return FailureAt(request.SQL, offset, CodeBadCharacter, "the SQL has a NUL character in it")
 	}
 	err := session.Query(ctx, request, records)
 	switch {

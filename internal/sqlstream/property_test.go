@@ -86,7 +86,7 @@ func TestReadUndoesWrite(t *testing.T) {
 		}
 		var body bytes.Buffer
 		w := NewWriter(&body, hello)
-		if err := errors.Join(w.Hello(), w.Schema(columns)); err != nil {
+		if err := errors.Join(w.Hello(), w.Begin(columns)); err != nil {
 			t.Fatal(err)
 		}
 

@@ -104,8 +104,8 @@ func TestWriterRefusesWhatV1CannotCarry(t *testing.T) {
 		err  error
 		code string
 	}{
-		{w.Schema([]result.Column{{Name: "?column?"}, {Name: "?column?"}}), CodeColumnNames},
-		{w.Schema([]result.Column{{Name: strings.Repeat("n", 500)}}), CodeFrameTooLarge},
+		{w.Begin([]result.Column{{Name: "?column?"}, {Name: "?column?"}}), CodeColumnNames},
+		{w.Begin([]result.Column{{Name: strings.Repeat("n", 500)}}), CodeFrameTooLarge},
 		{w.Row(result.Row{result.AppendString(nil, strings.Repeat("x", 500))}), CodeFrameTooLarge},
 	} {
 		if refused, ok := errors.AsType[*QueryError](c.err); !ok || refused.Code != c.code {

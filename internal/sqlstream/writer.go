@@ -28,7 +28,7 @@ const (
 const terminalReserve = 1024
 
 // Writer writes one stream that keeps the promises of its hello. The calls are
-// Hello, then Schema and Row unless the query fails first, then Terminal.
+// Hello, then Begin and Row unless the query fails first, then Terminal.
 // Each frame is one Write, so dst should buffer.
 type Writer struct {
 	dst     io.Writer
@@ -55,9 +55,9 @@ func (w *Writer) Hello() error {
 	return w.write()
 }
 
-// Schema writes the schema. If v1 cannot carry the columns, it writes nothing
+// Begin writes the schema. If v1 cannot carry the columns, it writes nothing
 // and returns the *QueryError to end the stream with.
-func (w *Writer) Schema(columns []result.Column) error {
+func (w *Writer) Begin(columns []result.Column) error {
 	if err := checkColumnNames(columns); err != nil {
 		return refusal(CodeColumnNames, "%v; give each column its own alias, as in SELECT 1 AS a, 2 AS b", err)
 	}

@@ -195,7 +195,7 @@ type table struct {
 	err     error
 }
 
-func (t *table) Schema(columns []result.Column) error { t.columns = columns; return nil }
+func (t *table) Begin(columns []result.Column) error { t.columns = columns; return nil }
 
 func (t *table) Row(row result.Row) error {
 	cells := make([][]byte, len(row))

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"time"
 
+	"peekq/internal/result"
+
 	"github.com/ncruces/go-sqlite3"
 )
 
@@ -18,27 +20,49 @@ const (
 //go:embed data.sql
 var dataSQL string
 
-// openDatabase returns a private copy of the data, which can then only be read.
-func openDatabase() (*sqlite3.Conn, error) {
-	db, err := sqlite3.OpenContext(sqlite3.WithMaxMemory(context.Background(), maxMemory), ":memory:")
+// database is a private copy of the data, which can only be read.
+type database struct {
+	*sqlite3.Conn
+	read []tableColumn // by the statement in hand
+}
+
+type tableColumn struct{ table, column string }
+
+func openDatabase() (*database, error) {
+	conn, err := sqlite3.OpenContext(sqlite3.WithMaxMemory(context.Background(), maxMemory), ":memory:")
 	if err != nil {
 		return nil, err
 	}
+	db := &database{Conn: conn}
 	db.Limit(sqlite3.LIMIT_LENGTH, maxValueBytes)
 	db.Limit(sqlite3.LIMIT_ATTACHED, 0)
-	if err := errors.Join(db.CreateCollation("instant", compareInstants), db.Exec(dataSQL), db.SetAuthorizer(allowReading)); err != nil {
+	if err := errors.Join(db.CreateCollation("instant", compareInstants), db.Exec(dataSQL), db.SetAuthorizer(db.allowReading)); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
 	return db, nil
 }
 
-func allowReading(action sqlite3.AuthorizerActionCode, _, _, _, _ string) sqlite3.AuthorizerReturnCode {
+func (db *database) allowReading(action sqlite3.AuthorizerActionCode, table, column, _, _ string) sqlite3.AuthorizerReturnCode {
 	switch action {
-	case sqlite3.AUTH_SELECT, sqlite3.AUTH_READ, sqlite3.AUTH_FUNCTION, sqlite3.AUTH_RECURSIVE:
-		return sqlite3.AUTH_OK
+	case sqlite3.AUTH_READ:
+		db.read = append(db.read, tableColumn{table, column})
+	case sqlite3.AUTH_SELECT, sqlite3.AUTH_FUNCTION, sqlite3.AUTH_RECURSIVE:
 	default:
 		return sqlite3.AUTH_DENY
 	}
+	return sqlite3.AUTH_OK
+}
+
+// typesRead returns the types of the columns read, by name. Where two tables share a name, int8 wins over int4.
+func (db *database) typesRead() map[string]result.TypeID {
+	types := map[string]result.TypeID{}
+	for _, read := range db.read {
+		declared, _, _, _, _, err := db.TableColumnMetadata("", read.table, read.column)
+		if err == nil && types[read.column] != result.Int8 {
+			types[read.column] = declaredType(declared)
+		}
+	}
+	return types
 }
 
 // instantLayout is how times are stored, and is also their shape on the wire.

@@ -3,8 +3,8 @@ package demo
 import (
 	"strings"
 
+	"peekq/internal/result"
 	"peekq/internal/server"
-	"peekq/internal/sqlstream"
 )
 
 const (
@@ -16,32 +16,28 @@ const (
 // checkDialect refuses PostgreSQL's idioms that SQLite runs with a wrong answer:
 // it reads a time as the number that its text begins with, which is the year.
 func checkDialect(statement tokens, sql string) error {
-	var failure *sqlstream.QueryError
+	var failure error
 	refuse := func(t token, format string, args ...any) {
-		failure = server.Failure("0A000", format, args...)
-		failure.Position = server.Position(sql, t.offset)
+		failure = server.FailureAt(sql, t.Offset, "0A000", format, args...)
 	}
-	found := statement.anywhere(func(level tokens, i int) bool {
+	statement.anywhere(func(level tokens, i int) bool {
 		switch target := level.castType(i); {
-		case target.is("date", "time", "timetz", "datetime", "timestamp", "timestamptz", "interval"):
-			refuse(target, "cannot cast to %s; %s", target.text, timeAdvice)
-		case target.is("json", "jsonb", "uuid", "bool", "boolean", "bytea"):
-			refuse(target, "cannot cast to %s; %s, which casts to INTEGER, REAL, TEXT and BLOB, and has json(x)", target.text, speaksSQLite)
-		case level[i].is("+", "-") && endsInTime(level[:i]):
-			refuse(level[i], "cannot use %s on a time; %s", level[i].text, timeAdvice)
+		case target.Is("date", "time", "timetz", "datetime", "timestamp", "timestamptz", "interval"):
+			refuse(target, "cannot cast to %s; %s", target.Name(), timeAdvice)
+		case target.Is("json", "jsonb", "uuid", "bool", "boolean", "bytea"):
+			refuse(target, "cannot cast to %s; %s, which casts to INTEGER, REAL, TEXT and BLOB, and has json(x)", target.Name(), speaksSQLite)
+		case level[i].Is("+", "-") && endsInTime(level[:i]):
+			refuse(level[i], "cannot use %s on a time; %s", level[i].Text, timeAdvice)
 		}
 		return failure != nil
 	})
-	if found {
-		return failure
-	}
-	return nil
+	return failure
 }
 
 func endsInTime(expression tokens) bool {
 	last, before := expression.at(len(expression)-1), expression.at(len(expression)-2)
-	return last.isTimeColumn() || last.is("current_date", "current_timestamp") ||
-		last.is("(") && (before.is("date", "datetime") || before.is("min", "max") && endsInTime(last.inner))
+	return last.isTimeColumn() || last.Is("current_date", "current_timestamp") ||
+		last.Is("(") && (before.Is("date", "datetime") || before.Is("min", "max") && endsInTime(last.inner))
 }
 
 // keepInstants is spelled as no user would, so that it can be taken out of column names again.
@@ -54,17 +50,16 @@ func withInstants(statement tokens, sql string) string {
 	done := 0
 	statement.anywhere(func(level tokens, i int) bool {
 		arguments := level.at(i + 1).inner
-		if last := arguments.at(len(arguments) - 1); level[i].is("min", "max") && last.isTimeColumn() && last.offset >= done {
-			end := last.offset + len(last.text)
-			rewritten.WriteString(sql[done:end] + keepInstants)
-			done = end
+		if last := arguments.at(len(arguments) - 1); level[i].Is("min", "max") && last.isTimeColumn() && last.Offset >= done {
+			rewritten.WriteString(sql[done:last.End()] + keepInstants)
+			done = last.End()
 		}
 		return false
 	})
 	return rewritten.String() + sql[done:]
 }
 
-func (t token) isTimeColumn() bool { return t.is("recorded_at", "installed_at") }
+func (t token) isTimeColumn() bool { return t.columnType == result.TimestampTZ }
 
 // dialectAdvice says what to write instead of SQL that SQLite refused at the start of rest. It may have nothing to say.
 func dialectAdvice(sql, rest, code string) string {

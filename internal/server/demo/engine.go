@@ -6,6 +6,7 @@ import (
 
 	"github.com/ncruces/go-sqlite3"
 
+	"peekq/internal/result"
 	"peekq/internal/server"
 	"peekq/internal/sqlstream"
 )
@@ -13,11 +14,11 @@ import (
 // Engine runs each query on a copy of the data that nothing else is using. It
 // generates a copy only when a query finds none idle.
 type Engine struct {
-	idle chan *sqlite3.Conn
+	idle chan *database
 }
 
 // NewEngine returns an engine that the caller closes.
-func NewEngine() *Engine { return &Engine{idle: make(chan *sqlite3.Conn, maxQueries)} }
+func NewEngine() *Engine { return &Engine{idle: make(chan *database, maxQueries)} }
 
 // Close frees the idle copies.
 func (e *Engine) Close() {
@@ -42,7 +43,7 @@ func (e *Engine) Open(context.Context, sqlstream.DBRead) (server.Session, error)
 
 type session struct {
 	engine *Engine
-	db     *sqlite3.Conn
+	db     *database
 	broken bool
 }
 
@@ -59,7 +60,7 @@ func (s *session) Close() {
 	_ = s.db.Close() // only memory is at stake
 }
 
-func (s *session) Query(ctx context.Context, request sqlstream.Request, sink server.Sink) (err error) {
+func (s *session) Query(ctx context.Context, request sqlstream.Request, dst result.Writer) (err error) {
 	// The library panics when SQLite runs out of memory or stack.
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -67,12 +68,13 @@ func (s *session) Query(ctx context.Context, request sqlstream.Request, sink ser
 		}
 	}()
 	s.db.SetInterrupt(ctx)
+	s.db.read = nil
 	stmt, err := prepare(s.db, request.SQL)
 	if err != nil {
 		return err
 	}
 	defer stmt.Close()
-	statement := tokenize(request.SQL)
+	statement := tokenize(request.SQL, s.db.typesRead())
 	if err := checkDialect(statement, request.SQL); err != nil {
 		return err
 	}
@@ -83,14 +85,14 @@ func (s *session) Query(ctx context.Context, request sqlstream.Request, sink ser
 		}
 		defer stmt.Close()
 	}
-	if err := bind(stmt, request); err != nil {
+	if err := bind(stmt, statement, request); err != nil {
 		return err
 	}
-	return stream(stmt, integerTypes(statement, stmt.ColumnCount()), request, sink)
+	return stream(stmt, integerTypes(statement, stmt.ColumnCount()), request, dst)
 }
 
 // prepare compiles sql, which must be one statement that only reads.
-func prepare(db *sqlite3.Conn, sql string) (*sqlite3.Stmt, error) {
+func prepare(db *database, sql string) (*sqlite3.Stmt, error) {
 	stmt, tail, err := db.Prepare(sql)
 	if err != nil {
 		return nil, translate(err, sql)
@@ -102,10 +104,8 @@ func prepare(db *sqlite3.Conn, sql string) (*sqlite3.Stmt, error) {
 	second, _, err := db.Prepare(tail)
 	switch {
 	case second != nil || err != nil:
-		failure := server.Failure(server.CodeSyntax, "want one statement, got more")
-		failure.Position = server.Position(sql, len(sql)-len(strings.TrimLeft(tail, " \t\r\n")))
 		_ = second.Close() // it never ran
-		err = failure
+		err = server.FailureAt(sql, len(sql)-len(strings.TrimLeft(tail, " \t\r\n")), server.CodeSyntax, "want one statement, got more")
 	case !stmt.ReadOnly() || stmt.ColumnCount() == 0:
 		err = notReadOnly()
 	default:

@@ -8,6 +8,7 @@ import (
 
 	"peekq/internal/server"
 	"peekq/internal/sqlstream"
+	"peekq/internal/sqltext"
 )
 
 const (
@@ -30,7 +31,7 @@ func translate(err error, sql string) *sqlstream.QueryError {
 	}
 	failure := server.Failure(codeFor(message), "%s", message)
 	if located, ok := errors.AsType[*sqlite3.Error](err); ok && located.SQL() != "" {
-		failure.Position = server.Position(sql, len(sql)-len(located.SQL()))
+		failure.Position = sqltext.Position(sql, len(sql)-len(located.SQL()))
 		if advice := dialectAdvice(sql, located.SQL(), failure.Code); advice != "" {
 			failure.Message += "; " + advice
 		}
@@ -39,10 +40,10 @@ func translate(err error, sql string) *sqlstream.QueryError {
 		failure.Message += "; the demo has measurements and sensors"
 		// SQLite does not locate this one.
 		if failure.Position == 0 && strings.Count(sql, table) == 1 {
-			failure.Position = server.Position(sql, strings.Index(sql, table))
+			failure.Position = sqltext.Position(sql, strings.Index(sql, table))
 		}
 	} else if message == "incomplete input" {
-		failure.Position = server.Position(sql, len(strings.TrimRight(sql, " \t\r\n")))
+		failure.Position = sqltext.Position(sql, len(strings.TrimRight(sql, " \t\r\n")))
 	}
 	return failure
 }

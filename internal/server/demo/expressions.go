@@ -10,25 +10,24 @@ import (
 // SQLite fill it with integers. SQLite has one kind, for truth values too, so
 // only the SQL can tell. Where it cannot, the answer is int8, which holds them all.
 func integerTypes(statement tokens, columns int) []result.TypeID {
-	bigID := statement.anywhere(func(level tokens, i int) bool { return level[i].is("measurements") })
 	isInt8 := func(level tokens, i int) bool {
-		return level[i].is("count", "sum", "row_number", "rank", "dense_rank", "unixepoch") && level.at(i+1).is("(") ||
-			level.castType(i).is("bigint", "int8") || bigID && level[i].is("id", `"id"`)
+		return level[i].Is("count", "sum", "row_number", "rank", "dense_rank", "unixepoch") && level.at(i+1).Is("(") ||
+			level.castType(i).Is("bigint", "int8") || level[i].columnType == result.Int8
 	}
 	// A name may stand for any int8 that a subquery makes.
 	namesAreInt8 := slices.ContainsFunc(statement, func(t token) bool {
-		return t.inner.anywhere(func(level tokens, i int) bool { return level[i].is("select", "values") && level.anywhere(isInt8) })
+		return t.inner.anywhere(func(level tokens, i int) bool { return level[i].Is("select", "values") && level.anywhere(isInt8) })
 	})
 	typeOf := func(expression tokens) result.TypeID {
-		for len(expression) == 1 && expression[0].is("(") && !expression[0].inner.has("select") {
+		for len(expression) == 1 && expression[0].Is("(") && !expression[0].inner.has("select") {
 			expression = expression[0].inner
 		}
 		switch {
-		case expression.has("=", "<", ">", "is", "in", "like", "glob", "between", "and", "or", "not", "exists", "true", "false"):
+		case expression.has(comparisons()...) || expression.has("is", "in", "like", "glob", "between", "and", "or", "not", "exists", "true", "false"):
 			return result.Bool
-		case expression.at(len(expression) - 2).is("->>"):
+		case expression.at(len(expression) - 2).Is("->>"):
 			return result.Text
-		case len(expression) == 2 && expression.castType(0).is("int", "integer", "int4"):
+		case len(expression) == 2 && expression.castType(0).Is("int", "integer", "int4"):
 			return result.Int4
 		case expression.anywhere(isInt8) || namesAreInt8 && expression.anywhere(isName):
 			return result.Int8
@@ -43,7 +42,7 @@ func integerTypes(statement tokens, columns int) []result.TypeID {
 	}
 	// A * stands for any number of columns, so the others are counted from either end.
 	list := selectList(statement)
-	isStar := func(i int) bool { return list[i].at(len(list[i]) - 1).is("*") }
+	isStar := func(i int) bool { return list[i].at(len(list[i]) - 1).Is("*") }
 	for i := 0; i < min(len(list), columns) && !isStar(i); i++ {
 		types[i] = typeOf(list[i])
 	}
@@ -55,27 +54,28 @@ func integerTypes(statement tokens, columns int) []result.TypeID {
 
 // isName takes keywords for names too, but not functions.
 func isName(level tokens, i int) bool {
-	first := level[i].text[0]
-	return (first >= 'A' || first == '"') && first != '|' && !level.at(i+1).is("(")
+	return level[i].Name() != "" && !level.at(i+1).Is("(")
 }
+
+func comparisons() []string { return []string{"=", "==", "<>", "!=", "<", "<=", ">", ">="} }
 
 // selectList returns the result's expressions without their AS, or nil unless one SELECT makes them.
 func selectList(statement tokens) []tokens {
-	start := slices.IndexFunc(statement, func(t token) bool { return t.is("select") })
+	start := slices.IndexFunc(statement, func(t token) bool { return t.Is("select") })
 	if start < 0 || statement.has("union", "intersect", "except", "explain") {
 		return nil
 	}
-	if statement.at(start+1).is("distinct", "all") {
+	if statement.at(start+1).Is("distinct", "all") {
 		start++
 	}
 	list := []tokens{nil}
 	for i := start + 1; i < len(statement); i++ {
 		switch t := statement[i]; {
-		case t.is("from") && !statement[i-1].is("distinct"), t.is("where", "group", "having", "window", "order", "limit", ";"):
+		case t.Is("from") && !statement[i-1].Is("distinct"), t.Is("where", "group", "having", "window", "order", "limit", ";"):
 			return list
-		case t.is(","):
+		case t.Is(","):
 			list = append(list, nil)
-		case t.is("as"):
+		case t.Is("as"):
 			i++
 		default:
 			list[len(list)-1] = append(list[len(list)-1], t)

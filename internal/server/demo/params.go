@@ -2,7 +2,6 @@ package demo
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -15,7 +14,7 @@ import (
 )
 
 // bind binds each $n by its name, because SQLite numbers placeholders in order of appearance.
-func bind(stmt *sqlite3.Stmt, request sqlstream.Request) error {
+func bind(stmt *sqlite3.Stmt, statement tokens, request sqlstream.Request) error {
 	params, err := server.Elements(request.Params)
 	if err != nil {
 		return err
@@ -37,29 +36,21 @@ func bind(stmt *sqlite3.Stmt, request sqlstream.Request) error {
 	if wanted != len(params) {
 		return server.Failure(server.CodeParameterCount, "the request's parameters number %d, but the statement takes %d", len(params), wanted)
 	}
-	ranked := rankedParams(request)
 	for i, number := range numbers {
-		if err := bindValue(stmt, i+1, params[number-1], ranked[strconv.Itoa(number)]); err != nil {
+		if err := bindValue(stmt, i+1, params[number-1], isRanked(statement, stmt.BindName(i+1))); err != nil {
 			return translate(err, request.SQL)
 		}
 	}
 	return nil
 }
 
-// rankedParams finds the parameters that stand beside <, <=, >, >= or in a BETWEEN.
+// isRanked reports whether a parameter stands beside <, <=, >, >= or in a BETWEEN.
 // SQLite ranks all text above all numbers, so count(*) > '3' would never be true.
-func rankedParams(request sqlstream.Request) map[string]bool {
-	if request.Params == nil {
-		return nil
-	}
-	pattern := regexp.MustCompile(`(?i)(?:<=?|[^-<>]>=?)\s*\$(\d+)|\$(\d+)\s*(?:<[^>]|>)|between\s+(?:\$(\d+)|\S+)(?:\s+and\s+\$(\d+))?`)
-	ranked := map[string]bool{}
-	for _, match := range pattern.FindAllStringSubmatch(request.SQL, -1) {
-		for _, number := range match[1:] {
-			ranked[number] = true
-		}
-	}
-	return ranked
+func isRanked(statement tokens, param string) bool {
+	return statement.anywhere(func(level tokens, i int) bool {
+		return level[i].Is(param) && (level.at(i-1).Is("<", "<=", ">", ">=", "between") || level.at(i+1).Is("<", "<=", ">", ">=") ||
+			level.at(i-1).Is("and") && level.at(i-3).Is("between"))
+	})
 }
 
 func bindValue(stmt *sqlite3.Stmt, index int, value result.Cell, ranked bool) error {

@@ -21,9 +21,9 @@ const (
 	valueBytes  = 32                     // what a value takes besides its text
 )
 
-// stream runs stmt into sink.
-func stream(stmt *sqlite3.Stmt, forIntegers []result.TypeID, request sqlstream.Request, sink server.Sink) error {
-	out := &typer{sink: sink, forIntegers: forIntegers, seen: make([]kind, stmt.ColumnCount())}
+// stream runs stmt into dst.
+func stream(stmt *sqlite3.Stmt, forIntegers []result.TypeID, request sqlstream.Request, dst result.Writer) error {
+	out := &typer{dst: dst, forIntegers: forIntegers, seen: make([]kind, stmt.ColumnCount())}
 	defer out.stop()
 	declared := make([]result.TypeID, stmt.ColumnCount())
 	for i := range declared {
@@ -38,7 +38,7 @@ func stream(stmt *sqlite3.Stmt, forIntegers []result.TypeID, request sqlstream.R
 			if err := out.finish(); err != nil {
 				return err
 			}
-			return sink.Row(nil)
+			return dst.Row(nil)
 		}
 		size := 0
 		for i := range row {
@@ -61,7 +61,7 @@ func stream(stmt *sqlite3.Stmt, forIntegers []result.TypeID, request sqlstream.R
 // names them before the first row, so typer holds back a sample of rows to judge by.
 type typer struct {
 	mu          sync.Mutex // shared with the timer
-	sink        server.Sink
+	dst         result.Writer
 	columns     []result.Column
 	forIntegers []result.TypeID
 	seen        []kind
@@ -105,7 +105,7 @@ func (t *typer) finish() error {
 	return t.err
 }
 
-// stop keeps a late timer away from the sink.
+// stop keeps a late timer away from the dst.
 func (t *typer) stop() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -119,7 +119,7 @@ func (t *typer) decide() {
 	for i := range t.columns {
 		t.columns[i].Type = chooseType(t.columns[i].Type, t.forIntegers[i], t.seen[i])
 	}
-	t.decided, t.err = true, t.sink.Schema(t.columns)
+	t.decided, t.err = true, t.dst.Begin(t.columns)
 	for _, row := range t.sample {
 		t.send(row)
 	}
@@ -139,6 +139,6 @@ func (t *typer) send(row []value) {
 		t.err = t.cells.EndCell()
 	}
 	if t.err == nil {
-		t.err = t.sink.Row(t.cells.EndRow())
+		t.err = t.dst.Row(t.cells.EndRow())
 	}
 }

@@ -1,35 +1,32 @@
 package demo
 
 import (
-	"regexp"
 	"slices"
-	"strings"
-	"sync"
+
+	"peekq/internal/result"
+	"peekq/internal/sqltext"
 )
 
-// token is a word, literal or operator in lower case. A "(" or "case" holds all up to its end.
+// token is a node of a statement. A "(" or CASE holds everything up to its end.
 type token struct {
-	text   string
-	offset int
-	inner  tokens
+	sqltext.Token
+	columnType result.TypeID // of the table's column that it names, if any
+	inner      tokens
 }
 
 type tokens []token
 
-var tokenPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`--.*|/\*(?s:.*?)(?:\*/|$)|(?:'[^']*')+|(?:"[^"]*")+|\[[^\]]*\]|` + "`[^`]*`" + `|[\w$[:^ascii:]]+|->>?|<<|>>|\S`)
-})
-
-// tokenize reads SQL that SQLite has accepted, and drops its comments.
-func tokenize(sql string) tokens {
+// tokenize reads SQL that SQLite has accepted, and drops its comments. columnTypes
+// has the types of the columns that the statement reads.
+func tokenize(sql string, columnTypes map[string]result.TypeID) tokens {
 	open := []token{{}}
-	for _, span := range tokenPattern().FindAllStringIndex(sql, -1) {
-		t, last := token{text: strings.ToLower(sql[span[0]:span[1]]), offset: span[0]}, len(open)-1
+	for lexed := range sqltext.Tokens(sql) {
+		t, last := token{Token: lexed, columnType: columnTypes[lexed.Name()]}, len(open)-1
 		switch {
-		case strings.HasPrefix(t.text, "--") || strings.HasPrefix(t.text, "/*"):
-		case t.is("(", "case"):
+		case t.Kind == sqltext.Comment:
+		case t.Is("(", "case"):
 			open = append(open, t)
-		case t.is(")") && open[last].is("(") || t.is("end") && open[last].is("case"):
+		case t.Is(")") && open[last].Is("(") || t.Is("end") && open[last].Is("case"):
 			open[last-1].inner = append(open[last-1].inner, open[last])
 			open = open[:last]
 		default:
@@ -38,8 +35,6 @@ func tokenize(sql string) tokens {
 	}
 	return open[0].inner
 }
-
-func (t token) is(texts ...string) bool { return slices.Contains(texts, t.text) }
 
 // at returns an empty token beyond either end.
 func (ts tokens) at(i int) token {
@@ -51,7 +46,7 @@ func (ts tokens) at(i int) token {
 
 // has looks at the outermost level only.
 func (ts tokens) has(texts ...string) bool {
-	return slices.ContainsFunc(ts, func(t token) bool { return t.is(texts...) })
+	return slices.ContainsFunc(ts, func(t token) bool { return t.Is(texts...) })
 }
 
 // anywhere reports whether match holds at some place on some level.
@@ -66,8 +61,8 @@ func (ts tokens) anywhere(match func(level tokens, i int) bool) bool {
 
 // castType returns the type named by a CAST at i, or else an empty token.
 func (ts tokens) castType(i int) token {
-	if arguments := ts.at(i + 1).inner; ts.at(i).is("cast") {
-		return arguments.at(slices.IndexFunc(arguments, func(t token) bool { return t.is("as") }) + 1)
+	if arguments := ts.at(i + 1).inner; ts.at(i).Is("cast") {
+		return arguments.at(slices.IndexFunc(arguments, func(t token) bool { return t.Is("as") }) + 1)
 	}
 	return token{}
 }

@@ -3,7 +3,6 @@ package postgres
 import (
 	"bytes"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -28,13 +27,10 @@ func FuzzSpellings(f *testing.F) {
 	})
 }
 
-// FuzzRequest covers what reads a client's text. An array parameter must read back as the same strings.
-func FuzzRequest(f *testing.F) {
-	f.Add("/* a /* b */ */ -- c\n (SeLeCt 1)", `a"b\,{NULL}`)
-	f.Fuzz(func(t *testing.T, sql, element string) {
-		if word := firstWord(sql); !strings.Contains(sql, word) {
-			t.Errorf("%q is not in %q", word, sql)
-		}
+// FuzzArrayParam checks that an array parameter reads back as the same strings.
+func FuzzArrayParam(f *testing.F) {
+	f.Add(`a"b\,{NULL}`)
+	f.Fuzz(func(t *testing.T, element string) {
 		array := slices.Concat([]byte("[["), result.AppendString(nil, element), []byte(",null],[]]"))
 		params, err := encodeParams(slices.Concat([]byte("["), array, []byte("]")))
 		if err != nil {

@@ -10,6 +10,7 @@ import (
 
 	"peekq/internal/result"
 	"peekq/internal/sqlstream"
+	"peekq/internal/sqltext"
 )
 
 // boundedSQL shows the planner how few rows are wanted, so that a sort keeps
@@ -36,10 +37,10 @@ func (s *session) plan(request sqlstream.Request) (plan, error) {
 		return plan{}, err
 	}
 	// A read-only transaction allows many other statements: COMMIT, SET, DO, COPY, LOCK, PREPARE.
-	switch strings.ToUpper(firstWord(request.SQL)) {
-	case "SELECT", "VALUES", "TABLE", "WITH":
+	switch word := sqltext.FirstWord(request.SQL); {
+	case word.Is("select", "values", "table", "with"):
 		return s.bindBounded(request, params)
-	case "SHOW", "EXPLAIN":
+	case word.Is("show", "explain"):
 		return s.bind(request.SQL, params)
 	default:
 		return plan{}, s.refuseStatement(request.SQL)
@@ -78,9 +79,9 @@ func (s *session) bind(sql string, params [][]byte, first ...pgproto3.FrontendMe
 
 // bindBounded binds a query under a LIMIT, or as written if it cannot be a subquery.
 func (s *session) bindBounded(request sqlstream.Request, params [][]byte) (plan, error) {
-	sql := fmt.Sprintf(boundedSQL, withoutSemicolon(request.SQL), request.Limit+1)
+	sql := fmt.Sprintf(boundedSQL, sqltext.Split(request.SQL)[0].SQL, request.Limit+1)
 	p, err := s.bind(sql, params,
-		// Parsed alone first, so that its mistakes are reported in its own terms, and none can pair up with ours.
+		// Parsing the SQL alone first refuses a second statement, and an unmatched parenthesis that would pair with ours.
 		&pgproto3.Parse{Query: request.SQL},
 		&pgproto3.Parse{Query: "EXPLAIN " + sql},
 		&pgproto3.Bind{Parameters: params},
@@ -102,15 +103,4 @@ func isHeavy(line []byte) bool {
 	var startup, total float64
 	_, err := fmt.Sscan(strings.Replace(costs, "..", " ", 1), &startup, &total)
 	return err == nil && startup >= heavyCost && startup >= heavyShare*total
-}
-
-// withoutSemicolon cuts a final semicolon and the comments after it. It needs no
-// lexer: a cut in a string, quoted name or block comment leaves that unclosed, which
-// PostgreSQL refuses, and a cut in a line comment loses only comments, unless a /* there hides code.
-func withoutSemicolon(sql string) string {
-	end := strings.LastIndexByte(sql, ';')
-	if end < 0 || skipToWord(sql[end:]) != "" || strings.Contains(sql[:end], "--") && strings.Contains(sql[end:], "/*") {
-		return sql
-	}
-	return sql[:end]
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgproto3"
 
+	"peekq/internal/result"
 	"peekq/internal/server"
 	"peekq/internal/sqlstream"
 )
@@ -60,8 +61,8 @@ func (s *session) ServedBy() sqlstream.ServedBy { return s.servedBy }
 
 // Query ends the transaction before it returns, so that a client that has the
 // terminal finds nothing left of its query.
-func (s *session) Query(ctx context.Context, request sqlstream.Request, sink server.Sink) error {
-	err := s.interruptible(ctx, func() error { return s.run(request, sink) })
+func (s *session) Query(ctx context.Context, request sqlstream.Request, dst result.Writer) error {
+	err := s.interruptible(ctx, func() error { return s.run(request, dst) })
 	if wrote := s.end(); wrote {
 		return server.Failure(server.CodeReadOnly, "the server is read-only, and the statement wrote or took a transaction id; its transaction was rolled back")
 	}
@@ -74,7 +75,7 @@ func (s *session) Close() {
 	}
 }
 
-func (s *session) run(request sqlstream.Request, sink server.Sink) error {
+func (s *session) run(request sqlstream.Request, dst result.Writer) error {
 	if changesMode(request) {
 		return notReadOnly()
 	}
@@ -86,7 +87,7 @@ func (s *session) run(request sqlstream.Request, sink server.Sink) error {
 	if err != nil {
 		return err
 	}
-	if err := sink.Schema(p.columns); err != nil {
+	if err := dst.Begin(p.columns); err != nil {
 		return err
 	}
 	var cells server.Cells
@@ -101,7 +102,7 @@ func (s *session) run(request sqlstream.Request, sink server.Sink) error {
 				return err
 			}
 		}
-		return sink.Row(cells.EndRow())
+		return dst.Row(cells.EndRow())
 	})
 }
 

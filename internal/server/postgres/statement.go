@@ -9,6 +9,7 @@ import (
 
 	"peekq/internal/server"
 	"peekq/internal/sqlstream"
+	"peekq/internal/sqltext"
 )
 
 func notReadOnly() error {
@@ -34,49 +35,8 @@ func (s *session) refuseStatement(sql string) error {
 	if reported, ok := errors.AsType[*pgconn.PgError](err); err != nil && (!ok || reported.Code == server.CodeSyntax) {
 		return err
 	}
-	if skipToWord(sql) == "" {
+	if len(sqltext.Split(sql)) == 0 {
 		return server.Failure(server.CodeSyntax, "the SQL holds no statement")
 	}
 	return notReadOnly()
-}
-
-// firstWord returns the letters that a statement begins with. No string or
-// quoted name can come before them, so those need no parsing here.
-func firstWord(sql string) string {
-	sql = skipToWord(sql)
-	rest := strings.TrimLeftFunc(sql, func(r rune) bool { return 'a' <= r|0x20 && r|0x20 <= 'z' })
-	return sql[:len(sql)-len(rest)]
-}
-
-// skipToWord skips white space, comments, semicolons and opening parentheses, as PostgreSQL's lexer reads them.
-func skipToWord(sql string) string {
-	for {
-		switch sql = strings.TrimLeft(sql, " \t\n\r\f\v(;"); {
-		case strings.HasPrefix(sql, "--"):
-			end := strings.IndexAny(sql, "\r\n")
-			if end < 0 {
-				return ""
-			}
-			sql = sql[end:]
-		case strings.HasPrefix(sql, "/*"):
-			sql = skipBlockComment(sql[2:])
-		default:
-			return sql
-		}
-	}
-}
-
-// skipBlockComment returns what follows a comment that has just opened. Comments nest.
-func skipBlockComment(sql string) string {
-	for depth := 1; depth > 0 && sql != ""; {
-		switch {
-		case strings.HasPrefix(sql, "/*"):
-			depth, sql = depth+1, sql[2:]
-		case strings.HasPrefix(sql, "*/"):
-			depth, sql = depth-1, sql[2:]
-		default:
-			sql = sql[1:]
-		}
-	}
-	return sql
 }
