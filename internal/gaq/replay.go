@@ -9,6 +9,7 @@ import (
 	"peekq/internal/fault"
 	"peekq/internal/gaq/arrowjson"
 	"peekq/internal/result"
+	"peekq/internal/result/value"
 )
 
 // Replay reads a recording in place of a server. Its queries must be in the order in
@@ -130,7 +131,7 @@ func (q *recorded) measures() (measures []string, ok bool) {
 		return measures, true
 	}
 	first := len(q.columns)
-	for ; first > 0 && (q.columns[first-1].Type.IsNumeric() || q.columns[first-1].Type == result.JSON); first-- {
+	for ; first > 0 && (value.ClassOf(q.columns[first-1].Type) == value.Numeric || q.columns[first-1].Type == result.JSON); first-- {
 		measures = append(measures, q.columns[first-1].Name)
 	}
 	slices.Reverse(measures)

@@ -32,13 +32,3 @@ const (
 	UUID          TypeID = 2950
 	JSONB         TypeID = 3802
 )
-
-// IsNumeric reports whether values of t are numbers, even if they arrive as strings.
-func (t TypeID) IsNumeric() bool {
-	switch t {
-	case Int2, Int4, Int8, OID, Float4, Float8, Numeric:
-		return true
-	default:
-		return false
-	}
-}

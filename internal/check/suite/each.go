@@ -9,6 +9,7 @@ import (
 
 	"peekq/internal/human"
 	"peekq/internal/result"
+	"peekq/internal/result/value"
 )
 
 // cellRule is one assertion of each, bound to its column.
@@ -61,10 +62,11 @@ func (c columnRules) bind(t result.TypeID) []*cellRule {
 // uniqueRule ignores NULLs, as SQL does. It keeps 128 bits of each value, however long.
 func uniqueRule(t result.TypeID) cellRule {
 	var (
-		keys      = newKeyer(t)
+		key       []byte
 		a, b      = maphash.MakeSeed(), maphash.MakeSeed()
 		seen      = map[[2]uint64]struct{}{}
-		duplicate = func(key []byte) bool {
+		duplicate = func(cell result.Cell) bool {
+			key = value.AppendKey(key[:0], cell, t)
 			before := len(seen)
 			seen[[2]uint64{maphash.Bytes(a, key), maphash.Bytes(b, key)}] = struct{}{}
 			return len(seen) == before
@@ -72,7 +74,7 @@ func uniqueRule(t result.TypeID) cellRule {
 	)
 	return cellRule{
 		expected: "values, none of them twice",
-		holds:    func(cell result.Cell) bool { return cell.IsNull() || !duplicate(keys.ofCell(cell)) },
+		holds:    func(cell result.Cell) bool { return cell.IsNull() || !duplicate(cell) },
 		vacuous:  func() bool { return len(seen) == 0 },
 	}
 }
@@ -81,34 +83,37 @@ func uniqueRule(t result.TypeID) cellRule {
 func boundRule(t result.TypeID, bound literal, relation string, side int) cellRule {
 	var scratch []byte
 	rule := cellRule{expected: relation + " " + brief(string(bound.text))}
-	if instant, ok := parseTime(bound.text); ok {
+	if instant, ok := value.ParseTime(bound.text); ok {
 		rule.holds = func(cell result.Cell) bool {
-			value, ok := parseTime(cell.Text(&scratch))
-			return ok && value.Compare(instant) != -side
+			got, ok := value.Time(cell)
+			return ok && got.Compare(instant) != -side
 		}
 		return rule
 	}
-	number, _ := parseDecimal(bound.text)
-	numeric := t.IsNumeric()
+	number, _ := value.ParseNumber(bound.text)
+	numeric := value.ClassOf(t) == value.Numeric
 	if !numeric {
 		rule.hint = fmt.Sprintf("the column's type is %v; to compare it as a number, cast it in the SQL", t)
 	}
 	rule.holds = func(cell result.Cell) bool {
-		value, ok := parseDecimal(cell.Text(&scratch))
-		return ok && (numeric || cell.IsNumber()) && value.compare(&number) != -side
+		got, ok := value.ParseNumber(cell.Text(&scratch))
+		return ok && (numeric || cell.IsNumber()) && got.Compare(number) != -side
 	}
 	return rule
 }
 
 func inRule(t result.TypeID, values []literal) cellRule {
-	keys := newKeyer(t)
+	var key []byte
 	allowed := make(map[string]bool, len(values))
-	for _, value := range values {
-		allowed[string(keys.ofLiteral(value))] = true
+	for _, want := range values {
+		allowed[string(value.AppendKey(nil, want.cell(t), t))] = true
 	}
 	return cellRule{
 		expected: "one of " + describeLiterals(values),
-		holds:    func(cell result.Cell) bool { return allowed[string(keys.ofCell(cell))] },
+		holds: func(cell result.Cell) bool {
+			key = value.AppendKey(key[:0], cell, t)
+			return allowed[string(key)]
+		},
 	}
 }
 
@@ -124,15 +129,14 @@ func matchesRule(pattern *regexp.Regexp) cellRule {
 // date far in the future, which would pass for fresh for ever.
 func ageRule(most time.Duration) cellRule {
 	var (
-		scratch []byte
-		age     time.Duration
-		isTime  bool
+		age    time.Duration
+		isTime bool
 	)
 	return cellRule{
 		expected: "a time within " + describeAge(most) + " of now",
 		holds: func(cell result.Cell) bool {
 			var instant time.Time
-			instant, isTime = parseTime(cell.Text(&scratch))
+			instant, isTime = value.Time(cell)
 			age = time.Since(instant)
 			return isTime && age.Abs() <= most
 		},

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"peekq/internal/result"
+	"peekq/internal/result/value"
 	"peekq/internal/sqlstream"
 	"peekq/internal/yamlfile"
 )
@@ -175,8 +176,8 @@ func (l *loader) columnRules(entry yamlfile.Entry) columnRules {
 
 func (l *loader) bound(node yamlfile.Node) literal {
 	bound := l.literal(node)
-	_, isNumber := parseDecimal(bound.text)
-	if _, isTime := parseTime(bound.text); !isNumber && !isTime {
+	_, isNumber := value.ParseNumber(bound.text)
+	if _, isTime := value.ParseTime(bound.text); !isNumber && !isTime {
 		node.Fail("want a number, a date or a timestamp as a bound, got %s", brief(string(bound.json)))
 	}
 	return bound

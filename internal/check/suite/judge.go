@@ -1,7 +1,6 @@
 package suite
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"peekq/internal/check/report"
 	"peekq/internal/human"
 	"peekq/internal/result"
+	"peekq/internal/result/value"
 	"peekq/internal/sqlstream"
 )
 
@@ -21,9 +21,7 @@ type judge struct {
 
 	fields    []result.Column
 	rules     []*cellRule
-	keyers    []*keyer // one per column, for values
 	differing offenders
-	wantKey   []byte
 	seen      int64
 
 	mismatches []report.Mismatch
@@ -37,11 +35,6 @@ func (j *judge) Begin(columns []result.Column) error {
 				rule.column = i
 				j.rules = append(j.rules, rule)
 			}
-		}
-	}
-	if j.values.stated() {
-		for _, column := range columns {
-			j.keyers = append(j.keyers, newKeyer(column.Type))
 		}
 	}
 	return nil
@@ -72,9 +65,8 @@ func (j *judge) compareRow(row result.Row, want []literal) {
 		return
 	}
 	var differences []string
-	for i, keys := range j.keyers {
-		j.wantKey = append(j.wantKey[:0], keys.ofLiteral(want[i])...)
-		if !bytes.Equal(keys.ofCell(row[i]), j.wantKey) && len(differences) < shownCells {
+	for i, column := range j.fields {
+		if !value.Equal(row[i], want[i].cell(column.Type), column.Type) && len(differences) < shownCells {
 			differences = append(differences, j.describeCell(row, i)+", expected "+brief(string(want[i].json)))
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"peekq/internal/gaq/arrowjson"
 	"peekq/internal/result"
+	"peekq/internal/result/value"
 )
 
 // SortBy orders Top and Sorted by a measure, largest first, and then by key.
@@ -95,7 +96,10 @@ func (o *order) entry(id RowID) entry {
 	if !isValue(cell) {
 		return entry{id, float32(math.Inf(-1))}
 	}
-	return entry{id, roughly(cell)}
+	if f, ok := value.Float(cell); ok {
+		return entry{id, float32(f)}
+	}
+	return entry{id, float32(math.Inf(1))} // whatever is no number sorts above them all
 }
 
 func (o *order) add(id RowID) {
@@ -148,7 +152,7 @@ func (o *order) compare(a, b entry) int {
 		p, q := cellAt(x.values(), o.measure), cellAt(y.values(), o.measure)
 		switch hasP, hasQ := isValue(p), isValue(q); {
 		case hasP && hasQ:
-			if c := compareCells(q, p); c != 0 {
+			if c := value.Compare(q, p, result.Float8); c != 0 {
 				return c
 			}
 		case hasP:
@@ -161,7 +165,8 @@ func (o *order) compare(a, b entry) int {
 		var first, second result.Cell
 		first, p = result.CutCell(p)
 		second, q = result.CutCell(q)
-		if c := compareCells(first, second); c != 0 {
+		// A level's type may change between messages, so each member is taken as the JSON that it is.
+		if c := value.Compare(first, second, result.JSON); c != 0 {
 			return c
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"peekq/internal/output/grid"
 	"peekq/internal/result"
+	"peekq/internal/result/value"
 	"peekq/internal/term"
 )
 
@@ -38,11 +39,11 @@ func Headings(columns []result.Column) []grid.Heading {
 
 // Formatter is Show for whole rows, without allocation. Its zero value is ready.
 type Formatter struct {
-	clip bool // stop at maxCharacters
-	speller
-	fields []grid.Field
-	texts  []byte // the row's texts that are not part of its cells
-	quoted []byte
+	clip    bool // stop at maxCharacters
+	scratch []byte
+	fields  []grid.Field
+	texts   []byte // the row's texts that are not part of its cells
+	quoted  []byte
 }
 
 // Row returns a field for each cell, valid until the next call and no longer than the row.
@@ -64,8 +65,7 @@ func (f *Formatter) field(cell result.Cell, t result.TypeID) grid.Field {
 		return grid.Field{Text: cell, Width: len(cell), Whole: true}
 	}
 
-	f.intervals = true
-	text, isJSON := f.spell(cell, t)
+	text, isJSON := value.Spell(cell, t, &f.scratch)
 	field := grid.Field{Whole: !isJSON && (isWholeType(t) || looksWhole(text))}
 	if alignsRight(t) {
 		field.Color = grid.NumberColor
@@ -125,13 +125,16 @@ func isMistakable(text []byte, t result.TypeID, clipped bool) bool {
 	return last == ' ' || last == 'L' && string(bytes.TrimSpace(text)) == nullText
 }
 
-func alignsRight(t result.TypeID) bool { return t.IsNumeric() || t == result.Money }
+func alignsRight(t result.TypeID) bool {
+	class := value.ClassOf(t)
+	return class == value.Numeric || class == value.Money
+}
 
 func isWholeType(t result.TypeID) bool {
-	switch t {
-	case result.Date, result.Time, result.TimeTZ, result.Timestamp, result.TimestampTZ, result.Interval, result.UUID:
+	switch value.ClassOf(t) {
+	case value.Numeric, value.Money, value.Instant, value.Clock, value.Duration, value.UUID:
 		return true
 	default:
-		return alignsRight(t)
+		return false
 	}
 }

@@ -56,10 +56,10 @@ func TestShow(t *testing.T) {
 		{result.Interval, `{"years":1,"months":2,"days":-3,"seconds":6,"milliseconds":7.5}`, `1 year 2 mons -3 days +00:00:06.0075`, true},
 		{result.Interval, `{"weeks":1}`, `{"weeks":1}`, false},
 		{result.Interval, `{"days":1.5}`, `{"days":1.5}`, false},
-		{result.Interval, `{"hours":1,"minutes":-1}`, `{"hours":1,"minutes":-1}`, false},
+		{result.Interval, `{"hours":1,"minutes":-1}`, `00:59:00`, true},
 		{result.ByteaArray, `[[{"type":"Buffer","data":[1,2]}],[null]]`, `[["\\x0102"],[null]]`, false},
 		{result.IntervalArray, `[{"days":1},{}]`, `["1 day","00:00:00"]`, false},
-		{result.IntervalArray, `[{"days":1},{"a":{}}]`, `[{"days":1},{"a":{}}]`, false},
+		{result.IntervalArray, `[{"days":1},{"a":{}}]`, `["1 day",{"a":{}}]`, false},
 		{result.DateArray, `["2031-03-08T00:00:00.000Z","infinity"]`, `["2031-03-08","infinity"]`, false},
 	} {
 		if got := format.Show(result.Cell(c.cell), c.t); got.String() != c.want || got.Whole != c.whole {

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"peekq/internal/result"
+	"peekq/internal/result/value"
 	"peekq/internal/term"
 )
 
@@ -41,7 +42,7 @@ func (e *markdownEncoder) Row(row result.Row) error {
 		case isBare(cell):
 			dst = append(dst, cell...)
 		default:
-			text, _ := e.spell(cell, e.types[i])
+			text := value.Text(cell, e.types[i], &e.scratch)
 			dst = appendMarkdown(dst, text)
 		}
 		dst = append(dst, ' ')
@@ -126,8 +127,6 @@ func isSyntax(text []byte, i int) bool {
 		return true
 	}
 }
-
-func isAlphanumeric(b byte) bool { return isDigit(b) || isLetter(b) }
 
 func appendReference(dst []byte, r rune) []byte {
 	if r == '\n' {

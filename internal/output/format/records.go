@@ -5,12 +5,13 @@ import (
 	"unicode/utf8"
 
 	"peekq/internal/result"
+	"peekq/internal/result/value"
 )
 
 // records is what the formats with one line of fields per row share.
 type records struct {
 	immediate
-	speller
+	scratch []byte
 	out     *Buffer
 	opts    Options
 	types   []result.TypeID
@@ -28,7 +29,9 @@ func (r *records) begin(columns []result.Column, writeRow func(result.Row) error
 		err = writeRow(names)
 	}
 	for i, column := range columns {
-		r.types[i] = column.Type
+		if column.Type != result.Interval && column.Type != result.IntervalArray { // these keep their JSON
+			r.types[i] = column.Type
+		}
 	}
 	return err
 }
@@ -46,8 +49,7 @@ func (r *records) line(row result.Row, separator byte, null string, appendField 
 		case isBare(cell):
 			dst = append(dst, cell...)
 		default:
-			text, _ := r.spell(cell, r.types[i])
-			dst = appendField(dst, text)
+			dst = appendField(dst, value.Text(cell, r.types[i], &r.scratch))
 		}
 	}
 	return r.out.Put(append(dst, '\n'))
@@ -58,7 +60,7 @@ func (r *records) Guarded() int { return r.guarded }
 // guard reports whether text needs a guard against being run as a formula, and counts it.
 func (r *records) guard(text []byte) bool {
 	// Most text begins with a digit or a letter.
-	if len(text) < 2 || isDigit(text[0]) || isLetter(text[0]) || r.opts.Exact || !isFormula(text) {
+	if len(text) < 2 || isAlphanumeric(text[0]) || r.opts.Exact || !isFormula(text) {
 		return false
 	}
 	r.guarded++
@@ -72,7 +74,7 @@ func isFormula(text []byte) bool {
 		r, size := utf8.DecodeRune(text)
 		switch r {
 		case '=', '+', '-', '@', '＝', '＋', '－', '＠':
-			return len(text) > size && !isPlainNumber(text)
+			return len(text) > size && !isFiniteNumber(text)
 		}
 		if !unicode.IsSpace(r) {
 			break

@@ -2,6 +2,7 @@ package value
 
 import (
 	"bytes"
+	"cmp"
 	"hash/maphash"
 	"sync"
 
@@ -16,8 +17,13 @@ func Compare(a, b result.Cell, t result.TypeID) int {
 	if bytes.Equal(a, b) {
 		return 0
 	}
-	if t == result.Text && a.IsString() && b.IsString() { // the commonest case needs no keys
+	// The commonest cases need no keys.
+	class := ClassOf(t)
+	if (t == result.Text || class == JSON) && a.IsString() && b.IsString() {
 		return bytes.Compare(a.Text(new([]byte)), b.Text(new([]byte)))
+	}
+	if (class == Numeric || class == JSON) && isDigits(a) && isDigits(b) {
+		return cmp.Or(cmp.Compare(len(a), len(b)), bytes.Compare(a, b))
 	}
 	keys := keyBuffers.Get().(*[]byte)
 	defer keyBuffers.Put(keys)

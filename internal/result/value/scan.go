@@ -11,6 +11,11 @@ func cutDigits(text []byte) (digits, rest []byte) {
 	return text[:end], text[end:]
 }
 
+func isDigits(text []byte) bool {
+	_, rest := cutDigits(text)
+	return len(rest) == 0
+}
+
 // cutSign splits off a leading sign, and returns 1 if there is none.
 func cutSign(text []byte) (sign int64, rest []byte) {
 	if rest, negative := cutByte(text, '-'); negative {

@@ -5,7 +5,8 @@ import (
 	"context"
 	_ "embed"
 	"errors"
-	"time"
+
+	values "peekq/internal/result/value"
 
 	"peekq/internal/result"
 
@@ -73,26 +74,21 @@ const instantLayout = "2006-01-02T15:04:05.000Z"
 func compareInstants(a, b []byte) int { return bytes.Compare(sortKey(a), sortKey(b)) }
 
 func sortKey(text []byte) []byte {
-	if len(text) == len(instantLayout) && text[10] == 'T' && text[len(text)-1] == 'Z' {
-		return text[:len(text)-1]
-	}
-	for _, format := range []sqlite3.TimeFormat{
-		sqlite3.TimeFormat1, sqlite3.TimeFormat2, sqlite3.TimeFormat3, sqlite3.TimeFormat5, sqlite3.TimeFormat6,
-		"2006-01-02 15:04:05Z07", // as psql prints it
-	} {
-		if instant, err := format.Decode(string(text)); err == nil {
-			// Digits past the millisecond stay, unless they are zeros.
-			key := instant.UTC().AppendFormat(nil, "2006-01-02T15:04:05.000000000")
-			return key[:max(len(instantLayout)-1, len(bytes.TrimRight(key, "0")))]
+	if !hasInstantLayout(text) {
+		instant, ok := values.ParseTime(text)
+		if !ok {
+			return text
 		}
+		text = values.AppendTime(nil, instant)
 	}
-	return text
+	return text[:len(text)-1] // without the Z, more digits sort later
+}
+
+func hasInstantLayout(text []byte) bool {
+	return len(text) == len(instantLayout) && text[10] == 'T' && text[len(text)-1] == 'Z'
 }
 
 func isInstant(text []byte) bool {
-	if len(text) != len(instantLayout) {
-		return false
-	}
-	_, err := time.Parse(instantLayout, string(text))
-	return err == nil
+	_, ok := values.ParseTime(text)
+	return ok && hasInstantLayout(text)
 }

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"peekq/internal/result"
+	"peekq/internal/result/value"
 	"peekq/internal/server"
 )
 
@@ -19,6 +20,16 @@ func orString(convert func(dst, text []byte) ([]byte, bool)) encoder {
 		}
 		return result.AppendString(dst, text)
 	}
+}
+
+func appendInstant(dst, text []byte) ([]byte, bool) {
+	instant, ok := value.ParseTime(text)
+	return append(value.AppendTime(append(dst, '"'), instant), '"'), ok
+}
+
+func appendInterval(dst, text []byte) ([]byte, bool) {
+	interval, ok := value.ParseInterval(text)
+	return interval.AppendJSON(dst), ok
 }
 
 func appendBool(dst, text []byte) []byte { return strconv.AppendBool(dst, text[0] == 't') }

@@ -12,6 +12,7 @@ import (
 	"peekq/internal/output/format"
 	"peekq/internal/output/grid"
 	"peekq/internal/result"
+	"peekq/internal/result/value"
 	"peekq/internal/term"
 )
 
@@ -107,7 +108,7 @@ func (t *Table) fields(rows int, opts format.Options, now time.Time) ([]result.C
 	const narrowest = 4 // one character with its padding and border
 	columns := t.source.Columns()
 	cells, firstMeasure := make(result.Row, len(columns)), len(columns)-t.measures
-	if columns[firstMeasure].Type.IsNumeric() {
+	if value.ClassOf(columns[firstMeasure].Type) == value.Numeric {
 		columns = append(columns, result.Column{Name: columns[firstMeasure].Name + " trend"})
 	}
 	columns = columns[:min(len(columns), opts.Width/narrowest)]

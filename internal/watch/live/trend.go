@@ -4,13 +4,13 @@ import (
 	"bytes"
 	"math"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/jedib0t/go-pretty/v6/text"
 
 	"peekq/internal/output/grid"
 	"peekq/internal/result"
+	"peekq/internal/result/value"
 )
 
 const (
@@ -34,8 +34,7 @@ func numberIn(cell result.Cell) (float64, bool) {
 	if len(cell) == 0 || !cell.IsNumber() {
 		return 0, false
 	}
-	n, err := strconv.ParseFloat(string(cell), 64)
-	return n, err == nil
+	return value.Float(cell)
 }
 
 // record takes in a change to the row's measures. A new row has nothing before.

@@ -1,4 +1,4 @@
-package suite
+package value
 
 import (
 	"bytes"
@@ -6,15 +6,15 @@ import (
 	"testing"
 )
 
-// FuzzDecimal wants the order of any two numbers to be math/big's.
-func FuzzDecimal(f *testing.F) {
+// FuzzNumber wants the order of any two numbers to be math/big's.
+func FuzzNumber(f *testing.F) {
 	f.Add("1.50", "15e-1")
 	f.Add("-.007", "+9007199254740993E2")
 	f.Fuzz(func(t *testing.T, first, second string) {
-		a, okA := parseDecimal([]byte(first))
-		b, okB := parseDecimal([]byte(second))
+		a, okA := ParseNumber([]byte(first))
+		b, okB := ParseNumber([]byte(second))
 		// big.Rat spells out a power of ten, and has no infinity.
-		small := func(d decimal) bool { return d.sign != 0 && -1000 < d.exponent && d.exponent < 1000 }
+		small := func(d Number) bool { return d.sign != 0 && -1000 < d.exponent && d.exponent < 1000 }
 		if !okA || !okB || !small(a) || !small(b) {
 			return
 		}
@@ -24,7 +24,7 @@ func FuzzDecimal(f *testing.F) {
 			t.Fatalf("took %q and %q for numbers", first, second)
 		}
 		want := exactA.Cmp(exactB)
-		if got := a.compare(&b); got != want || bytes.Equal(a.appendKey(nil), b.appendKey(nil)) != (want == 0) {
+		if got := a.Compare(b); got != want || bytes.Compare(a.appendKey(nil), b.appendKey(nil)) != want {
 			t.Errorf("%s against %s: want %d, got %d", first, second, want, got)
 		}
 	})

@@ -1,4 +1,4 @@
-package suite
+package value
 
 import (
 	"bytes"
@@ -8,25 +8,25 @@ import (
 	"pgregory.net/rapid"
 )
 
-func TestDecimalsAgreeWithBigRat(t *testing.T) {
+func TestNumbersAgreeWithBigRat(t *testing.T) {
 	// Few digits, so that equal numbers in different spellings come up often.
 	number := rapid.StringMatching(`[+-]?([019]{1,3}(\.[019]{0,3})?|\.[01]{1,3}|[01]{20,24})([eE][+-]?[0-3])?`)
 	for seed := range 5000 {
 		textA, textB := number.Example(2*seed), number.Example(2*seed+1)
-		a, okA := parseDecimal([]byte(textA))
-		b, okB := parseDecimal([]byte(textB))
+		a, okA := ParseNumber([]byte(textA))
+		b, okB := ParseNumber([]byte(textB))
 		ratA, _ := new(big.Rat).SetString(textA)
 		ratB, _ := new(big.Rat).SetString(textB)
 		want := ratA.Cmp(ratB)
-		if !okA || !okB || a.compare(&b) != want || bytes.Equal(a.appendKey(nil), b.appendKey(nil)) != (want == 0) {
-			t.Fatalf("%s against %s: got %d, want %d; keys %s and %s", textA, textB, a.compare(&b), want, a.appendKey(nil), b.appendKey(nil))
+		if !okA || !okB || a.Compare(b) != want || bytes.Compare(a.appendKey(nil), b.appendKey(nil)) != want {
+			t.Fatalf("%s against %s: got %d, want %d; keys %s and %s", textA, textB, a.Compare(b), want, a.appendKey(nil), b.appendKey(nil))
 		}
 	}
 }
 
-func TestWhatIsNoDecimal(t *testing.T) {
+func TestWhatIsNoNumber(t *testing.T) {
 	for _, text := range []string{"", "-", ".", "NaN", "null", "1e", "e1", "1.2.3", "0x1F", "1,000", " 1", "1 ", "1e99999999999"} {
-		if _, ok := parseDecimal([]byte(text)); ok {
+		if _, ok := ParseNumber([]byte(text)); ok {
 			t.Errorf("%q was read as a number", text)
 		}
 	}
