@@ -8,13 +8,13 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/jedib0t/go-pretty/v6/text"
 
+	"peekq/internal/interrupt"
 	"peekq/internal/output/format"
 	"peekq/internal/term"
 )
@@ -79,20 +79,20 @@ func Start(terminal Terminal, tables []*Table, abort func(error)) *Screen {
 }
 
 func (s *Screen) run(ctx context.Context) (err error) {
-	suspended := make(chan os.Signal, 1)
-	notifySuspend(suspended)
-	defer signal.Stop(suspended)
-	for err == nil && ctx.Err() == nil {
-		select {
-		case <-ctx.Done():
-		case <-time.After(frameGap):
+	var drawing sync.Mutex
+	defer term.OnSuspend(ctx, s.terminal.File, func(stop func()) {
+		drawing.Lock()
+		defer drawing.Unlock()
+		// The shell gets its own screen back, and keeps it while the job is in the background.
+		_ = s.print(s.leave(), nil) // the next frame meets the same error
+		stop()
+	})()
+	for err == nil && interrupt.Sleep(ctx, frameGap) {
+		drawing.Lock()
+		if ctx.Err() == nil {
 			err = s.tick(time.Now())
-		case <-suspended:
-			// The shell gets its own screen back, and keeps it while the job is in the background.
-			if err = s.print(s.leave(), nil); err == nil {
-				suspend(ctx, s.terminal.File)
-			}
 		}
+		drawing.Unlock()
 	}
 	return err
 }
