@@ -12,6 +12,16 @@ import (
 // Position returns the position of the byte at offset as errors give it: in code points, from 1.
 func Position(sql string, offset int) int64 { return int64(utf8.RuneCountInString(sql[:offset])) + 1 }
 
+// Offset undoes Position. A position outside sql gives its start or its end.
+func Offset(sql string, position int64) int {
+	for offset := range sql {
+		if position--; position <= 0 {
+			return offset
+		}
+	}
+	return len(sql)
+}
+
 // Caret shows the line of sql that holds a Position, and a caret under it. One past
 // the end is where a missing word belongs; further out there is nothing to show.
 func Caret(sql string, position int64) []string {

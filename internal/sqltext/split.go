@@ -23,9 +23,11 @@ func Split(script string) []Statement {
 		}
 		start = -1
 	}
+	var body definition
 	for t := range Tokens(script) {
-		if t.Text == ";" {
+		if !body.holds(t) && t.Text == ";" {
 			finish(true)
+			body = definition{}
 			continue
 		}
 		if start < 0 {
@@ -37,6 +39,32 @@ func Split(script string) []Statement {
 	}
 	finish(false)
 	return statements
+}
+
+// definition follows a CREATE statement, the only kind that has semicolons inside it:
+// in a rule's parentheses, or in a function's BEGIN ATOMIC. In a query, a semicolon
+// ends even an open parenthesis, so that the mistake is reported at once.
+type definition struct {
+	first, previous Token
+	depth           int
+}
+
+// holds takes the statement's next token, and reports whether that is inside a body.
+func (d *definition) holds(t Token) bool {
+	switch {
+	case t.Kind == Comment:
+		return false
+	case d.first.Kind == 0:
+		d.first = t
+	case !d.first.Is("create"):
+		return false
+	case t.Is("(", "case") || t.Is("atomic") && d.previous.Is("begin"):
+		d.depth++
+	case t.Is(")", "end"):
+		d.depth--
+	}
+	d.previous = t
+	return d.depth > 0
 }
 
 // FirstWord returns the token that says what kind of statement sql is: the first

@@ -99,10 +99,29 @@ func TestAgainstPostgreSQL(t *testing.T) {
 		}
 	}))
 
+	t.Run("definitions", func(t *testing.T) {
+		const script = `CREATE TEMP TABLE t (n int); CREATE RULE r AS ON UPDATE TO t DO (SELECT 1; SELECT 2);
+			CREATE FUNCTION pg_temp.f() RETURNS int BEGIN ATOMIC SELECT CASE WHEN true THEN 1 END; SELECT 2; END; SELECT 3`
+		if whole, err := conn.Exec(t.Context(), script).ReadAll(); err != nil || len(sqltext.Split(script)) != 4 || len(whole) != 4 {
+			t.Errorf("PostgreSQL ran %d statements (%v), got %+v", len(whole), err, sqltext.Split(script))
+		}
+	})
+
+	t.Run("keywords", func(t *testing.T) {
+		got := conn.ExecParams(t.Context(), "SELECT word, quote_ident(word), catcode IN ('R', 'T') FROM pg_get_keywords()", nil, nil, nil, nil).Read()
+		pgtest.Require(t, got.Err)
+		for _, row := range got.Rows {
+			word := string(row[0])
+			if string(row[1]) != word && sqltext.QuoteNameIfNeeded(word) == word || string(row[2]) == "t" && !sqltext.IsReserved(strings.ToUpper(word)) {
+				t.Errorf("%s is restricted", word)
+			}
+		}
+	})
+
 	t.Run("names", func(t *testing.T) {
-		for _, written := range []string{"Film", "ÉTÉ", `"Order Lines"`, `"a""b"`, "a$1"} {
+		for _, written := range []string{"Film", "ÉTÉ", "été", `"Order Lines"`, `"a""b"`, "a$1", `"1a"`, `"order"`} {
 			name := sqltext.FirstWord(written).Name()
-			for _, sql := range []string{"SELECT 1 AS " + written, "SELECT 1 AS " + sqltext.QuoteName(name)} {
+			for _, sql := range []string{"SELECT 1 AS " + written, "SELECT * FROM abs(1) t(" + sqltext.QuoteNameIfNeeded(name) + ")"} {
 				got := conn.ExecParams(t.Context(), sql, nil, nil, nil, nil).Read()
 				if got.Err != nil || got.FieldDescriptions[0].Name != name {
 					t.Errorf("%s: got %v (%v), want %s", sql, got.FieldDescriptions, got.Err, name)
@@ -110,6 +129,28 @@ func TestAgainstPostgreSQL(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestTableNames(t *testing.T) {
+	for text, want := range map[string]string{
+		"Film": "film", ` Sales . "Order Lines";`: `sales."Order Lines"`, "order": `"order"`, "name": "name", `"a.b"`: `"a.b"`,
+		"select": "", "select 1": "", "TABLE film": "", "a.": "", ".a": "", "a.b.c": "", `"open`: "", `""`: "", "": "", "a-b": "",
+	} {
+		if name, ok := sqltext.ParseTableName(text); ok != (want != "") || ok && name.String() != want {
+			t.Errorf("%q: got %v, %v; want %q", text, name, ok, want)
+		}
+	}
+}
+
+func TestSubquery(t *testing.T) {
+	if got, err := sqltext.Subquery("select ')' -- one\n; -- two"); got != "(\nselect ')'\n)" {
+		t.Errorf("got %q, %v", got, err)
+	}
+	for _, sql := range []string{"", "select 1; select 2", "select 1) x, (select 2", "select (1", "select 1 /* a", "select $$a"} {
+		if got, err := sqltext.Subquery(sql); err == nil {
+			t.Errorf("%q became %q", sql, got)
+		}
+	}
 }
 
 func TestCaret(t *testing.T) {
@@ -152,6 +193,14 @@ func FuzzText(f *testing.F) {
 		}
 		if quoted := slices.Collect(sqltext.Tokens(sqltext.QuoteName(sql))); len(quoted) != 1 || quoted[0].Name() != sql {
 			t.Errorf("as a name it reads back as %+v", quoted)
+		}
+		if table := (sqltext.TableName{Schema: "s", Name: sql}); sql != "" {
+			if back, _ := sqltext.ParseTableName(table.String()); back != table {
+				t.Errorf("%v reads back as %v", table, back)
+			}
+		}
+		if offset := sqltext.Offset(sql, position); position > 0 && offset < len(sql) && sqltext.Position(sql, offset) != position {
+			t.Errorf("position %d is not at offset %d", position, offset)
 		}
 		for _, line := range sqltext.Caret(sql, position) {
 			if term.Escape(line) != line {
