@@ -1,0 +1,176 @@
+// Package catalog asks a server what it holds: tables, columns and keys, and
+// statistics on their rows. It is the only home of catalogue SQL. Start at New;
+// the commands tables, describe and stats are the methods of Printer.
+package catalog
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"sync/atomic"
+
+	"github.com/go-json-experiment/json"
+
+	"peekq/internal/fault"
+	"peekq/internal/result"
+	"peekq/internal/sqlstream"
+	"peekq/internal/sqltext"
+	"peekq/internal/transport"
+)
+
+// Runner sends a statement and gives its rows to w, as a session.Session does.
+type Runner interface {
+	Run(ctx context.Context, request sqlstream.Request, w result.Writer) error
+}
+
+// Catalog reads one server's catalogue. It keeps no answers, and is safe for concurrent use.
+type Catalog struct {
+	server   Runner
+	fellBack atomic.Bool // the server declines pg_catalog, and answers from information_schema
+}
+
+// New returns the catalogue of server. It sends nothing yet.
+func New(server Runner) *Catalog { return &Catalog{server: server} }
+
+// Kind is a sort of table.
+type Kind string
+
+// The kinds. information_schema tells only tables, views and foreign tables apart.
+const (
+	KindTable            Kind = "table"
+	KindPartitioned      Kind = "partitioned table"
+	KindPartition        Kind = "partition"
+	KindView             Kind = "view"
+	KindMaterializedView Kind = "materialized view"
+	KindForeign          Kind = "foreign table"
+)
+
+// Table is anything that can be selected from. Its names are raw, without quotes.
+type Table struct {
+	Name    sqltext.TableName // always with its schema
+	Kind    Kind
+	Visible bool   // the search path finds it without its schema
+	Rows    *int64 // the planner's estimate, if it has one
+	Comment string
+
+	Columns     []Column
+	PrimaryKey  []string
+	Unique      [][]string // other sets of columns that are unique over the whole table
+	ForeignKeys []ForeignKey
+	// KeysHidden says that the table has keys which are missing above:
+	// information_schema hides them from a role that may only SELECT.
+	KeysHidden bool
+}
+
+// Column is a column of a Table.
+type Column struct {
+	Name    string
+	Type    string // as it is written in SQL: numeric(10,2), text[]
+	NotNull bool
+	Default string // an expression, or how the column is generated
+	Comment string
+}
+
+// ForeignKey says that Columns refer to the columns References of Table, pair by pair.
+type ForeignKey struct {
+	Columns    []string
+	Table      sqltext.TableName
+	References []string
+	NotValid   bool // rows older than the key were never checked
+}
+
+// ShortName returns the name as a person would type it: without the schema, if that is not needed.
+func (t *Table) ShortName() sqltext.TableName {
+	if t.Visible {
+		return sqltext.TableName{Name: t.Name.Name}
+	}
+	return t.Name
+}
+
+// dialect is the SQL for one of the two catalogues.
+//
+// Each query but functions has the columns table_schema, table_name and
+// position, so that one filter and one order suit them all.
+type dialect struct {
+	// tables continues with kind, visible, estimated rows and comment.
+	tables string
+	// columns continues with name, type, not null, default and comment.
+	columns string
+	// keys has a row for each column of a key. It continues with the key's name, its
+	// kind, the column, the schema, table and column referred to, and not valid.
+	keys string
+	// details continues with the number of a section in detailHeadings, a name and a definition.
+	details string
+	// functions has only a name.
+	functions string
+	// searchPath, if set, gives the schemas of the path as JSON, because tables cannot say what is visible.
+	searchPath string
+}
+
+// either calls read with pg_catalog's SQL, and with information_schema's if the server declines that.
+func either[T any](c *Catalog, read func(*dialect) (T, error)) (T, error) {
+	if !c.fellBack.Load() {
+		if found, err := read(&pgCatalog); !isDeclined(err) {
+			return found, err
+		}
+	}
+	found, err := read(&informationSchema)
+	if err == nil {
+		c.fellBack.Store(true)
+	}
+	return found, err
+}
+
+// isDeclined reports whether the server will not run a statement, however often it is sent.
+func isDeclined(err error) bool {
+	if failure, ok := errors.AsType[*sqlstream.QueryError](err); ok {
+		const queryCanceled = "57014"
+		return failure.Code != queryCanceled && (failure.Retryable == nil || !*failure.Retryable)
+	}
+	refusal, ok := errors.AsType[*transport.StatusError](err)
+	return ok && (refusal.Status == http.StatusBadRequest || refusal.Status == http.StatusForbidden || refusal.Status == http.StatusUnprocessableEntity)
+}
+
+// texts is a Writer that passes on each row as strings, of which NULL is the empty one.
+type texts struct {
+	width int
+	use   func(row []string)
+}
+
+func (t texts) Begin(columns []result.Column) error {
+	if len(columns) != t.width {
+		return fault.New(fault.Protocol, "the server answered a query for %d columns with %d", t.width, len(columns))
+	}
+	return nil
+}
+
+func (t texts) Row(row result.Row) error {
+	cells := make([]string, len(row))
+	for i, cell := range row {
+		if !cell.IsNull() {
+			cells[i] = cell.String()
+		}
+	}
+	t.use(cells)
+	return nil
+}
+
+// each runs sql, which selects width columns, and gives use every row.
+func (c *Catalog) each(ctx context.Context, sql string, params []string, width int, use func(row []string)) error {
+	request := sqlstream.Request{SQL: sql, Limit: sqlstream.MaxSafeInteger}
+	if len(params) > 0 {
+		var err error
+		if request.Params, err = json.Marshal(params); err != nil {
+			return fault.New(fault.Usage, "the name is not valid UTF-8")
+		}
+	}
+	return c.server.Run(ctx, request, texts{width, use})
+}
+
+// whole returns err, unless that is a truncation, which would let the rows stand.
+func whole(err error) error {
+	if fault.KindOf(err) == fault.Truncated {
+		return fault.New(fault.Failed, "the server cut its answer short: %w", err)
+	}
+	return err
+}

@@ -1,0 +1,215 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+
+	"peekq/internal/fault"
+	"peekq/internal/human"
+	"peekq/internal/sqltext"
+)
+
+// Tables returns the tables whose names hold pattern, in any case, by schema and name.
+// They have no columns or keys. In pattern, * is any text, and a dot brings the schema in.
+func (c *Catalog) Tables(ctx context.Context, pattern string) ([]*Table, error) {
+	pattern = strings.ToLower(pattern)
+	tables, err := either(c, func(d *dialect) ([]*Table, error) { return c.readTables(ctx, d, userTables().like(pattern)) })
+	return slices.DeleteFunc(tables, func(t *Table) bool { return !matches(t.Name, pattern) }), err
+}
+
+func matches(name sqltext.TableName, pattern string) bool {
+	text, found := name.Name, true
+	if strings.Contains(pattern, ".") {
+		text = name.Schema + "." + name.Name
+	}
+	text = strings.ToLower(text)
+	for part := range strings.SplitSeq(pattern, "*") {
+		if _, text, found = strings.Cut(text, part); !found {
+			break
+		}
+	}
+	return found
+}
+
+// Load returns every table outside PostgreSQL's own schemas, with its columns and keys.
+func (c *Catalog) Load(ctx context.Context) ([]*Table, error) {
+	return either(c, func(d *dialect) ([]*Table, error) {
+		tables, err := c.readTables(ctx, d, userTables())
+		if err != nil {
+			return nil, err
+		}
+		return tables, c.readContents(ctx, d, userTables(), tables)
+	})
+}
+
+// Table returns one table with its columns and keys. It reads text as SQL does.
+func (c *Catalog) Table(ctx context.Context, text string) (*Table, error) {
+	name, ok := sqltext.ParseTableName(text)
+	if !ok {
+		return nil, fault.New(fault.Usage, "want a table's name, got %.80q", text).
+			WithHint(`write it as SQL does, such as orders or sales."Order Lines"; in a shell, put that in single quotes`)
+	}
+	table, err := either(c, func(d *dialect) (*Table, error) {
+		found, err := c.readTables(ctx, d, named(name))
+		i := slices.IndexFunc(found, func(t *Table) bool { return t.Visible || name.Schema != "" })
+		if err != nil || i < 0 {
+			return nil, err
+		}
+		return found[i], c.readContents(ctx, d, named(found[i].Name), found[i:i+1])
+	})
+	if err == nil && table == nil {
+		err = c.noSuchTable(ctx, name)
+	}
+	return table, err
+}
+
+func (c *Catalog) noSuchTable(ctx context.Context, name sqltext.TableName) error {
+	tables, err := c.Tables(ctx, "")
+	if err != nil {
+		return err
+	}
+	// Of equal names, the one in the schema that was meant comes first.
+	rank := func(t *Table) int {
+		return slices.Index([]bool{strings.EqualFold(t.Name.Schema, name.Schema), t.Visible, true}, true)
+	}
+	slices.SortStableFunc(tables, func(a, b *Table) int { return rank(a) - rank(b) })
+	names := make([]string, len(tables))
+	for i, t := range tables {
+		names[i] = t.Name.Name
+	}
+	missing := fault.New(fault.Failed, "there is no table %s", name)
+	if i := slices.Index(names, human.Nearest(name.Name, names)); i >= 0 {
+		return missing.WithHint("did you mean %s?", tables[i].ShortName())
+	}
+	return missing.WithHint("`peekq tables` lists them")
+}
+
+// Functions returns the names of the functions that a query can call, in order.
+func (c *Catalog) Functions(ctx context.Context) ([]string, error) {
+	return either(c, func(d *dialect) (names []string, err error) {
+		err = c.each(ctx, d.functions, nil, 1, func(row []string) { names = append(names, row[0]) })
+		return names, whole(err)
+	})
+}
+
+func (c *Catalog) readTables(ctx context.Context, d *dialect, f filter) (tables []*Table, err error) {
+	err = c.eachTable(ctx, d.tables, f, 4, func(name sqltext.TableName, rows [][]string) {
+		row := rows[0]
+		t := &Table{Name: name, Kind: Kind(row[0]), Visible: row[1] == "true", Comment: row[3]}
+		if estimate, err := strconv.ParseInt(row[2], 10, 64); err == nil {
+			t.Rows = &estimate
+		}
+		tables = append(tables, t)
+	})
+	if err == nil && d.searchPath != "" {
+		err = c.markVisible(ctx, d, tables)
+	}
+	return tables, err
+}
+
+// markVisible marks, of the tables with one name, the first on the search path.
+func (c *Catalog) markVisible(ctx context.Context, d *dialect, tables []*Table) error {
+	var text string
+	if err := c.each(ctx, d.searchPath, nil, 1, func(row []string) { text = row[0] }); err != nil {
+		return whole(err)
+	}
+	var path []string
+	if err := json.Unmarshal([]byte(text), &path); err != nil {
+		return fault.New(fault.Protocol, "want the search path as a JSON array, got %.80q", text)
+	}
+	taken := map[string]bool{}
+	for _, schema := range path {
+		for _, t := range tables {
+			if t.Name.Schema == schema && !taken[t.Name.Name] {
+				t.Visible, taken[t.Name.Name] = true, true
+			}
+		}
+	}
+	return nil
+}
+
+// readContents gives tables their columns and keys.
+func (c *Catalog) readContents(ctx context.Context, d *dialect, f filter, tables []*Table) error {
+	byName := make(map[sqltext.TableName]*Table, len(tables))
+	for _, t := range tables {
+		byName[t.Name] = t
+	}
+	into := func(add func(*Table, [][]string)) func(sqltext.TableName, [][]string) {
+		return func(name sqltext.TableName, rows [][]string) {
+			if t := byName[name]; t != nil { // or it is newer than the list
+				add(t, rows)
+			}
+		}
+	}
+	if err := c.eachTable(ctx, d.columns, f, 5, into((*Table).addColumns)); err != nil {
+		return err
+	}
+	return c.eachTable(ctx, d.keys, f, 7, into((*Table).addKeys))
+}
+
+func (t *Table) addColumns(rows [][]string) {
+	t.Columns = make([]Column, len(rows))
+	for i, row := range rows {
+		t.Columns[i] = Column{Name: row[0], Type: row[1], NotNull: row[2] == "true", Default: row[3], Comment: row[4]}
+	}
+}
+
+func (t *Table) addKeys(rows [][]string) {
+	// The rows come by position, which each key's columns keep.
+	byKey := func(a, b []string) int { return cmp.Or(strings.Compare(a[1], b[1]), strings.Compare(a[0], b[0])) }
+	slices.SortStableFunc(rows, byKey)
+	var key ForeignKey
+	for i, row := range rows {
+		key.Columns, key.References = append(key.Columns, row[2]), append(key.References, row[5])
+		if i+1 < len(rows) && byKey(row, rows[i+1]) == 0 {
+			continue
+		}
+		key.Table, key.NotValid = sqltext.TableName{Schema: row[3], Name: row[4]}, row[6] == "true"
+		switch kind := row[1]; {
+		case kind == "PRIMARY KEY":
+			t.PrimaryKey = key.Columns
+		case kind == "UNIQUE":
+			t.Unique = append(t.Unique, key.Columns)
+		case key.Table.Name != "":
+			t.ForeignKeys = append(t.ForeignKeys, key)
+		default:
+			t.KeysHidden = true
+		}
+		key = ForeignKey{}
+	}
+}
+
+// eachTable runs one of a dialect's queries, and gives use the rows of each table
+// that f lets through, with the width columns that follow position. Where the server
+// truncates its answer, it asks again from the table that was cut.
+func (c *Catalog) eachTable(ctx context.Context, query string, f filter, width int, use func(sqltext.TableName, [][]string)) error {
+	var (
+		current sqltext.TableName
+		rows    [][]string
+	)
+	for page := f; ; page = f.from(current) {
+		start := current
+		sql := fmt.Sprintf("SELECT * FROM (\n%s\n) q WHERE %s ORDER BY table_schema, table_name, position", query, strings.Join(page.conditions, " AND "))
+		err := c.each(ctx, sql, page.params, 3+width, func(row []string) {
+			if name := (sqltext.TableName{Schema: row[0], Name: row[1]}); name != current {
+				if rows != nil {
+					use(current, rows)
+				}
+				current, rows = name, nil
+			}
+			rows = append(rows, row[3:])
+		})
+		if err == nil && rows != nil {
+			use(current, rows)
+		}
+		if rows = nil; fault.KindOf(err) != fault.Truncated || current == start {
+			return whole(err)
+		}
+	}
+}
