@@ -17,6 +17,9 @@ func (t TypeID) String() string {
 	return "type " + strconv.FormatInt(int64(t), 10)
 }
 
+// IsBuiltin reports whether t has the same id in every database.
+func (t TypeID) IsBuiltin() bool { return t < 10000 }
+
 const noArray TypeID = 0
 
 // builtinTypes holds the rows of pg_type whose ids are fixed, which are those below 10000.

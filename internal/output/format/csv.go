@@ -5,12 +5,14 @@ import (
 	"slices"
 
 	"peekq/internal/result"
+	"peekq/internal/result/value"
 	"peekq/internal/term"
 )
 
 // csvEncoder writes RFC 4180, with LF for CRLF.
 type csvEncoder struct {
 	records
+	formulaGuard
 	doubled, escaped []byte // scratch for a terminal
 }
 
@@ -25,26 +27,32 @@ func (e *csvEncoder) Row(row result.Row) error {
 	return e.line(row, ',', "", e.appendField)
 }
 
-func (e *csvEncoder) appendField(dst, text []byte) []byte {
-	guard := e.guard(text)
+func (e *csvEncoder) appendField(dst []byte, cell result.Cell, t result.TypeID) []byte {
+	text := value.Text(cell, t, &e.scratch)
 	// An unquoted \. ends the data for PostgreSQL's COPY.
-	quote := len(text) == 0 || string(text) == `\.` || indexAny(text, ',', '"', '\n', '\r') >= 0
-	if e.opts.Terminal && (quote || term.IndexHidden(text) >= 0) {
-		// Between quotes a backslash always begins an escape, and outside them never.
-		e.doubled = appendDoubling(e.doubled[:0], text, '\\')
-		e.escaped = term.AppendEscaped(e.escaped[:0], e.doubled)
-		text, quote = e.escaped, true
-	}
+	quote := len(text) == 0 || string(text) == `\.` || indexAny(text, ',', '"', '\n', '\r') >= 0 ||
+		e.opts.Terminal && (term.IndexHidden(text) >= 0 || e.inHeader && hasOddSpace(text))
 	if quote {
 		dst = append(dst, '"')
 	}
-	if guard {
+	if e.guards(text, t) {
 		dst = append(dst, '\'')
 	}
 	if !quote {
-		return append(dst, text...)
+		return e.out.appendPieces(dst, text, appendVerbatim)
 	}
-	return append(appendDoubling(dst, text, '"'), '"')
+	return append(e.out.appendPieces(dst, text, e.appendQuoted), '"')
+}
+
+// appendQuoted appends text that stands between quotes.
+func (e *csvEncoder) appendQuoted(dst, text []byte) []byte {
+	if e.opts.Terminal {
+		// Between quotes a backslash always begins an escape, and outside them never.
+		e.doubled = appendDoubling(e.doubled[:0], text, '\\')
+		e.escaped = e.appendEscaped(e.escaped[:0], e.doubled)
+		text = e.escaped
+	}
+	return appendDoubling(dst, text, '"')
 }
 
 // appendDoubling appends text with every b written twice.

@@ -2,7 +2,6 @@ package format
 
 import (
 	"bytes"
-	"slices"
 	"unicode"
 	"unicode/utf8"
 
@@ -22,24 +21,13 @@ const nullText = "NULL"
 // or "two\nlines". The field may share memory with the cell.
 func Show(cell result.Cell, t result.TypeID) grid.Field { return new(Formatter).field(cell, t) }
 
-// Headings returns the header of a table of columns. It has no type names if every type is 0.
-func Headings(columns []result.Column) []grid.Heading {
-	typed := slices.ContainsFunc(columns, func(c result.Column) bool { return c.Type != 0 })
-	headings := make([]grid.Heading, len(columns))
-	for i, column := range columns {
-		h := &headings[i]
-		h.Name, h.Right = Show(result.AppendString(nil, column.Name), result.Text), alignsRight(column.Type)
-		h.Name.Color = grid.NameColor
-		if typed {
-			h.Type = grid.Label(column.Type.String(), grid.Faint)
-		}
-	}
-	return headings
-}
-
 // Formatter is Show for whole rows, without allocation. Its zero value is ready.
 type Formatter struct {
-	clip    bool // stop at maxCharacters
+	Exact bool // as in Options
+
+	clip    bool    // stop at maxCharacters
+	out     *Buffer // if set, a large cell that is not clipped is written through it, as a Field's Source
+	large   []largeCell
 	scratch []byte
 	fields  []grid.Field
 	texts   []byte // the row's texts that are not part of its cells
@@ -48,9 +36,9 @@ type Formatter struct {
 
 // Row returns a field for each cell, valid until the next call and no longer than the row.
 func (f *Formatter) Row(columns []result.Column, row result.Row) []grid.Field {
-	f.fields, f.texts = f.fields[:0], f.texts[:0]
+	f.fields, f.texts, f.large = f.fields[:0], f.texts[:0], f.large[:0]
 	for i, cell := range row {
-		f.fields = append(f.fields, f.field(cell, columns[i].Type))
+		f.fields = append(f.fields, f.field(cell, spelledAs(columns[i].Type, f.Exact)))
 	}
 	return f.fields
 }
@@ -63,10 +51,13 @@ func (f *Formatter) field(cell result.Cell, t result.TypeID) grid.Field {
 		return grid.Field{Text: cell, Width: len(cell), Whole: true, Color: grid.NumberColor}
 	case isBare(cell):
 		return grid.Field{Text: cell, Width: len(cell), Whole: true}
+	case (len(cell) > largeCellBytes || len(f.texts) > largeRowBytes) && f.out != nil && !f.clip:
+		f.large = append(f.large, largeCell{f, cell, t})
+		return grid.Field{Source: &f.large[len(f.large)-1], Width: len(cell)}
 	}
 
 	text, isJSON := value.Spell(cell, t, &f.scratch)
-	field := grid.Field{Whole: !isJSON && (isWholeType(t) || looksWhole(text))}
+	field := grid.Field{Whole: !isJSON && (isWholeType(t) && (len(text) <= maxCharacters || isFiniteNumber(text)) || looksWhole(text))}
 	if alignsRight(t) {
 		field.Color = grid.NumberColor
 	}
@@ -80,11 +71,10 @@ func (f *Formatter) field(cell result.Cell, t result.TypeID) grid.Field {
 	switch {
 	case !isJSON && (hidden || isMistakable(text, t, field.Omitted > 0)):
 		field.Quoted, field.Color = true, grid.QuotedColor
-		f.quoted = result.AppendString(f.quoted[:0], text)
-		if field.Omitted > 0 {
-			f.quoted = f.quoted[:len(f.quoted)-1] // a closing quote would say that it ends here
+		f.texts = f.appendQuoted(append(f.texts, '"'), text)
+		if field.Omitted == 0 { // else a closing quote would say that it ends here
+			f.texts = append(f.texts, '"')
 		}
-		f.texts = term.AppendEscaped(f.texts, f.quoted)
 	case hidden:
 		f.texts = term.AppendEscaped(f.texts, text)
 	default:
@@ -96,6 +86,12 @@ func (f *Formatter) field(cell result.Cell, t result.TypeID) grid.Field {
 	field.Text = f.texts[start:len(f.texts):len(f.texts)]
 	field.Width = term.Measure(field.Text)
 	return field
+}
+
+// appendQuoted appends text as the inside of a JSON string that is safe on a terminal.
+func (f *Formatter) appendQuoted(dst, text []byte) []byte {
+	f.quoted = result.AppendString(f.quoted[:0], text)
+	return term.AppendEscaped(dst, f.quoted[1:len(f.quoted)-1])
 }
 
 func (f *Formatter) keep(text []byte) []byte {

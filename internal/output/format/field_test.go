@@ -45,7 +45,11 @@ func TestShow(t *testing.T) {
 		{result.Date, `"2031-03-08T00:00:00+01:00"`, `2031-03-08T00:00:00+01:00`, true},
 		{result.Date, `"2031-03-08T15:00:00.000Z"`, `2031-03-08T15:00:00.000Z`, true},
 		{result.Date, `"infinity"`, `infinity`, true},
-		{result.Timestamp, `"2031-03-08T00:00:00.000Z"`, `2031-03-08T00:00:00.000Z`, true},
+		{result.Timestamp, `"2031-03-08T00:00:00.000Z"`, `2031-03-08T00:00:00.000`, true},
+		{result.Timestamp, `"-000043-03-15T12:00:00.000Z"`, `0044-03-15T12:00:00.000 BC`, true},
+		{result.TimestampTZ, `"0000-12-31T12:00:00.000Z"`, `0001-12-31T12:00:00.000Z BC`, true},
+		{result.Date, `"+012000-01-01T00:00:00.000Z"`, `12000-01-01`, true},
+		{result.TimestampArray, `["2031-03-08T15:00:00.000Z",null]`, `["2031-03-08T15:00:00.000",null]`, false},
 		{result.Bytea, `{"type":"Buffer","data":[0,200,27]}`, `\x00c81b`, false},
 		{result.Bytea, `{"data":[255],"type":"Buffer"}`, `\xff`, false},
 		{result.Bytea, `{"type":"Buffer","data":[256]}`, `{"type":"Buffer","data":[256]}`, false},
@@ -156,7 +160,8 @@ func FuzzCell(f *testing.F) {
 				t.Fatalf("%s: %s is not JSON", typ, field)
 			}
 			for _, name := range format.Names {
-				out := column(typ, string(cell)).encode(name, opts)
+				checkSafe(t, format.TSV, column(typ, string(cell)).encode(name, opts)) // alone, it may be text with tabs
+				out := column(typ, string(cell), string(cell)).encode(name, opts)
 				checkSafe(t, name, out)
 				if name == format.Table || name == format.Vertical {
 					checkWidth(t, out, opts.Width)

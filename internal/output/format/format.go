@@ -32,7 +32,7 @@ type Options struct {
 	Color    bool
 	ASCII    bool // borders without box-drawing characters
 	NoHeader bool
-	Exact    bool // no guard against spreadsheet formulas
+	Exact    bool // values as they were sent: no formula guard, no number out of a string, and a timestamp's Z
 }
 
 // Layout returns the options that package grid knows.
@@ -93,15 +93,17 @@ func (b *Buffer) Put(dst []byte) error {
 func New(name Name, opts Options, out *Buffer) Encoder {
 	switch name {
 	case Table:
-		return &tableEncoder{out: out, layout: opts.Layout()}
+		table := &tableEncoder{out: out, layout: opts.Layout(), formatter: Formatter{Exact: opts.Exact, out: out}}
+		return &textEncoder{windowEncoder: table, out: out, opts: opts, loneCell: true}
 	case Vertical:
-		return &verticalEncoder{out: out, layout: opts.Layout()}
+		vertical := &verticalEncoder{out: out, layout: opts.Layout(), formatter: Formatter{Exact: opts.Exact, out: out}}
+		return &textEncoder{windowEncoder: vertical, out: out, opts: opts}
 	case JSONL, JSON:
-		return &jsonEncoder{out: out, array: name == JSON, terminal: opts.Terminal}
+		return &jsonEncoder{out: out, opts: opts, array: name == JSON}
 	case CSV:
-		return &csvEncoder{records: records{out: out, opts: opts}}
+		return &csvEncoder{records: records{out: out, opts: opts}, formulaGuard: formulaGuard{off: opts.Exact}}
 	case TSV:
-		return &tsvEncoder{records: records{out: out, opts: opts}}
+		return &tsvEncoder{records: records{out: out, opts: opts}, formulaGuard: formulaGuard{off: opts.Exact}}
 	case Markdown:
 		return &markdownEncoder{records: records{out: out, opts: opts}}
 	default:

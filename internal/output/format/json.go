@@ -2,28 +2,37 @@ package format
 
 import (
 	"peekq/internal/result"
+	"peekq/internal/result/value"
 	"peekq/internal/term"
 )
 
 // jsonEncoder writes one object per row, each on its own line or all in one array.
 type jsonEncoder struct {
 	immediate
-	out      *Buffer
-	array    bool
-	terminal bool
-	keys     [][]byte // each column's `"name":`, with the comma before it
-	started  bool
+	out     *Buffer
+	opts    Options
+	array   bool
+	members []member
+	started bool
+	scratch []byte
+}
+
+type member struct {
+	key []byte // `"name":`, with the comma or brace before it
+	t   result.TypeID
 }
 
 func (e *jsonEncoder) Begin(columns []result.Column) error {
-	e.keys, e.started = nil, false
+	e.members, e.started = make([]member, len(columns)), false
 	for i, column := range columns {
-		var key []byte
-		if i > 0 {
-			key = append(key, ',')
+		name := result.AppendString(nil, column.Name)
+		if e.opts.Terminal {
+			name = appendEscapedName(nil, name)
 		}
-		key = e.appendValue(key, result.AppendString(nil, column.Name))
-		e.keys = append(e.keys, append(key, ':'))
+		e.members[i] = member{append(append([]byte{"{,"[min(i, 1)]}, name...), ':'), column.Type}
+		if e.opts.Exact {
+			e.members[i].t = result.JSON // which is never rewritten
+		}
 	}
 	return nil
 }
@@ -36,21 +45,25 @@ func (e *jsonEncoder) Row(row result.Row) error {
 	case e.array:
 		dst, e.started = append(dst, "[\n"...), true
 	}
-	dst = append(dst, '{')
+	if len(row) == 0 {
+		dst = append(dst, '{')
+	}
 	for i, cell := range row {
-		dst = e.appendValue(append(dst, e.keys[i]...), cell)
+		m := &e.members[i]
+		switch dst = append(dst, m.key...); {
+		case e.opts.Terminal:
+			e.scratch = value.AppendJSON(e.scratch[:0], cell, m.t)
+			dst = e.out.appendPieces(dst, e.scratch, term.AppendEscaped)
+		case len(cell) > pieceBytes && (m.t == result.Text || value.ClassOf(m.t) == value.JSON):
+			dst = e.out.appendPieces(dst, cell, appendVerbatim)
+		default:
+			dst = value.AppendJSON(dst, cell, m.t)
+		}
 	}
 	if e.array {
 		return e.out.Put(append(dst, '}')) // the line stays open: only the next call knows whether a comma follows
 	}
 	return e.out.Put(append(dst, '}', '\n'))
-}
-
-func (e *jsonEncoder) appendValue(dst, value []byte) []byte {
-	if e.terminal {
-		return term.AppendEscaped(dst, value)
-	}
-	return append(dst, value...)
 }
 
 func (e *jsonEncoder) End(bool) error {

@@ -42,29 +42,28 @@ func (e *markdownEncoder) Row(row result.Row) error {
 		case isBare(cell):
 			dst = append(dst, cell...)
 		default:
-			text := value.Text(cell, e.types[i], &e.scratch)
-			dst = appendMarkdown(dst, text)
+			dst = e.appendText(dst, value.Text(cell, e.types[i], &e.scratch))
 		}
 		dst = append(dst, ' ')
 	}
 	return e.out.Put(append(dst, "|\n"...))
 }
 
-// markdownSpecial marks the bytes that appendMarkdown has to look at.
+// markdownSpecial marks the bytes that appendRun has to look at.
 var markdownSpecial = [256]bool{
 	'|': true, '*': true, '`': true, '[': true, ']': true, '~': true, '$': true,
 	'_': true, '\\': true, '<': true, '&': true, ':': true, '.': true,
 }
 
-// appendMarkdown appends text so that it renders as itself. It escapes only
+// appendText appends text so that it renders as itself. It escapes only
 // what could be syntax where it stands, because people read the source too.
-func appendMarkdown(dst, text []byte) []byte {
+func (e *markdownEncoder) appendText(dst, text []byte) []byte {
 	for len(text) > 0 {
 		run := text
 		if i := term.IndexHidden(text); i >= 0 {
 			run = text[:i]
 		}
-		dst, text = appendMarkdownRun(dst, run), text[len(run):]
+		dst, text = e.out.spillWithinRow(e.appendRun(dst, run)), text[len(run):]
 		if len(text) > 0 {
 			r, size := utf8.DecodeRune(text)
 			dst, text = appendReference(dst, r), text[size:]
@@ -73,8 +72,8 @@ func appendMarkdown(dst, text []byte) []byte {
 	return dst
 }
 
-// appendMarkdownRun appends text that has no hidden characters.
-func appendMarkdownRun(dst, text []byte) []byte {
+// appendRun appends text that has no hidden characters.
+func (e *markdownEncoder) appendRun(dst, text []byte) []byte {
 	// A cell's edges are trimmed, so a space there has to be a reference.
 	if r, size := utf8.DecodeRune(text); unicode.IsSpace(r) {
 		dst, text = appendReference(dst, r), text[size:]
@@ -88,7 +87,7 @@ func appendMarkdownRun(dst, text []byte) []byte {
 		if !markdownSpecial[b] || !isSyntax(text, i) {
 			continue
 		}
-		dst, done = append(dst, text[done:i]...), i+1
+		dst, done = e.out.appendPieces(dst, text[done:i], appendVerbatim), i+1
 		switch b {
 		case '<':
 			dst = append(dst, "&lt;"...)
@@ -98,7 +97,7 @@ func appendMarkdownRun(dst, text []byte) []byte {
 			dst = append(dst, '\\', b)
 		}
 	}
-	dst = append(dst, text[done:]...)
+	dst = e.out.appendPieces(dst, text[done:], appendVerbatim)
 	if unicode.IsSpace(last) {
 		dst = appendReference(dst, last)
 	}

@@ -1,21 +1,18 @@
 package format
 
 import (
-	"unicode"
-	"unicode/utf8"
-
 	"peekq/internal/result"
-	"peekq/internal/result/value"
+	"peekq/internal/term"
 )
 
 // records is what the formats with one line of fields per row share.
 type records struct {
 	immediate
-	scratch []byte
-	out     *Buffer
-	opts    Options
-	types   []result.TypeID
-	guarded int
+	out      *Buffer
+	opts     Options
+	types    []result.TypeID
+	inHeader bool
+	scratch  []byte
 }
 
 // begin writes the header, which is a row of text like any other.
@@ -26,18 +23,18 @@ func (r *records) begin(columns []result.Column, writeRow func(result.Row) error
 		for i, column := range columns {
 			r.types[i], names[i] = result.Text, result.AppendString(nil, column.Name)
 		}
+		r.inHeader = true
 		err = writeRow(names)
+		r.inHeader = false
 	}
 	for i, column := range columns {
-		if column.Type != result.Interval && column.Type != result.IntervalArray { // these keep their JSON
-			r.types[i] = column.Type
-		}
+		r.types[i] = spelledAs(column.Type, r.opts.Exact)
 	}
 	return err
 }
 
 // line writes a row of separated fields.
-func (r *records) line(row result.Row, separator byte, null string, appendField func(dst, text []byte) []byte) error {
+func (r *records) line(row result.Row, separator byte, null string, appendField func([]byte, result.Cell, result.TypeID) []byte) error {
 	dst := r.out.Bytes
 	for i, cell := range row {
 		if i > 0 {
@@ -49,37 +46,32 @@ func (r *records) line(row result.Row, separator byte, null string, appendField 
 		case isBare(cell):
 			dst = append(dst, cell...)
 		default:
-			dst = appendField(dst, value.Text(cell, r.types[i], &r.scratch))
+			dst = appendField(dst, cell, r.types[i])
 		}
 	}
 	return r.out.Put(append(dst, '\n'))
 }
 
-func (r *records) Guarded() int { return r.guarded }
-
-// guard reports whether text needs a guard against being run as a formula, and counts it.
-func (r *records) guard(text []byte) bool {
-	// Most text begins with a digit or a letter.
-	if len(text) < 2 || isAlphanumeric(text[0]) || r.opts.Exact || !isFormula(text) {
-		return false
+// appendEscaped appends text, with the escapes that a terminal needs if it goes to one.
+func (r *records) appendEscaped(dst, text []byte) []byte {
+	switch {
+	case !r.opts.Terminal:
+		return append(dst, text...)
+	case r.inHeader:
+		return appendEscapedName(dst, text)
+	default:
+		return term.AppendEscaped(dst, text)
 	}
-	r.guarded++
-	return true
 }
 
-// isFormula reports whether a spreadsheet would run text. Some trim white space
-// first, and some accept the full-width signs.
-func isFormula(text []byte) bool {
-	for len(text) > 0 {
-		r, size := utf8.DecodeRune(text)
-		switch r {
-		case '=', '+', '-', '@', '＝', '＋', '－', '＠':
-			return len(text) > size && !isFiniteNumber(text)
-		}
-		if !unicode.IsSpace(r) {
-			break
-		}
-		text = text[size:]
+// spelledAs returns the type whose spelling t's values take. With Options.Exact a timestamp keeps its Z.
+func spelledAs(t result.TypeID, exact bool) result.TypeID {
+	switch {
+	case exact && t == result.Timestamp:
+		return result.TimestampTZ
+	case exact && t == result.TimestampArray:
+		return result.TimestampTZArray
+	default:
+		return t
 	}
-	return false
 }

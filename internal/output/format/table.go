@@ -44,7 +44,7 @@ type tableEncoder struct {
 }
 
 func (e *tableEncoder) Begin(columns []result.Column) error {
-	*e = tableEncoder{out: e.out, layout: e.layout, columns: slices.Clone(columns), bytesLeft: sampleBytes}
+	*e = tableEncoder{out: e.out, layout: e.layout, formatter: e.formatter, columns: slices.Clone(columns), bytesLeft: sampleBytes}
 	e.rowsLeft = min(sampleRows, (sampleCells-1)/max(len(columns), 1)+1)
 	e.formatter.clip = e.layout.Width > 0
 	e.grid = grid.New(Headings(columns), e.layout)
@@ -156,7 +156,7 @@ func (e *tableEncoder) layOut(dst []byte) []byte {
 	if e.grid.Fit() {
 		return e.grid.AppendHeader(dst)
 	}
-	e.vertical = &verticalEncoder{out: e.out, layout: e.layout, columns: e.columns, rows: e.rows}
+	e.vertical = &verticalEncoder{out: e.out, layout: e.layout, formatter: Formatter{Exact: e.formatter.Exact}, columns: e.columns, rows: e.rows}
 	e.vertical.Resize(e.layout.Width)
 	return dst
 }

@@ -4,11 +4,15 @@ import (
 	"bytes"
 
 	"peekq/internal/result"
+	"peekq/internal/result/value"
 	"peekq/internal/term"
 )
 
 // tsvEncoder writes the text format of PostgreSQL's COPY.
-type tsvEncoder struct{ records }
+type tsvEncoder struct {
+	records
+	formulaGuard
+}
 
 func (e *tsvEncoder) Begin(columns []result.Column) error {
 	return e.begin(columns, e.Row)
@@ -18,18 +22,32 @@ func (e *tsvEncoder) Row(row result.Row) error {
 	return e.line(row, '\t', `\N`, e.appendField)
 }
 
-func (e *tsvEncoder) appendField(dst, text []byte) []byte {
-	special := indexAny(text, '\\', '\t', '\n', '\r')
+func (e *tsvEncoder) appendField(dst []byte, cell result.Cell, t result.TypeID) []byte {
+	text := value.Literal(cell, t, &e.scratch)
 	// A spreadsheet drops the quotes that open a field, and runs what they held.
-	unquoted := text
-	if len(text) > 0 && text[0] == '"' {
-		unquoted = bytes.Trim(text, `"`)
-	}
-	beginsWithEscape := special == 0 || e.opts.Terminal && term.IndexHidden(text) == 0
-	if !beginsWithEscape && e.guard(unquoted) {
+	if len(text) > 0 && !isAlphanumeric(text[0]) && !e.beginsWithEscape(text) && e.guards(trimQuotes(text), t) {
 		dst = append(dst, '\\')
 	}
-	for ; special >= 0; special = indexAny(text, '\\', '\t', '\n', '\r') {
+	return e.out.appendPieces(dst, text, e.appendText)
+}
+
+func trimQuotes(text []byte) []byte {
+	if text[0] == '"' {
+		return bytes.Trim(text, `"`)
+	}
+	return text
+}
+
+func (e *tsvEncoder) beginsWithEscape(text []byte) bool {
+	return indexAny(text[:1], '\\', '\t', '\n', '\r') == 0 || e.opts.Terminal && term.IndexHidden(text) == 0
+}
+
+func (e *tsvEncoder) appendText(dst, text []byte) []byte {
+	for {
+		special := indexAny(text, '\\', '\t', '\n', '\r')
+		if special < 0 {
+			return e.appendEscaped(dst, text)
+		}
 		letter := byte('\\')
 		switch text[special] {
 		case '\t':
@@ -39,15 +57,6 @@ func (e *tsvEncoder) appendField(dst, text []byte) []byte {
 		case '\r':
 			letter = 'r'
 		}
-		dst = append(e.appendRun(dst, text[:special]), '\\', letter)
-		text = text[special+1:]
+		dst, text = append(e.appendEscaped(dst, text[:special]), '\\', letter), text[special+1:]
 	}
-	return e.appendRun(dst, text)
-}
-
-func (e *tsvEncoder) appendRun(dst, text []byte) []byte {
-	if e.opts.Terminal {
-		return term.AppendEscaped(dst, text)
-	}
-	return append(dst, text...)
 }

@@ -18,6 +18,7 @@ type Options struct {
 // Heading is what stands above a column, or beside its value in a Record.
 type Heading struct {
 	Name, Type Field // either every heading has a Type, or none
+	MinorType  bool  // the Type says little, and shows only where it fits as it is
 	Right      bool  // the column is aligned to the right
 }
 
@@ -29,6 +30,9 @@ type Field struct {
 	Color   Color // used only with Options.Color
 	Quoted  bool  // Text is a JSON string
 	Omitted int   // the characters that were cut off, for which Text ends in …
+	// Source, if set, writes a text that is too large to hold. Text is then empty,
+	// and Width is a guess. Only a layout without a window takes such a field.
+	Source interface{ AppendTo(dst []byte) []byte }
 }
 
 // Label returns a field for a name or a note: text that is escaped but never quoted.

@@ -13,6 +13,7 @@ const MinOutlier = 160
 
 type column struct {
 	right     bool
+	minorType bool
 	need      int // the widest field so far
 	floor     int // the least that the column may be narrowed to
 	preferred int // need plus room for later fields, once the column has been outgrown

@@ -1,6 +1,8 @@
 package grid
 
 import (
+	"slices"
+
 	"peekq/internal/term"
 )
 
@@ -23,7 +25,7 @@ func New(headings []Heading, opts Options) *Grid {
 	g.border = g.bar()
 	for _, h := range headings {
 		g.names = append(g.names, h.Name)
-		c := column{right: h.Right, need: 1, floor: 1}
+		c := column{right: h.Right, minorType: h.MinorType, need: 1, floor: 1}
 		switch {
 		case g.noHeader:
 		case g.Window > 0:
@@ -33,7 +35,9 @@ func New(headings []Heading, opts Options) *Grid {
 		}
 		if opts.showsTypes(headings) && !g.noHeader {
 			g.types = append(g.types, h.Type)
-			c.measure(h.Type.Width, minTextWidth)
+			if !h.MinorType {
+				c.measure(h.Type.Width, minTextWidth)
+			}
 		}
 		g.columns = append(g.columns, c)
 	}
@@ -56,7 +60,13 @@ func (g *Grid) AppendTop(dst []byte) []byte {
 		dst = g.AppendRow(dst, g.names)
 	}
 	if g.types != nil {
-		dst = g.AppendRow(dst, g.types)
+		types := slices.Clone(g.types)
+		for i, c := range g.columns {
+			if c.minorType && types[i].Width > c.width {
+				types[i] = Field{}
+			}
+		}
+		dst = g.AppendRow(dst, types)
 	}
 	return dst
 }
@@ -93,6 +103,9 @@ func (g *Grid) AppendRow(dst []byte, fields []Field) []byte {
 			before, after = after, before
 		}
 		dst = appendSpaces(append(dst, g.border...), before)
+		if field.Source != nil {
+			dst = field.Source.AppendTo(dst)
+		}
 		dst = g.Paint(dst, text, field.Color)
 		if clipped {
 			dst = g.Paint(dst, ellipsis, QuotedColor)

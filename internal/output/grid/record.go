@@ -44,13 +44,15 @@ func NewRecord(headings []Heading, valueWidth int, opts Options) *Record {
 		if h.Name.Width <= limit {
 			nameWidth, fitting = max(nameWidth, h.Name.Width), fitting+1
 		}
-		typeWidth = max(typeWidth, h.Type.Width)
+		if !h.MinorType {
+			typeWidth = max(typeWidth, h.Type.Width)
+		}
 	}
 	if 2*fitting <= len(headings) {
 		nameWidth = 0 // all names above their values read better than a mix
 	}
 	r.labelWidth = nameWidth
-	withTypes := opts.showsTypes(headings) && nameWidth > 0 && nameWidth+1+typeWidth <= limit
+	withTypes := opts.showsTypes(headings) && nameWidth > 0 && typeWidth > 0 && nameWidth+1+typeWidth <= limit
 	if withTypes {
 		r.labelWidth += 1 + typeWidth
 	}
@@ -73,7 +75,7 @@ func NewRecord(headings []Heading, valueWidth int, opts Options) *Record {
 		} else {
 			label = r.appendWrapped(nil, &h.Name, nil, opts.Width)
 		}
-		if withTypes {
+		if withTypes && h.Type.Width <= typeWidth {
 			label = r.Paint(appendSpaces(label, nameWidth+1-used), h.Type.Text, h.Type.Color)
 			used = nameWidth + 1 + h.Type.Width
 		}
@@ -120,6 +122,9 @@ func (r *Record) AppendRule(dst, title []byte) []byte {
 // appendWrapped appends a field in lines of at most room columns, with indent
 // before all but the first. No character is dropped, not even a space.
 func (r *Record) appendWrapped(dst []byte, field *Field, indent []byte, room int) []byte {
+	if field.Source != nil {
+		return append(field.Source.AppendTo(dst), '\n')
+	}
 	if room <= 0 || field.Width <= room && !field.Quoted {
 		return append(r.Paint(dst, field.Text, field.Color), '\n')
 	}

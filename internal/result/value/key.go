@@ -104,6 +104,15 @@ func appendScalarKey(dst []byte, cell result.Cell, t result.TypeID) []byte {
 			rest := (v.Microseconds%day + day) % day
 			return appendTimeKey(dst, 30*v.Months+v.Days+v.Microseconds/day+(v.Microseconds%day-rest)/day, rest)
 		}
+	case class == Clock:
+		if sinceMidnight, offset, ok := parseClock(plain); ok {
+			return appendTimeKey(dst, int64(sinceMidnight), int64(-offset))
+		}
+	case class == Money && cell.IsString(): // the text follows, so that currencies differ
+		dst = appendMoneyKey(dst, plain)
+	case t == result.BPChar && cell.IsString(): // its padding does not count
+		dst = appendTextKey(dst, cell)
+		return append(bytes.TrimRight(dst[:len(dst)-2], " "), 0, 0)
 	case class == Bytes:
 		if hex, ok := appendBytea(append(dst, tagText), cell); ok {
 			return append(hex, 0, 0)
@@ -137,6 +146,20 @@ func (n *Number) appendKey(dst []byte) []byte {
 		dst[i] = ^dst[i]
 	}
 	return dst
+}
+
+// appendMoneyKey goes by the digits alone: every locale writes a fixed number of them after its point.
+func appendMoneyKey(dst, text []byte) []byte {
+	var amount int64
+	for _, b := range text {
+		if b-'0' <= 9 {
+			amount = amount*10 + int64(b-'0')
+		}
+	}
+	if bytes.ContainsAny(text, "-(") {
+		amount = -amount
+	}
+	return appendIntKey(append(dst, tagZero), amount)
 }
 
 func appendTimeKey(dst []byte, major, minor int64) []byte {

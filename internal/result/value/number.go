@@ -98,8 +98,25 @@ func (n Number) Within(other, tolerance Number) bool {
 	if n.Compare(other) == 0 {
 		return true
 	}
+	// Floats settle all but the cases within their rounding error of the tolerance.
+	x, y, limit := n.rough(), other.rough(), tolerance.rough()
+	if excess := math.Abs(x-y) - limit; math.Abs(excess) > 1e-13*(math.Abs(x)+math.Abs(y)+math.Abs(limit)) {
+		return excess < 0
+	}
 	a, b, most := n.rat(), other.rat(), tolerance.rat()
 	return a != nil && b != nil && most != nil && a.Abs(a.Sub(a, b)).Cmp(most) <= 0
+}
+
+// rough returns n to 15 digits, or NaN if it is too large or small for that.
+func (n Number) rough() float64 {
+	if abs(n.exponent) > 250 {
+		return math.NaN()
+	}
+	digits, mantissa := min(n.digits(), 18), int64(0)
+	for i := range digits {
+		mantissa = mantissa*10 + int64(n.digit(i)-'0')
+	}
+	return float64(n.sign*mantissa) * math.Pow10(int(n.exponent)-digits)
 }
 
 func (n Number) rat() *big.Rat {

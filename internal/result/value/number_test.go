@@ -3,6 +3,7 @@ package value
 import (
 	"bytes"
 	"math/big"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -28,6 +29,26 @@ func TestWhatIsNoNumber(t *testing.T) {
 	for _, text := range []string{"", "-", ".", "NaN", "null", "1e", "e1", "1.2.3", "0x1F", "1,000", " 1", "1 ", "1e99999999999"} {
 		if _, ok := ParseNumber([]byte(text)); ok {
 			t.Errorf("%q was read as a number", text)
+		}
+	}
+}
+
+func TestWithinIsExact(t *testing.T) {
+	// Few digits, so that the difference is often the tolerance itself.
+	number := rapid.StringMatching(`-?(0|1|9007199254740992)\.[0-3](00000000000000000001)?(e-30[01])?`)
+	for seed := range 3000 {
+		var (
+			n     [3]Number
+			exact [3]big.Rat
+			texts = [3]string{number.Example(3 * seed), number.Example(3*seed + 1), strings.TrimPrefix(number.Example(3*seed+2), "-")}
+		)
+		for i, text := range texts {
+			n[i], _ = ParseNumber([]byte(text))
+			exact[i].SetString(text)
+		}
+		difference := new(big.Rat).Sub(&exact[0], &exact[1])
+		if want := difference.Abs(difference).Cmp(&exact[2]) <= 0; n[0].Within(n[1], n[2]) != want {
+			t.Fatalf("%s and %s within %s: want %v", texts[0], texts[1], texts[2], want)
 		}
 	}
 }

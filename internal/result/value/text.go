@@ -21,9 +21,10 @@ func Spell(cell result.Cell, t result.TypeID, scratch *[]byte) (text []byte, isJ
 		return cell, true
 	case cell[0] == '[':
 		if element, _ := t.Element(); isRespelled(element) {
-			*scratch = appendArray((*scratch)[:0], cell, element)
+			*scratch = appendElements((*scratch)[:0], cell, element, appendRespelledString)
 			return *scratch, true
 		}
+	case t == result.TimestampTZ && len(cell) > 1 && cell[1]-'1' <= 8: // the usual years stand as they are
 	case isRespelled(t):
 		if text, ok := appendRespelled((*scratch)[:0], cell, t); ok {
 			*scratch = text
@@ -33,55 +34,78 @@ func Spell(cell result.Cell, t result.TypeID, scratch *[]byte) (text []byte, isJ
 	return cell.Text(scratch), !cell.IsString()
 }
 
-// isRespelled reports whether the text of t's values differs from what v1 carries.
+// isRespelled reports whether the text of t's values may differ from what v1 carries.
 func isRespelled(t result.TypeID) bool {
-	return t == result.Bytea || t == result.Date || t == result.Interval
+	class := ClassOf(t)
+	return class == Instant || class == Duration || class == Bytes
 }
 
 // appendRespelled appends the text of a cell of such a type, if it has that type's shape.
 func appendRespelled(dst []byte, cell result.Cell, t result.TypeID) (text []byte, ok bool) {
-	switch t {
-	case result.Bytea:
-		return appendBytea(dst, cell)
-	case result.Interval:
+	switch ClassOf(t) {
+	case Instant:
+		return appendInstant(dst, cell, t)
+	case Duration:
 		v, ok := ParseInterval(cell)
 		return v.AppendText(dst), ok && cell[0] == '{'
+	case Bytes:
+		return appendBytea(dst, cell)
 	default:
-		return appendDate(dst, cell)
+		return dst, false
 	}
 }
 
-// appendArray appends a JSON array, of any dimensions, with its elements respelled as strings.
-func appendArray(dst, array []byte, t result.TypeID) []byte {
+func appendRespelledString(dst []byte, cell result.Cell, t result.TypeID) []byte {
+	opened := append(dst, '"')
+	if t == result.Bytea {
+		opened = append(opened, '\\') // escapes the one backslash in any such text
+	}
+	if text, ok := appendRespelled(opened, cell, t); ok {
+		return append(text, '"')
+	}
+	return append(dst, cell...)
+}
+
+// appendElements appends a JSON array of any dimensions, with each element as appendElement writes it.
+func appendElements(dst, array []byte, t result.TypeID, appendElement func([]byte, result.Cell, result.TypeID) []byte) []byte {
 	for len(array) > 0 {
-		if array[0] != '{' && array[0] != '"' {
-			dst, array = append(dst, array[0]), array[1:]
+		if b := array[0]; b == '[' || b == ',' || b == ']' {
+			dst, array = append(dst, b), array[1:]
 			continue
 		}
 		var element []byte
 		element, array = cutJSON(array)
-		opened := append(dst, '"')
-		if t == result.Bytea {
-			opened = append(opened, '\\') // escapes the one backslash in any such text
-		}
-		if text, ok := appendRespelled(opened, element, t); ok {
-			dst = append(text, '"')
-		} else {
-			dst = append(dst, element...)
-		}
+		dst = appendElement(dst, element, t)
 	}
 	return dst
 }
 
-// appendDate appends the day of a cell that holds exactly midnight UTC. Any other
-// time is midnight in the service's zone, and its day is not known.
-func appendDate(dst []byte, cell result.Cell) (text []byte, ok bool) {
-	date, clock, _ := bytes.Cut(cell[1:], []byte("T"))
-	if len(date) != len("2006-01-02") || string(bytes.TrimLeft(clock, "0:.")) != `Z"` {
+// appendInstant appends a time that v1 carries as 2031-03-08T15:00:00.000Z, so
+// that PostgreSQL reads it back: a year before 1 or after 9999 is written its way.
+func appendInstant(dst []byte, cell result.Cell, t result.TypeID) (text []byte, ok bool) {
+	if cell[len(cell)-1] != '"' || cell[len(cell)-2] != 'Z' || bytes.IndexByte(cell, '\\') >= 0 {
 		return dst, false
 	}
-	_, ok = Time(cell)
-	return append(dst, date...), ok
+	sign, rest := cutSign(cell[1 : len(cell)-1])
+	year, rest := cutInt(rest, 4, 7)
+	const day = len("-01-02")
+	if year < 0 || len(rest) <= day || rest[day] != 'T' {
+		return dst, false
+	}
+	switch {
+	case t == result.Timestamp: // it has no zone, so it is not an instant
+		rest = rest[:len(rest)-1]
+	case t == result.Date && isMidnight(rest[day+1:]): // any other time is midnight in the service's zone, on an unknown day
+		rest = rest[:day]
+	}
+	if year *= sign; year < 1 {
+		return append(append(appendYear(dst, 1-year), rest...), " BC"...), true
+	}
+	return append(appendYear(dst, year), rest...), true
+}
+
+func isMidnight(clock []byte) bool {
+	return string(clock) == "00:00:00.000Z" || string(bytes.TrimLeft(clock, "0:.")) == "Z"
 }
 
 // appendBytea appends a serialised Node.js Buffer in PostgreSQL's hex form.

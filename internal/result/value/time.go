@@ -100,7 +100,7 @@ func AppendTime(dst []byte, t time.Time) []byte {
 	case year > 9999:
 		dst = appendPadded(append(dst, '+'), int64(year), 6)
 	default:
-		dst = appendPair(appendPair(dst, year/100), year%100)
+		dst = appendYear(dst, int64(year))
 	}
 	dst = appendPair(append(appendPair(append(dst, '-'), int(month)), '-'), day)
 	hour, minute, second := t.Clock()
@@ -108,6 +108,14 @@ func AppendTime(dst []byte, t time.Time) []byte {
 	micro := t.Nanosecond() / 1000
 	dst = appendPair(appendPair(appendPair(append(dst, '.'), micro/10000), micro/100%100), micro%100)
 	return append(bytes.TrimSuffix(dst, []byte("000")), 'Z')
+}
+
+// appendYear appends at least four digits.
+func appendYear(dst []byte, year int64) []byte {
+	if year > 9999 {
+		return strconv.AppendInt(dst, year, 10)
+	}
+	return appendPair(appendPair(dst, int(year/100)), int(year%100))
 }
 
 func appendPair(dst []byte, n int) []byte { return append(dst, byte('0'+n/10), byte('0'+n%10)) }

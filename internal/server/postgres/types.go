@@ -100,6 +100,7 @@ func encoderFor(id result.TypeID, derivations map[result.TypeID]derivation, inAr
 	case d.delimiter == 0:
 		return encoderFor(d.from, derivations, inArray)
 	default:
-		return (&arrayEncoder{element: encoderFor(d.from, derivations, true), delimiter: d.delimiter}).encode
+		ofJSON := d.from == result.JSON || d.from == result.JSONB
+		return (&arrayEncoder{element: encoderFor(d.from, derivations, true), delimiter: d.delimiter, ofJSON: ofJSON}).encode
 	}
 }

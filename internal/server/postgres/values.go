@@ -73,10 +73,14 @@ func appendGeometry(dst, text []byte) []byte {
 type arrayEncoder struct {
 	element   encoder
 	delimiter byte
+	ofJSON    bool
 	unquoted  []byte
 }
 
 func (a *arrayEncoder) encode(dst, text []byte) []byte {
+	if a.ofJSON && bytes.HasPrefix(text, []byte("{{")) {
+		return appendText(dst, text) // as JSON, a second dimension would pass for documents that are arrays
+	}
 	// JSON has no place for the bounds that precede an array not counted from 1.
 	for text = text[max(0, bytes.IndexByte(text, '{')):]; len(text) > 0; {
 		length := 1
