@@ -135,7 +135,7 @@ func (r *Record) appendWrapped(dst []byte, field *Field, indent []byte, room int
 		}
 		text = text[len(paragraph):]
 		for len(paragraph) > 0 {
-			line, size := firstLine(paragraph, room)
+			line, size := FirstLine(paragraph, room)
 			paragraph = paragraph[size:]
 			dst = append(r.Paint(dst, line, field.Color), '\n')
 			if len(paragraph)+len(text) > 0 {
@@ -159,9 +159,9 @@ func paragraphSize(text []byte) int {
 	return len(text)
 }
 
-// firstLine returns the first line of text, and how much of text it stands for.
+// FirstLine returns the first line of text, and how much of text it stands for.
 // It prefers to break after a space or comma in the line's second half.
-func firstLine(text []byte, room int) (line []byte, size int) {
+func FirstLine(text []byte, room int) (line []byte, size int) {
 	size, _ = term.Prefix(text, room)
 	if size == 0 { // one cluster is wider than the window
 		for wider := room + 1; size == 0; wider *= 2 {
