@@ -1,0 +1,238 @@
+package diff
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"slices"
+
+	"peekq/internal/fault"
+	"peekq/internal/result"
+)
+
+// matcher gives the rows of two sides their partners. It numbers the left's rows first, and then the right's.
+type matcher struct {
+	*layout
+	sides    [2]*rows
+	first    int32   // the number of the right's first row
+	partners []int32 // of each row, or none
+	scratch  [2][]byte
+}
+
+func newMatcher(l *layout, sides [2]*rows) *matcher {
+	return &matcher{
+		layout: l, sides: sides, first: int32(sides[left].count),
+		partners: slices.Repeat([]int32{none}, sides[left].count+sides[right].count),
+	}
+}
+
+func (m *matcher) sideOf(n int32) int {
+	if n < m.first {
+		return left
+	}
+	return right
+}
+
+// get returns row n, which is valid until the next row of its side is asked for. Its cells stay valid.
+func (m *matcher) get(n int32) result.Row {
+	if n < m.first {
+		return m.sides[left].get(n)
+	}
+	return m.sides[right].get(n - m.first)
+}
+
+func (m *matcher) end() int32             { return int32(len(m.partners)) }
+func (m *matcher) pair(l, r int32)        { m.partners[l], m.partners[r] = r, l }
+func (m *matcher) isPaired(n int32) bool  { return m.partners[n] != none }
+func (m *matcher) isSame(l, r int32) bool { return m.equalRows(m.get(l), m.get(r)) }
+
+func (m *matcher) hasBothSides(rows []int32) bool {
+	return len(rows) > 0 && slices.Min(rows) < m.first && slices.Max(rows) >= m.first
+}
+
+func (m *matcher) unpaired() (rows []int32) {
+	for n := range m.end() {
+		if !m.isPaired(n) {
+			rows = append(rows, n)
+		}
+	}
+	return rows
+}
+
+// match is the typed comparison, from which every verdict of "different" comes.
+func (c *comparison) match(ctx context.Context, l *layout, sides [2]*rows) (*Report, error) {
+	m := newMatcher(l, sides)
+	var differing []int32
+	if l.keys == 0 {
+		differing = m.asMultisets(ctx)
+	} else if changed, repeated := m.byKey(); repeated == none {
+		differing = append(changed, m.unpaired()...)
+		m.sort(differing)
+	} else {
+		return nil, c.blame(m.sideOf(repeated), m.repeatedKey(m.sideOf(repeated), m.get(repeated)))
+	}
+	if err := context.Cause(ctx); err != nil {
+		return nil, err
+	}
+	// A row's partner may be among those that a cut side never sent.
+	differing = slices.DeleteFunc(differing, func(n int32) bool { return !m.isPaired(n) && sides[1-m.sideOf(n)].cut })
+	return newReport(c.sides, m, differing), nil
+}
+
+func (l *layout) repeatedKey(side int, row result.Row) error {
+	return fault.New(fault.Usage, "more than one row has the key %s", l.describe(side, row[:l.keys], unredacted)).
+		WithHint("add a column to the key, so that it is unique, or compare without a key")
+}
+
+// byKey pairs the rows that have one key, and returns the left row of each pair
+// that differs. It stops at a row whose key is repeated.
+func (m *matcher) byKey() (changed []int32, repeated int32) {
+	keys := newIndex(len(m.partners), func(dst []byte, n int32) []byte { return m.appendKey(dst, m.get(n), 0, m.keys) })
+	for l := range m.first {
+		if keys.add(l) != l {
+			return nil, l
+		}
+	}
+	var next int32
+	for r := m.first; r < m.end(); r++ {
+		switch l, identical := m.find(keys, r, &next); {
+		case l == r:
+		case l >= m.first || m.isPaired(l):
+			return nil, r
+		default:
+			if m.pair(l, r); !identical && !m.isSame(l, r) {
+				changed = append(changed, l)
+			}
+		}
+	}
+	return changed, none
+}
+
+// find returns a row with the identity of the right's row r. Two servers mostly
+// send their rows in one order, so the left's *next row is tried before the index.
+func (m *matcher) find(x *index, r int32, next *int32) (n int32, identical bool) {
+	n = *next
+	identical = n < m.first && slices.EqualFunc(m.get(n), m.get(r), func(a, b result.Cell) bool { return bytes.Equal(a, b) })
+	if !identical {
+		n = x.add(r)
+	}
+	if n < m.first {
+		*next = n + 1
+	}
+	return n, identical
+}
+
+// asMultisets returns the rows that have no partner, in order.
+func (m *matcher) asMultisets(ctx context.Context) []int32 {
+	rest := m.withoutIdentical()
+	if m.hasBothSides(rest) && slices.ContainsFunc(m.columns, func(c column) bool { return c.tolerant }) {
+		m.pairNear(ctx)
+		rest = m.unpaired()
+	}
+	m.sort(rest)
+	m.pairInOrder(rest, m.compare)
+	return slices.DeleteFunc(rest, m.isPaired)
+}
+
+// withoutIdentical cancels the rows that are spelled alike, which takes no
+// parsing, and returns the others. It records no partners.
+func (m *matcher) withoutIdentical() (rest []int32) {
+	spellings := newIndex(len(m.partners), func(dst []byte, n int32) []byte { return result.Pack(dst, m.get(n)) })
+	firsts := make([]int32, m.first) // for each row, the first that is spelled like it
+	spare := make([]int32, m.first)  // for each of those, how many such rows are not yet cancelled
+	for l := range m.first {
+		firsts[l] = spellings.add(l)
+		spare[firsts[l]]++
+	}
+	var next int32
+	for r := m.first; r < m.end(); r++ {
+		if l, _ := m.find(spellings, r, &next); l < m.first && spare[firsts[l]] > 0 {
+			spare[firsts[l]]--
+		} else {
+			rest = append(rest, r)
+		}
+	}
+	for l := range m.first {
+		if spare[firsts[l]] > 0 {
+			spare[firsts[l]]--
+			rest = append(rest, l)
+		}
+	}
+	return rest
+}
+
+// compare orders a row of the left and one of the right by value.
+func (m *matcher) compare(l, r int32) int {
+	m.scratch[left] = m.appendKey(m.scratch[left][:0], m.get(l), 0, len(m.columns))
+	m.scratch[right] = m.appendKey(m.scratch[right][:0], m.get(r), 0, len(m.columns))
+	return bytes.Compare(m.scratch[left], m.scratch[right])
+}
+
+// pairInOrder walks the unpaired ones of sorted rows, pairs those that compare as 0, and counts the new pairs.
+func (m *matcher) pairInOrder(rows []int32, compare func(l, r int32) int) (pairs int) {
+	for l, r := 0, 0; l < len(rows) && r < len(rows); {
+		switch {
+		case rows[l] >= m.first || m.isPaired(rows[l]):
+			l++
+		case rows[r] < m.first || m.isPaired(rows[r]):
+			r++
+		default:
+			if order := compare(rows[l], rows[r]); order < 0 {
+				l++
+			} else if order > 0 {
+				r++
+			} else {
+				m.pair(rows[l], rows[r])
+				pairs++
+			}
+		}
+	}
+	return pairs
+}
+
+// sort orders rows by their key, or else by all their values. Equal ones go by
+// side and then by spelling, so that the order of arrival never shows.
+func (m *matcher) sort(rows []int32) { m.sortFrom(rows, 0) }
+
+// sortFrom sorts rows that are equal before the given column. Many rows are
+// sorted a column at a time, since keys for all would double the memory.
+func (m *matcher) sortFrom(rows []int32, column int) {
+	const few = 1024
+	end := cmp.Or(m.keys, len(m.columns))
+	if len(rows) > few && column < end {
+		sortRuns(rows, func(dst []byte, n int32) []byte { return m.appendKey(dst, m.get(n), column, column+1) },
+			func(run []int32) { m.sortFrom(run, column+1) })
+		return
+	}
+	sortRuns(rows, func(dst []byte, n int32) []byte {
+		row := m.get(n)
+		return result.Pack(append(m.appendKey(dst, row, column, end), byte(m.sideOf(n))), row)
+	}, func([]int32) {})
+}
+
+// sortRuns sorts rows by the bytes that appendKey gives, and calls tied with each run of several that have the same.
+func sortRuns(rows []int32, appendKey func(dst []byte, n int32) []byte, tied func(run []int32)) {
+	type entry struct {
+		start, end int
+		row        int32
+	}
+	entries := make([]entry, len(rows))
+	var keys []byte
+	for i, n := range rows {
+		start := len(keys)
+		keys = appendKey(keys, n)
+		entries[i] = entry{start, len(keys), n}
+	}
+	compare := func(a, b entry) int { return bytes.Compare(keys[a.start:a.end], keys[b.start:b.end]) }
+	slices.SortFunc(entries, compare)
+	start := 0
+	for i, e := range entries {
+		rows[i] = e.row
+		if i+1 == len(entries) || compare(e, entries[i+1]) != 0 {
+			if i > start {
+				tied(rows[start : i+1])
+			}
+			start = i + 1
+		}
+	}
+}

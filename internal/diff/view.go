@@ -1,0 +1,192 @@
+package diff
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/jedib0t/go-pretty/v6/text"
+
+	"peekq/internal/human"
+	"peekq/internal/output/format"
+	"peekq/internal/output/grid"
+	"peekq/internal/result"
+	"peekq/internal/result/value"
+	"peekq/internal/term"
+)
+
+const (
+	shownLines  = 100 // of changed cells, and again of rows on one side
+	labelWidth  = 16  // the widest name that heads a side's column
+	recordWidth = len("2006-01-02T15:04:05.000000Z")
+)
+
+func sideColor(side int) grid.Color { return [...]grid.Color{text.FgRed, text.FgGreen}[side] }
+
+// view draws a report for a person.
+type view struct {
+	*Report
+	opts   grid.Options
+	labels [2]string
+	out    []byte
+}
+
+// View draws the differences for a terminal, as up to three tables: the columns
+// that differ, the changed cells with old beside new, and the rows on one side only.
+func (r *Report) View(opts grid.Options) []byte {
+	opts.NoTypes = true
+	v := &view{Report: r, opts: opts, labels: [2]string{"left", "right"}}
+	if max(term.Width(r.names[left]), term.Width(r.names[right])) <= labelWidth {
+		v.labels = r.names
+	}
+	v.columns()
+	v.changedCells()
+	v.loneRows()
+	return v.out
+}
+
+func (v *view) label(side int) grid.Field {
+	return grid.Label([...]string{"- ", "+ "}[side]+v.labels[side], sideColor(side))
+}
+
+func heading(name string) grid.Heading { return grid.Heading{Name: grid.Label(name, grid.NameColor)} }
+
+// headings returns those of the first n compared columns.
+func (v *view) headings(n int) []grid.Heading {
+	columns := make([]result.Column, n)
+	for i := range columns {
+		columns[i] = v.matcher.columns[i].Column
+	}
+	headings := format.Headings(columns)
+	for i := range headings {
+		headings[i].Type = grid.Field{}
+	}
+	return headings
+}
+
+func (v *view) withSides(headings ...grid.Heading) []grid.Heading {
+	return append(headings, heading("column"), grid.Heading{Name: v.label(left)}, grid.Heading{Name: v.label(right)})
+}
+
+func (v *view) columns() {
+	var lines [][]grid.Field
+	for _, change := range v.matcher.changes {
+		line := []grid.Field{grid.Label(change.name, 0)}
+		for side, name := range change.types {
+			line = append(line, grid.Label(cmp.Or(name, "(missing)"), sideColor(side)))
+		}
+		lines = append(lines, line)
+	}
+	v.table(v.withSides(), lines, 0)
+}
+
+func (v *view) changedCells() {
+	m, rest := v.matcher, v.changed
+	var lines [][]grid.Field
+	for _, n := range v.differing {
+		if len(lines) >= shownLines {
+			break
+		}
+		if !m.isPaired(n) {
+			continue
+		}
+		rest--
+		key := v.fields(left, m.get(n)[:m.keys], 0)
+		for i, cells := range m.changedCells(n) {
+			line := append(slices.Clone(key), grid.Label(m.columns[i].Name, 0))
+			cells, types := atFirstDifference(cells, m.columns[i].types, v.opts.Width/4)
+			for side, cell := range cells {
+				line = append(line, field(cell, types[side], sideColor(side)))
+			}
+			lines = append(lines, line)
+		}
+	}
+	v.table(v.withSides(v.headings(m.keys)...), lines, rest)
+}
+
+func (v *view) loneRows() {
+	m := v.matcher
+	var lines [][]grid.Field
+	for _, n := range v.differing {
+		if side := m.sideOf(n); !m.isPaired(n) && len(lines) < shownLines {
+			lines = append(lines, append([]grid.Field{v.label(side)}, v.fields(side, m.get(n), sideColor(side))...))
+		}
+	}
+	v.table(append([]grid.Heading{heading("only in")}, v.headings(len(m.columns))...), lines, v.only[left]+v.only[right]-int64(len(lines)))
+}
+
+func (v *view) fields(side int, row result.Row, color grid.Color) []grid.Field {
+	fields := make([]grid.Field, len(row))
+	for i, cell := range row {
+		fields[i] = field(cell, v.matcher.columns[i].types[side], color)
+	}
+	return fields
+}
+
+// field shows a cell as a table does, and in color unless that is 0.
+func field(cell result.Cell, t result.TypeID, color grid.Color) grid.Field {
+	const widest = 400 // so that one huge cell cannot fill the window
+	f := format.Show(cell, t)
+	if f.Width > widest {
+		f = grid.Label(term.Clip(f.String(), widest), f.Color)
+	}
+	f.Color = cmp.Or(color, f.Color)
+	return f
+}
+
+// table draws lines as a grid, or one under another if no grid fits, and then says how many rows it left out.
+func (v *view) table(headings []grid.Heading, lines [][]grid.Field, rest int64) {
+	if lines == nil {
+		return
+	}
+	g := grid.New(headings, v.opts)
+	for _, line := range lines {
+		g.Measure(line)
+	}
+	if g.Fit() {
+		v.out = g.AppendHeader(v.out)
+		for _, line := range lines {
+			v.out = g.AppendRow(v.out, line)
+		}
+		v.out = g.AppendBottom(v.out)
+	} else {
+		record := grid.NewRecord(headings, recordWidth, v.opts)
+		for _, line := range lines {
+			v.out = record.AppendRule(v.out, nil)
+			for i := range line {
+				v.out = record.AppendField(v.out, i, &line[i])
+			}
+		}
+	}
+	if rest > 0 {
+		note := "and " + human.Count(rest, "more row") + "; --browse or --format shows them all"
+		v.out = append(g.Paint(v.out, []byte(note), grid.Faint), '\n')
+	}
+}
+
+// atFirstDifference drops what two long values begin with, if their first width
+// characters would otherwise show little or nothing of how they differ.
+func atFirstDifference(cells [2]result.Cell, types [2]result.TypeID, width int) ([2]result.Cell, [2]result.TypeID) {
+	const context = 6 // characters that are kept before the difference
+	var texts [2][]byte
+	for side, cell := range cells {
+		if cell.IsNull() || format.Show(cell, types[side]).Whole {
+			return cells, types
+		}
+		texts[side] = value.Text(cell, types[side], new([]byte))
+	}
+	a, b := texts[left], texts[right]
+	shared := 0
+	for shared < min(len(a), len(b)) && a[shared] == b[shared] {
+		shared++
+	}
+	if bytes.Equal(a, b) || max(term.Measure(a), term.Measure(b)) <= width || term.Measure(a[:shared]) <= max(2*context, width/2) {
+		return cells, types
+	}
+	start := term.Head(a, utf8.RuneCount(a[:shared])-context)
+	for side := range cells {
+		cells[side], types[side] = result.AppendString(nil, term.Ellipsis+string(texts[side][start:])), result.Text
+	}
+	return cells, types
+}
