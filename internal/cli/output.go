@@ -27,13 +27,13 @@ type outputFlags struct {
 
 func (f *outputFlags) bind(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	enumFlag(cmd, &f.format, "format", format.Names,
-		"`FORMAT` of the rows: "+strings.Join(texts(format.Names), ", ")+" (default table on a terminal, else jsonl)")
+	enumFlag(cmd, &f.format, "format", output.Formats(),
+		"`FORMAT` of the rows: "+strings.Join(texts(output.Formats()), ", ")+" (default table on a terminal, else jsonl)")
 	flags.StringVarP(&f.path, "output", "o", "", "replace `FILE` once the result is whole; its extension picks the format")
 	flags.BoolVar(&f.atomic, "atomic", false, "print nothing until the result is whole")
 	flags.BoolVar(&f.pager, "pager", false, "on a terminal, page through $PAGER")
 	flags.BoolVar(&f.style.NoHeader, "no-header", false, "leave out the header")
-	flags.BoolVar(&f.style.Exact, "exact", false, "in csv and tsv, do not guard cells that a spreadsheet would run as formulas")
+	flags.BoolVar(&f.style.Exact, "exact", false, "write values as sent: no formula guard in csv and tsv, int8 and numeric as JSON strings, a Z on timestamps")
 	flags.BoolVar(&f.style.ASCII, "ascii", false, "draw borders with ASCII characters")
 	bindColor(cmd, &f.color)
 }
@@ -73,7 +73,7 @@ func formatOfFile(path string) format.Name {
 		return format.Markdown
 	case name == "txt":
 		return format.Table
-	case slices.Contains(format.Names, name):
+	case slices.Contains(format.Names, name) || name == format.XLSX:
 		return name
 	default:
 		return ""

@@ -15,12 +15,18 @@ type destination interface {
 	io.Writer
 	commit() error
 	// void takes back what was written, as far as this kind of place allows.
+	// The reason is empty if what was written is not text, and so takes no void line.
 	void(reason string)
 	close() error
 }
 
 // voidLine opens a quote that it never closes, so that JSON and CSV parsers fail on it.
-func voidLine(reason string) string { return `"peekq: the rows above are void: ` + reason + "\n" }
+func voidLine(reason string) string {
+	if reason == "" {
+		return ""
+	}
+	return `"peekq: the rows above are void: ` + reason + "\n"
+}
 
 // trail remembers how a run of writes ended.
 type trail struct {
@@ -39,7 +45,7 @@ func (t *trail) write(dst io.Writer, p []byte) (int, error) {
 
 // finish writes a last line after the writes, if there were any.
 func (t *trail) finish(dst io.Writer, line string) {
-	if t.midLine {
+	if t.midLine && line != "" {
 		line = "\n" + line
 	}
 	if t.bytes > 0 {

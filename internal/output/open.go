@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 
+	"peekq/internal/fault"
 	"peekq/internal/output/format"
 	"peekq/internal/safefile"
 	"peekq/internal/term"
@@ -24,6 +25,7 @@ type Options struct {
 	Color  term.ColorMode
 	Atomic bool      // show nothing before the commit
 	Pager  *exec.Cmd // not yet started; used only if the rows go to a terminal
+	Viewer Viewer    // if set, it takes the rows, and Path and Format do not apply
 	// Chatty means that others write to Stderr meanwhile, so that there can be no
 	// status line, and no telling which lines to erase.
 	Chatty bool
@@ -32,6 +34,9 @@ type Options struct {
 // Open returns an Output. Once ctx ends, no call on it
 // blocks for long, except on a pager that the user has not left.
 func Open(ctx context.Context, opts Options) (*Output, error) {
+	if opts.Viewer != nil {
+		return openViewer(ctx, opts)
+	}
 	stream := opts.Stdout
 	var file *safefile.File
 	if opts.Path != "" {
@@ -45,7 +50,14 @@ func Open(ctx context.Context, opts Options) (*Output, error) {
 		}
 	}
 
-	o := &Output{ctx: ctx, streams: !opts.Atomic && stream.File != nil && !stream.IsRegular()}
+	o := &Output{ctx: ctx, binary: opts.Format == format.XLSX}
+	if o.binary && stream.Terminal {
+		if file != nil {
+			file.Discard()
+		}
+		return nil, fault.New(fault.Usage, "a workbook cannot be shown on a terminal").WithHint("name a file for it, such as rows.xlsx, with -o")
+	}
+	o.streams = !opts.Atomic && !o.binary && stream.File != nil && !stream.IsRegular()
 	o.status = startStatus(opts.Stderr, !opts.Chatty, !o.streams)
 	style, mayBlock := opts.Style, true
 	style.Terminal, style.Color = stream.Terminal, opts.Color.On(stream)
@@ -58,6 +70,9 @@ func Open(ctx context.Context, opts Options) (*Output, error) {
 		o.destination, mayBlock = &fileDestination{file: stream.File}, false
 	case stream.Terminal && opts.Pager != nil:
 		style.Color = opts.Color == term.ColorAlways // a pager may show the codes as text
+		if opts.Format != format.Chart {             // the pager gets the whole table, to scroll sideways
+			style.Width, o.window = 0, term.Stream{}
+		}
 		// Close waits for the pager anyway, so a write may too: the void line then always follows it.
 		o.destination, mayBlock = &pagerDestination{cmd: opts.Pager, abort: opts.Abort, status: o.status}, false
 	case stream.Terminal:
@@ -83,6 +98,6 @@ func Open(ctx context.Context, opts Options) (*Output, error) {
 		fallback = format.Table
 	}
 	o.buffer.Drain = o.drain
-	o.encoder = format.New(cmp.Or(opts.Format, fallback), style, &o.buffer)
+	o.encoder = newEncoder(cmp.Or(opts.Format, fallback), style, stream, &o.buffer)
 	return o, nil
 }

@@ -5,6 +5,7 @@ package output
 import (
 	"cmp"
 	"context"
+	"io"
 
 	"peekq/internal/fault"
 	"peekq/internal/output/format"
@@ -22,6 +23,7 @@ type Output struct {
 	encoder     format.Encoder
 	status      *status
 	streams     bool        // rows show before the commit
+	binary      bool        // no line can mark the output as void, so it never streams
 	window      term.Stream // the terminal that the rows go to, if they do
 	width       int         // that the encoder fits
 	stale       bool        // the window may have changed since it was measured
@@ -135,6 +137,9 @@ func (o *Output) finishWriting() error {
 // cannot, it voids them and says why.
 func (o *Output) Commit() error {
 	err := o.End(nil)
+	if closer, ok := o.encoder.(io.Closer); ok && err == nil {
+		err = cmp.Or(closer.Close(), o.finishWriting())
+	}
 	if o.pacer.stop(); err == nil {
 		err = o.writer.run(func() error {
 			o.status.stop()
@@ -155,9 +160,13 @@ func (o *Output) Void(cause error) error {
 	if o.streams {
 		o.flush()
 	}
+	reason := voidReason(cause)
+	if o.binary {
+		reason = ""
+	}
 	_ = o.writer.run(func() error { // cause is the error to report
 		o.status.stop()
-		o.destination.void(voidReason(cause))
+		o.destination.void(reason)
 		return nil
 	})
 	return cause
@@ -165,14 +174,6 @@ func (o *Output) Void(cause error) error {
 
 // Close waits for a pager and frees what Open took. It follows Commit or Void.
 func (o *Output) Close() error { return o.destination.close() }
-
-// Guarded counts the cells that got a guard against spreadsheet formulas.
-func (o *Output) Guarded() int {
-	if encoder, ok := o.encoder.(format.Guard); ok {
-		return encoder.Guarded()
-	}
-	return 0
-}
 
 // voidReason is fixed text: nothing from the server can then close the void line's quote.
 func voidReason(cause error) string {

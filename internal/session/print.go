@@ -8,7 +8,6 @@ import (
 	"runtime"
 
 	"peekq/internal/fault"
-	"peekq/internal/human"
 	"peekq/internal/output"
 )
 
@@ -33,8 +32,8 @@ func (c *Console) Print(ctx context.Context, opts output.Options, produce func(c
 	if closeErr := out.Close(); closeErr != nil && (!fault.Voids(err) || fault.KindOf(err) == fault.PipeClosed) {
 		return closeErr
 	}
-	if guarded := out.Guarded(); !fault.Voids(err) && guarded > 0 {
-		c.Note("guarded %s that a spreadsheet would run as a formula; --exact turns this off", human.Count(int64(guarded), "cell"))
+	if note := out.Note(); !fault.Voids(err) && note != "" {
+		c.Note("%s", note)
 	}
 	return err
 }

@@ -20,9 +20,13 @@ const (
 	CSV      Name = "csv"
 	TSV      Name = "tsv"
 	Markdown Name = "markdown"
+
+	// These have packages of their own.
+	XLSX  Name = "xlsx"
+	Chart Name = "chart"
 )
 
-// Names lists every format.
+// Names lists the formats of this package.
 var Names = []Name{Table, Vertical, JSONL, JSON, CSV, TSV, Markdown}
 
 // Options adapt a format to where it is going.

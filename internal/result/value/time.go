@@ -37,6 +37,12 @@ func ParseTime(text []byte) (time.Time, bool) {
 // Time returns the instant that a cell holds; see ParseTime.
 func Time(cell result.Cell) (time.Time, bool) { return ParseTime(cell.Text(new([]byte))) }
 
+// TimeOfDay returns the moment on 1970-01-01 that a time or timetz cell holds, in UTC.
+func TimeOfDay(cell result.Cell) (time.Time, bool) {
+	sinceMidnight, _, ok := parseClock(cell.Text(new([]byte)))
+	return time.Unix(0, int64(sinceMidnight)).UTC(), ok
+}
+
 // parseClock reads a time of day with or without a zone, and moves it to UTC.
 func parseClock(text []byte) (sinceMidnight, offset time.Duration, ok bool) {
 	hours, text := cutInt(text, 1, 2)
