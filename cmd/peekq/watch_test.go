@@ -232,3 +232,63 @@ func TestWatchOnADumbTerminalOrAsJSON(t *testing.T) {
 		}
 	}
 }
+
+func TestWatchEndsAtItsDeadlineThoughItsReaderHasStalled(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		flags     []string
+		stderrToo bool
+	}{{nil, false}, {nil, true}, {[]string{"--once"}, false}, {[]string{"-o", os.DevNull, "--save", "/dev/stdout"}, false}} {
+		t.Run(fmt.Sprint(c), func(t *testing.T) {
+			t.Parallel()
+			cube := startCube(t)
+			cube.send(1, numberedRows(100_000)...)
+			reader, writer, err := os.Pipe()
+			if err != nil {
+				t.Fatal(err)
+			}
+			defer reader.Close()
+			defer writer.Close()
+			var stderr bytes.Buffer
+			cmd := peekq(t, cube.env, watchArgs(append(c.flags, "--for", "2s")...)...)
+			if cmd.Stdout, cmd.Stderr = writer, &stderr; c.stderrToo {
+				cmd.Stderr = writer
+			}
+			if err := cmd.Start(); err != nil {
+				t.Fatal(err)
+			}
+			// On a busy machine the time may be up before the view has arrived, which is 6.
+			if code := testkit.ExitCode(t, cmd); code != 6 && (code != 8 || !c.stderrToo && !strings.Contains(stderr.String(), "--for ran out")) {
+				t.Errorf("exit code %d: %s", code, &stderr)
+			}
+		})
+	}
+}
+
+func TestWatchThatEndsStaleFails(t *testing.T) {
+	t.Parallel()
+	cube := startCube(t)
+	cube.send(1, []any{"k", 1.0})
+	term := testkit.StartTerminal(t, peekq(t, cube.env, watchArgs("--reconnect", "--for", "3s")...), 120, 20)
+	term.WaitFor("epoch 1")
+	cube.hangUp <- struct{}{}
+	if code, screen := term.Wait(), term.Screen(); code != 6 || !strings.Contains(screen, "the view of Risk was stale at the end: reconnecting") {
+		t.Errorf("exit code %d, leaving\n%s", code, screen)
+	}
+}
+
+func TestWatchMarksBreachesOnATerminal(t *testing.T) {
+	t.Parallel()
+	cube := startCube(t)
+	cube.send(1, numberedRows(100)...)
+	term := testkit.StartTerminal(t, peekq(t, cube.env, watchArgs("--alert", "Amount > 98", "--alert", "Amount < 0")...), 90, 10)
+	term.WaitFor("1 BREACH · Risk · 100 rows, 96 not shown")
+	cube.send(2, []any{"k00001", -5.0})
+	term.WaitFor("! -5")
+	term.WaitFor("2 BREACHES")
+	cube.send(3, []any{"k00001", 5.0}, []any{"k00099", gaqwrite.Removed})
+	term.WaitFor("\nRisk · 99 rows")
+	if term.Type("\x03"); term.Wait() != 130 || strings.Contains(term.Screen(), "! ") {
+		t.Errorf("leaving\n%s", term.Screen())
+	}
+}

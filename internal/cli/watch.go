@@ -8,7 +8,7 @@ import (
 
 	"peekq/internal/config"
 	"peekq/internal/gaq"
-	"peekq/internal/sqlstream"
+	"peekq/internal/session"
 	"peekq/internal/term"
 	"peekq/internal/watch"
 )
@@ -36,6 +36,7 @@ This follows Atoti's published documents, and has not been run against a real se
 		Example: `  peekq watch --demo
   peekq watch --demo --measure Amount --measure Count --by Currency --where Desk=fx --where 'Region!=APAC'
   peekq watch --demo --by Desk --once --format csv
+  peekq watch --demo --alert 'PnL < -1000' --for 1s
   peekq watch --profile risk -f queries.yaml --reconnect > changes.jsonl
   peekq watch --demo --for 5s --save demo.arrows && peekq watch --replay demo.arrows`,
 		Args:              cobra.NoArgs,
@@ -48,7 +49,9 @@ This follows Atoti's published documents, and has not been run against a real se
 	flags.BoolVar(&opts.Once, "once", false, "print the first view as an ordinary result, in any format, and stop")
 	flags.Var((*limitValue)(&opts.Updates), "updates", "stop after `N` updates, counting the first view")
 	flags.Var((*durationValue)(&opts.For), "for", "stop after `DURATION`, such as 30s")
-	flags.BoolVar(&opts.KeepGoing, "keep-going", false, "report a failure event and wait for the next update")
+	flags.Var((*alertsValue)(&opts.Alerts), "alert", "report each row that crosses `BOUND`, such as 'PnL < -1000'; repeat for more")
+	flags.BoolVar(&opts.FailOnAlert, "fail-on-alert", false, "exit with 1 after the first epoch with a breach")
+	flags.BoolVar(&opts.KeepGoing, "keep-going", false, "report a failure event and subscribe again")
 	flags.BoolVar(&opts.Reconnect, "reconnect", false, "when the stream is lost, make a new publisher and carry on")
 	flags.StringVar(&opts.savePath, "save", "", "keep the raw stream in `FILE`, even if it fails")
 	flags.StringVar(&opts.replayPath, "replay", "", "read a saved stream from `FILE` instead of a server")
@@ -58,7 +61,13 @@ This follows Atoti's published documents, and has not been run against a real se
 	opts.connection.bind(a, cmd, config.GAQ)
 	flags.StringVar(&opts.basePath, "base-path", "", "the `PATH` of the API under the URL, if it is neither of the documented ones")
 	cmd.MarkFlagsMutuallyExclusive("once", "updates")
-	for _, flag := range []string{"demo", "url", "reconnect", "save"} {
+	completeFlag(cmd, "alert", cobra.NoFileCompletions)
+	// A recording has been through its server already.
+	forServer := []string{"demo", "profile", "verbose", "allow-http", "base-path", "reconnect", "save", "by", "where", "branch", "context"}
+	for _, setting := range config.GAQ.Settings() {
+		forServer = append(forServer, setting.Flag())
+	}
+	for _, flag := range forServer {
 		cmd.MarkFlagsMutuallyExclusive("replay", flag)
 	}
 	return cmd
@@ -69,14 +78,18 @@ func runWatch(ctx context.Context, a *app, opts *watchOptions) (err error) {
 	w.Console, w.Output = a.Console, opts.output.options(a)
 	w.Output.Chatty = opts.connection.Verbose
 	files := map[string]string{"--file": opts.queries.path, "--output": opts.output.path, "--save": opts.savePath, "--replay": opts.replayPath}
-	if err := cmp.Or(checkDistinct(opts.connection.withFiles(files)), w.CheckOutput()); err != nil {
+	if err := cmp.Or(checkDistinct(opts.connection.withFiles(files)), w.CheckOutput(opts.queries.query.Sort != "")); err != nil {
 		return err
 	}
 	if w.Queries, err = opts.queries.read(opts.connection.Demo, opts.replayPath != ""); err != nil {
 		return err
 	}
 	if opts.replayPath == "" {
-		return opts.connection.withClient(ctx, a, func(client sqlstream.Client) error {
+		return opts.connection.withSession(a, func(s *session.Session) error {
+			client, err := s.Client(ctx)
+			if err != nil {
+				return err
+			}
 			return w.Follow(ctx, &gaq.Client{HTTP: client.HTTP, BasePath: opts.basePath}, opts.savePath)
 		})
 	}
@@ -90,8 +103,17 @@ func runWatch(ctx context.Context, a *app, opts *watchOptions) (err error) {
 			return err
 		}
 	}
-	if len(opts.queries.where) > 0 {
-		a.Note("--where has no effect on a recording")
-	}
 	return w.Replay(ctx, term.Stream{File: file})
+}
+
+// alertsValue collects the bounds of --alert.
+type alertsValue []watch.Alert
+
+func (*alertsValue) String() string { return "" }
+func (*alertsValue) Type() string   { return "stringArray" }
+
+func (v *alertsValue) Set(text string) error {
+	alert, err := watch.ParseAlert(text)
+	*v = append(*v, alert)
+	return err
 }

@@ -9,11 +9,12 @@ import (
 	"peekq/internal/fault"
 	"peekq/internal/gaq"
 	"peekq/internal/gaq/demo"
+	"peekq/internal/watch"
 )
 
 // queryFlags are the flags that say what to watch.
 type queryFlags struct {
-	query          gaq.Query
+	query          watch.Query
 	where, context []string
 	path           string
 }
@@ -37,7 +38,7 @@ func (f *queryFlags) bind(cmd *cobra.Command) {
 }
 
 // read returns the queries. For a recording it may return none, which leaves them to Watch.FindQueries.
-func (f *queryFlags) read(isDemo, isRecording bool) ([]gaq.Query, error) {
+func (f *queryFlags) read(isDemo, isRecording bool) ([]watch.Query, error) {
 	q := f.query
 	q.Context = map[string]string{}
 	for _, pair := range f.context {
@@ -66,7 +67,7 @@ func (f *queryFlags) read(isDemo, isRecording bool) ([]gaq.Query, error) {
 	}
 	switch {
 	case f.path != "":
-		return gaq.LoadQueries(f.path, q)
+		return watch.LoadQueries(f.path, q)
 	case isRecording && q.Measures == nil:
 		return nil, nil
 	case !isRecording && (q.Cube == "" || q.Measures == nil):
@@ -74,5 +75,5 @@ func (f *queryFlags) read(isDemo, isRecording bool) ([]gaq.Query, error) {
 			WithHint("`peekq cubes` lists what the server has; `peekq watch --demo` needs no server")
 	}
 	q.Name = cmp.Or(q.Cube, "recording")
-	return []gaq.Query{q}, q.Check()
+	return []watch.Query{q}, q.Check()
 }

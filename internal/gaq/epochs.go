@@ -72,5 +72,6 @@ func (e *epochs) startsWith(messages []*Message) bool {
 	return false
 }
 
-// fail drops any half epoch.
-func (e *epochs) fail() { e.pending, e.stale = nil, true }
+// fail drops any half epoch. What the failed epoch changed is lost, so no delta
+// counts until there has been a full refresh of every measure.
+func (e *epochs) fail() { *e = epochs{measures: e.measures, missed: e.measures, stale: true} }

@@ -1,22 +1,27 @@
 package gaq
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"sync"
 	"time"
 
 	"peekq/internal/fault"
-	"peekq/internal/gaq/arrowjson"
 	"peekq/internal/interrupt"
 )
 
-// The wait before a new publisher doubles from the first to the longest.
-const firstBackOff, longestBackOff = 250 * time.Millisecond, 30 * time.Second
+// backOff is the most to wait before the next attempt. It doubles with each failure, and 0 starts it over.
+type backOff time.Duration
+
+func (b *backOff) next() time.Duration {
+	const first, longest = 250 * time.Millisecond, 30 * time.Second
+	most := min(max(2*time.Duration(*b), first), longest)
+	*b = backOff(most)
+	return most/2 + rand.N(most/2)
+}
 
 // lostError is the end of a stream that a new publisher could make up for.
 type lostError struct{ error }
@@ -27,7 +32,7 @@ func (e lostError) Unwrap() error { return e.error }
 // ends with an error: the listener's, the cause of ctx's end, or what went wrong.
 // By then it has stopped the publisher.
 func (s *Subscriber) Follow(ctx context.Context, c *Client) error {
-	backOff := firstBackOff
+	var wait backOff
 	for resumed := false; ; resumed = true {
 		r := s.newRouter(resumed)
 		p, err := c.create(ctx, s.Queries[0].Cube)
@@ -47,18 +52,17 @@ func (s *Subscriber) Follow(ctx context.Context, c *Client) error {
 			return err
 		}
 		if r.updated {
-			backOff = firstBackOff
+			wait = 0
 		}
-		if !interrupt.Sleep(ctx, backOff/2+rand.N(backOff/2)) {
+		if !interrupt.Sleep(ctx, wait.next()) {
 			return context.Cause(ctx)
 		}
-		backOff = min(2*backOff, longestBackOff)
 	}
 }
 
 func (s *Subscriber) resumesAfter(err error) bool {
 	_, lost := errors.AsType[lostError](err)
-	return s.Reconnect && (lost || fault.KindOf(err) == fault.Unavailable)
+	return errors.Is(err, errPublisherFailed) || s.Reconnect && (lost || fault.KindOf(err) == fault.Unavailable)
 }
 
 // lose marks every view stale if err will be followed by a new publisher.
@@ -71,105 +75,101 @@ func (r *router) lose(err error) error {
 	return err
 }
 
-// arrival is a message from one of a publisher's connections, or the error that ended it.
-type arrival struct {
-	message *Message
-	raw     []byte // if saving
-	err     error
-}
-
+// run subscribes the queries on p, and routes their messages until that fails or ctx ends.
 func (r *router) run(ctx context.Context, p *publisher) (err error) {
 	// The connections outlive ctx: a server may be unable to stop a publisher that nobody reads.
 	open, hangUp := context.WithCancel(context.WithoutCancel(ctx))
-	arrivals, leaving := make(chan arrival), make(chan struct{})
+	f := &following{router: r}
+	arrivals, leaving := make(chan []arrival), make(chan struct{})
 	var readers sync.WaitGroup
 	defer func() {
 		close(leaving)
-		if stopErr := p.stop(ctx, r.Queries, r.ids); stopErr != nil && !r.resumesAfter(err) {
+		if stopErr := p.stop(ctx, r.Queries, r.subscriptions); stopErr != nil && !r.resumesAfter(err) {
 			r.Warn(stopErr)
 		}
 		hangUp()
 		readers.Wait()
 	}()
-	deliver := func(a arrival) bool {
-		select {
-		case arrivals <- a:
-			return true
-		case <-leaving:
-			return false
-		}
-	}
-	for ctx.Err() == nil {
-		if query, ok := r.nextQuery(); ok {
-			readers.Go(func() { r.read(open, p, query, deliver) })
+	var due <-chan time.Time // when the next query subscribes
+	for ctx.Err() == nil && err == nil {
+		if due == nil && !r.asked && len(r.queue) > 0 {
+			due = time.After(r.subscriptions[r.queue[0]].pause())
 		}
 		select {
 		case <-ctx.Done():
-		case a := <-arrivals:
-			if err := r.receive(a); err != nil {
-				return err
+		case <-due:
+			c := &connection{publisher: p, saving: r.Save != nil, arrivals: arrivals, leaving: leaving, carried: map[string]bool{}}
+			query, replaced := &r.Queries[r.queue[0]], r.subscriptions[r.queue[0]].id
+			due, r.asked, f.newest = nil, true, c
+			f.connections++
+			readers.Go(func() { c.read(open, query, replaced) })
+		case batch := <-arrivals:
+			for i := 0; i < len(batch) && err == nil; i++ {
+				err = f.receive(batch[i])
 			}
+			err = cmp.Or(r.Listener.Flush(), err)
 		}
 	}
-	return context.Cause(ctx)
+	return cmp.Or(err, context.Cause(ctx))
 }
 
-func (r *router) receive(a arrival) error {
+// pause is the wait before subscribing, which only a query that has failed needs.
+func (s *subscription) pause() time.Duration {
+	if s.id == "" {
+		return 0
+	}
+	return s.backOff.next()
+}
+
+// following is a router with the connections that feed it.
+type following struct {
+	*router
+	connections int // that have not ended
+	newest      *connection
+}
+
+func (f *following) receive(a arrival) error {
+	_, lost := errors.AsType[lostError](a.err)
+	if lost {
+		if f.connections--; f.canSpare(a) {
+			return nil
+		}
+	}
 	// What a broken connection leaves is evidence, but would hide all that is saved after it.
-	if len(a.raw) > 0 && !r.resumesAfter(a.err) {
-		if _, err := r.Save.Write(a.raw); err != nil {
+	if len(a.raw) > 0 && !f.resumesAfter(a.err) {
+		if _, err := f.Save.Write(a.raw); err != nil {
 			return err
 		}
 	}
 	if a.err == nil {
-		return r.route(a.message)
+		id := a.message.queryID
+		// A server may give the second subscription of a query the id of its first.
+		if a.from == f.newest && f.asked && id != "" && id == f.subscriptions[f.queue[0]].id {
+			f.answer(id)
+		}
+		a.from.carried[id] = true
+		return f.route(a.message)
 	}
-	if _, lost := errors.AsType[lostError](a.err); !lost {
-		return r.lose(a.err)
+	if !lost {
+		return f.lose(a.err)
 	}
-	if half := r.unfinished(); half != nil {
+	if half := f.unfinished(); half != nil {
 		a.err = fmt.Errorf("%w; %w", a.err, half)
 	}
-	if r.Reconnect {
-		return r.lose(a.err)
+	if f.Reconnect {
+		return f.lose(a.err)
 	}
 	return fault.Wrap(fault.Protocol, a.err).WithHint("with --reconnect, peekq makes a new publisher and carries on")
 }
 
-// read subscribes a query, and delivers what comes on its connection until deliver refuses.
-func (s *Subscriber) read(ctx context.Context, p *publisher, query int, deliver func(arrival) bool) {
-	body, err := p.subscribe(ctx, &s.Queries[query])
-	if err != nil {
-		deliver(arrival{err: err})
-		return
-	}
-	defer body.Close()
-	var raw bytes.Buffer
-	var tee io.Writer
-	if s.Save != nil {
-		tee = &raw
-	}
-	stream := arrowjson.NewReader(body, tee)
-	for used := query == 0; ; used = true {
-		raw = bytes.Buffer{}
-		m, err := readMessage(stream)
-		switch {
-		case err == nil:
-			for f := m.failure; f != nil; f = f.Cause {
-				f.Message = p.HTTP.Redact(f.Message)
-			}
-		case errors.Is(err, io.EOF) && !used:
-			return // an empty reply: this query's updates come on the publisher's first connection
-		case errors.Is(err, io.EOF):
-			err = lostError{errors.New("the server ended the stream")}
-		case errors.Is(err, arrowjson.ErrCut):
-			err = lostError{err}
-		case fault.KindOf(err) != fault.Protocol:
-			err = lostError{fmt.Errorf("the stream broke off: %w", err)}
-		}
-		if !deliver(arrival{message: m, raw: raw.Bytes(), err: err}) || err != nil {
-			_, _ = io.Copy(io.Discard, body) // until the publisher is stopped
-			return
+// canSpare reports whether the watch goes on without a connection that has ended: one that
+// carried only failed subscriptions, or an empty reply, whose query then comes on another.
+func (f *following) canSpare(end arrival) bool {
+	for id := range end.from.carried {
+		if !f.failed[id] {
+			return false
 		}
 	}
+	another := f.connections > 0 || !f.asked && len(f.queue) > 0
+	return another && (len(end.from.carried) > 0 || errors.Is(end.err, errEnded))
 }

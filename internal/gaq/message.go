@@ -49,22 +49,26 @@ func readMessage(r *arrowjson.Reader) (*Message, error) {
 		return nil, err
 	}
 	meta := table.Metadata
-	if version, ok := meta[keyVersion]; ok {
+	if version, ok := meta.Get(keyVersion); ok {
 		if major, _, _ := strings.Cut(version, "."); major != majorVersion {
 			return nil, violation("want stream version %s.x, got %.40q", majorVersion, version).
 				WithHint("this server needs a newer peekq")
 		}
 	}
-	m := &Message{Table: table, publisherID: meta[keyPublisher], queryID: meta[keyQuery], branch: meta[keyBranch]}
-	if text, ok := meta[keyError]; ok {
+	m := &Message{Table: table}
+	m.publisherID, _ = meta.Get(keyPublisher)
+	m.queryID, _ = meta.Get(keyQuery)
+	m.branch, _ = meta.Get(keyBranch)
+	if text, ok := meta.Get(keyError); ok {
 		m.failure = parseFailure(text)
 		if m.queryID == "" {
 			m.queryID = m.failure.queryID
 		}
 		return m, nil
 	}
-	if m.epoch, err = strconv.ParseInt(meta[keyEpoch], 10, 64); err != nil {
-		return nil, violation("want an integer for %s, got %.40q", keyEpoch, meta[keyEpoch])
+	epoch, _ := meta.Get(keyEpoch)
+	if m.epoch, err = strconv.ParseInt(epoch, 10, 64); err != nil {
+		return nil, violation("want an integer for %s, got %.40q", keyEpoch, epoch)
 	}
 	// Servers from before deltas send neither key.
 	delta, err := choice(meta, keyFullRefresh, "true", "false")
@@ -77,8 +81,8 @@ func readMessage(r *arrowjson.Reader) (*Message, error) {
 }
 
 // choice reports whether a key with two possible values has the other one rather than the usual.
-func choice(meta map[string]string, key, usual, other string) (bool, error) {
-	value, ok := meta[key]
+func choice(meta arrowjson.Metadata, key, usual, other string) (bool, error) {
+	value, ok := meta.Get(key)
 	if ok && value != usual && value != other {
 		return false, violation("want %s or %s for %s, got %.40q", usual, other, key, value)
 	}

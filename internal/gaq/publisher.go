@@ -87,16 +87,23 @@ func (p *publisher) subscribe(ctx context.Context, q *Query) (io.ReadCloser, err
 	return nil, violation("subscribing to %s: want %s, got %s", q.Name, MediaType, mediaTypeOf(resp))
 }
 
+// unsubscribe ends the subscription with that id, if there is one.
+func (p *publisher) unsubscribe(ctx context.Context, q *Query, id string) {
+	if id != "" {
+		ctx, cancel := context.WithTimeout(ctx, unsubscribeTimeout)
+		defer cancel()
+		_ = p.delete(ctx, p.path(q.Cube, UnsubscribePath), id) // stopping the publisher ends it anyway
+	}
+}
+
 // stop unsubscribes the queries and stops the publisher, even if ctx has ended.
-func (p *publisher) stop(ctx context.Context, queries []Query, queryIDs []string) error {
+func (p *publisher) stop(ctx context.Context, queries []Query, subscriptions []subscription) error {
 	ctx, cancel := context.WithTimeoutCause(context.WithoutCancel(ctx), stopTimeout, fault.New(fault.Unavailable, "no reply after %v", stopTimeout))
 	defer cancel()
 	brief, cancel := context.WithTimeout(ctx, unsubscribeTimeout)
 	defer cancel()
-	for i, id := range queryIDs {
-		if id != "" {
-			_ = p.delete(brief, p.path(queries[i].Cube, UnsubscribePath), id) // stopping ends the query anyway
-		}
+	for i, s := range subscriptions {
+		p.unsubscribe(brief, &queries[i], s.id)
 	}
 	err := p.delete(ctx, p.path(p.cube, StopPath), "")
 	if err == nil || statusOf(err) == http.StatusNotFound { // the server has dropped it already

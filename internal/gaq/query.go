@@ -3,12 +3,12 @@ package gaq
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"peekq/internal/fault"
-	"peekq/internal/human"
 )
 
 // Query is one subscription. Its levels may be short names until Client.Resolve has seen it.
@@ -20,7 +20,6 @@ type Query struct {
 	Where    []Condition
 	Branch   string
 	Context  map[string]string
-	Sort     string // a measure, for View.SortBy; the server never sees it
 }
 
 // Condition keeps or leaves out one member of a level.
@@ -34,11 +33,20 @@ func ParseCondition(text string) (Condition, error) {
 	level, member, ok := strings.Cut(text, "=")
 	level, not := strings.CutSuffix(level, "!")
 	// Sent as it stands, "Desk = fx" or "Desk==fx" would match nothing and look like an empty cube.
-	mistyped := strings.HasPrefix(member, "=") || level != strings.TrimSpace(level) || strings.HasSuffix(level, "<") || strings.HasSuffix(level, ">")
+	mistyped := level != strings.TrimSpace(level) || member != strings.TrimLeftFunc(member, unicode.IsSpace) ||
+		strings.HasPrefix(member, "=") || strings.HasSuffix(level, "<") || strings.HasSuffix(level, ">")
 	if !ok || level == "" || mistyped {
 		return Condition{}, fault.New(fault.Usage, "want LEVEL=MEMBER or LEVEL!=MEMBER, with no space around the sign, got %q", text)
 	}
 	return Condition{Level: level, Member: member, Not: not}, nil
+}
+
+func (c Condition) String() string {
+	level, _, _ := strings.Cut(c.Level, "@")
+	if c.Not {
+		level += "!"
+	}
+	return level + "=" + c.Member
 }
 
 // Check reports what is wrong with the measures that q names.
@@ -52,9 +60,6 @@ func (q *Query) Check() error {
 			return fault.New(fault.Usage, "the measure %q is named twice", measure)
 		}
 		seen[measure] = true
-	}
-	if q.Sort != "" && !seen[q.Sort] {
-		return fault.New(fault.Usage, "cannot sort by %q: the measures of %s are %s", q.Sort, q.Name, human.List(q.Measures))
 	}
 	return nil
 }

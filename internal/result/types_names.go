@@ -166,3 +166,13 @@ func (t TypeID) Element() (TypeID, bool) {
 	}
 	return 0, false
 }
+
+// Array returns the type of an array of t. As in PostgreSQL, that is t if it is an array already.
+func (t TypeID) Array() TypeID {
+	for i := range builtinTypes {
+		if t == builtinTypes[i].id {
+			return builtinTypes[i].array
+		}
+	}
+	return t
+}

@@ -26,6 +26,7 @@ type Console struct {
 
 	writing  sync.Mutex
 	messages io.Writer // standard error, until a signal finds it blocked
+	hurry    context.CancelFunc
 	keeping  sync.Mutex
 	secrets  []transport.Credential
 }
@@ -33,15 +34,19 @@ type Console struct {
 // NewConsole returns a Console on the given files. Once ctx ends, a message no longer waits for a blocked stderr.
 func NewConsole(ctx context.Context, stdin, stdout, stderr *os.File, getenv func(string) string) *Console {
 	dumb := getenv("TERM") == "dumb"
+	ctx, hurry := context.WithCancel(ctx)
 	c := &Console{
 		In: term.NewStream(stdin, dumb), Out: term.NewStream(stdout, dumb), Err: term.NewStream(stderr, dumb),
-		Getenv: getenv, messages: output.NewWriter(ctx, stderr),
+		Getenv: getenv, messages: output.NewWriter(ctx, stderr), hurry: hurry,
 	}
 	if token, err := transport.Bearer(getenv(config.TokenVariable)); err == nil {
 		c.keepSecret(token)
 	}
 	return c
 }
+
+// Hurry says that the command is past its deadline, so that a message no longer waits for a blocked stderr either.
+func (c *Console) Hurry() { c.hurry() }
 
 // Write puts whole lines on standard error as they are, for a log that does its own escaping.
 func (c *Console) Write(lines []byte) (int, error) {

@@ -4,74 +4,127 @@ import (
 	"io"
 	"strconv"
 
-	"peekq/internal/gaq/view"
+	"peekq/internal/gaq"
 	"peekq/internal/result"
+	"peekq/internal/result/value"
 )
 
-// ChangeLog writes views' changes as JSON lines: upserts and removes, and then a
-// commit. It starts on an epoch only when the view has all of it, and the commit
-// goes last, so output that is cut off never ends with one.
-type ChangeLog struct {
-	w   io.Writer
-	buf []byte
+// blockSize is how much of the change log is written at a time, while updates keep coming.
+const blockSize = 64 << 10
+
+// changeLog is the display that writes JSON lines: an epoch's upserts and removes,
+// its alerts, and then a commit. It starts on an epoch only when the view has all
+// of it, and the commit goes last, so output that is cut off never ends with one.
+type changeLog struct {
+	out       logFile
+	exact     bool // every value as the stream has it
+	committed bool // out has had an epoch
+	names     map[*watched]*memberNames
+	buf, head []byte
 }
 
-// NewChangeLog returns a ChangeLog that holds nothing back from w between calls.
-// Of the writes that one call makes, only the last ends with a line break.
-func NewChangeLog(w io.Writer) *ChangeLog { return &ChangeLog{w: w} }
+// logFile is the part of output.Log that a changeLog uses.
+type logFile interface {
+	io.WriteCloser
+	Commit() error
+}
 
-// Epoch writes what the last Apply did to v.
-func (l *ChangeLog) Epoch(query string, v *view.View) error {
-	const block = 64 << 10
-	head := strconv.AppendInt(append(lineStart(query), `,"epoch":`...), v.Epoch, 10)
-	levels, measures := memberNames(v.Levels), memberNames(v.Measures)
-	for c := range v.Changes() {
-		l.buf = append(l.buf, head...)
+// memberNames are a query's names as JSON, spelled once.
+type memberNames struct {
+	query            []byte
+	levels, measures [][]byte
+}
+
+func (r *run) newChangeLog(out logFile) *changeLog {
+	l := &changeLog{out: out, exact: r.Output.Style.Exact, names: map[*watched]*memberNames{}}
+	for _, q := range r.queries {
+		l.names[q] = &memberNames{query: result.AppendString([]byte(`{"query":`), q.Name), measures: spellNames(q.view.Measures)}
+	}
+	return l
+}
+
+func spellNames(columns []result.Column) [][]byte {
+	names := make([][]byte, len(columns))
+	for i, column := range columns {
+		names[i] = append(result.AppendString(nil, column.Name), ':')
+	}
+	return names
+}
+
+func (l *changeLog) update(q *watched, u *gaq.Update) error {
+	names := l.names[q]
+	wasEmpty := q.view.Len() == 0
+	if err := q.apply(u); err != nil {
+		return err
+	}
+	if wasEmpty { // only then can the levels have changed
+		names.levels = spellNames(q.view.Levels)
+	}
+	l.head = strconv.AppendInt(append(append(l.head[:0], names.query...), `,"epoch":`...), u.Epoch, 10)
+	if err := l.addChanges(q, names); err != nil {
+		return err
+	}
+	if err := l.addAlerts(q, names); err != nil {
+		return err
+	}
+	l.startLine("commit")
+	l.buf = append(strconv.AppendInt(append(l.buf, `,"rows":`...), int64(q.view.Len()), 10), "}\n"...)
+	if l.committed {
+		return nil
+	}
+	if err := l.Flush(); err != nil {
+		return err
+	}
+	l.committed = true
+	return l.out.Commit()
+}
+
+func (l *changeLog) addChanges(q *watched, names *memberNames) error {
+	for c := range q.view.Changes() {
 		if c.After == nil {
-			l.buf = appendObject(append(l.buf, `,"op":"remove","key":`...), levels, c.Key)
+			l.startLine("remove")
+			l.addObject(`,"key":`, names.levels, q.view.Levels, c.Key)
 		} else {
-			l.buf = appendObject(append(l.buf, `,"op":"upsert","key":`...), levels, c.Key)
-			l.buf = appendObject(append(l.buf, `,"values":`...), measures, c.After)
+			l.startLine("upsert")
+			l.addObject(`,"key":`, names.levels, q.view.Levels, c.Key)
+			l.addObject(`,"values":`, names.measures, q.view.Measures, c.After)
 		}
-		// A block ends inside a line: if no more can be written, even a reader that ignores commits fails.
-		if len(l.buf) >= block {
-			if err := l.flush(); err != nil {
+		if err := l.endLine(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *changeLog) addAlerts(q *watched, names *memberNames) error {
+	for _, alert := range q.Alerts {
+		for c := range q.view.Changes() {
+			switch crossed, breached := alert.crossing(c); {
+			case !crossed:
+				continue
+			case breached:
+				l.startLine("breach")
+			default:
+				l.startLine("clear")
+			}
+			l.buf = result.AppendString(append(l.buf, `,"alert":`...), alert.text)
+			l.addObject(`,"key":`, names.levels, q.view.Levels, c.Key)
+			l.addObject(`,"values":`, names.measures, q.view.Measures, c.After)
+			if err := l.endLine(); err != nil {
 				return err
 			}
 		}
-		l.buf = append(l.buf, "}\n"...)
 	}
-	l.buf = append(append(l.buf, head...), `,"op":"commit","rows":`...)
-	l.buf = append(strconv.AppendInt(l.buf, int64(v.Len()), 10), "}\n"...)
-	return l.flush()
+	return nil
 }
 
-// Stale writes that a query's view may be behind until its next commit.
-func (l *ChangeLog) Stale(query string, reason error) error {
-	l.buf = append(lineStart(query), `,"op":"stale","reason":`...)
-	l.buf = append(result.AppendString(l.buf, reason.Error()), "}\n"...)
-	return l.flush()
+func (l *changeLog) startLine(op string) {
+	l.buf = append(append(append(append(l.buf, l.head...), `,"op":"`...), op...), '"')
 }
 
-func (l *ChangeLog) flush() error {
-	_, err := l.w.Write(l.buf)
-	l.buf = l.buf[:0]
-	return err
-}
-
-func lineStart(query string) []byte { return result.AppendString([]byte(`{"query":`), query) }
-
-func memberNames(columns []result.Column) [][]byte {
-	members := make([][]byte, len(columns))
-	for i, column := range columns {
-		members[i] = append(result.AppendString(nil, column.Name), ':')
-	}
-	return members
-}
-
-// appendObject leaves out the members that have no cell.
-func appendObject(dst []byte, members [][]byte, cells result.Row) []byte {
-	dst = append(dst, '{')
+// addObject leaves out the members that have no cell.
+func (l *changeLog) addObject(lead string, names [][]byte, columns []result.Column, cells result.Row) {
+	dst := append(append(l.buf, lead...), '{')
 	start := len(dst)
 	for i, cell := range cells {
 		if len(cell) == 0 {
@@ -80,7 +133,39 @@ func appendObject(dst []byte, members [][]byte, cells result.Row) []byte {
 		if len(dst) > start {
 			dst = append(dst, ',')
 		}
-		dst = append(append(dst, members[i]...), cell...)
+		if dst = append(dst, names[i]...); l.exact {
+			dst = append(dst, cell...)
+		} else {
+			dst = value.AppendJSON(dst, cell, columns[i].Type)
+		}
 	}
-	return append(dst, '}')
+	l.buf = append(dst, '}')
 }
+
+// endLine ends a full block inside a line: if no more can be written, even a reader that ignores commits fails.
+func (l *changeLog) endLine() error {
+	if len(l.buf) >= blockSize {
+		if err := l.Flush(); err != nil {
+			return err
+		}
+	}
+	l.buf = append(l.buf, "}\n"...)
+	return nil
+}
+
+func (l *changeLog) markStale(q *watched) error {
+	l.buf = append(append(l.buf, l.names[q].query...), `,"op":"stale","reason":`...)
+	l.buf = append(result.AppendString(l.buf, q.stale.Error()), "}\n"...)
+	return nil
+}
+
+func (l *changeLog) Flush() error {
+	if len(l.buf) == 0 {
+		return nil
+	}
+	_, err := l.out.Write(l.buf)
+	l.buf = l.buf[:0]
+	return err
+}
+
+func (l *changeLog) Close() error { return l.out.Close() }

@@ -2,10 +2,10 @@ package watch
 
 import (
 	"context"
+	"strconv"
 	"time"
 
 	"peekq/internal/gaq"
-	"peekq/internal/gaq/view"
 	"peekq/internal/human"
 	"peekq/internal/output"
 	"peekq/internal/session"
@@ -17,7 +17,7 @@ type screen struct {
 	*live.Screen
 	console *session.Console
 	ctx     context.Context
-	giveUp  context.CancelFunc // on a terminal that takes no more output
+	giveUp  context.CancelCauseFunc // on a terminal that takes no more output
 
 	warnings []error // the latest, for after the tables, which would wipe them out
 	dropped  int64
@@ -25,7 +25,7 @@ type screen struct {
 
 func startScreen(ctx context.Context, console *session.Console, opts output.Options, tables []*live.Table, abort context.CancelCauseFunc) *screen {
 	// After a signal the terminal must still be restored, however long the watch takes to end.
-	writing, giveUp := context.WithCancel(context.WithoutCancel(ctx))
+	writing, giveUp := context.WithCancelCause(context.WithoutCancel(ctx))
 	out, style := console.Out, opts.Style
 	style.Terminal, style.Color = true, console.ColorMode(opts.Color).On(out)
 	terminal := live.Terminal{Out: output.NewWriter(writing, out.File), File: out.File, Size: out.Size, Dumb: out.Dumb, Style: style}
@@ -42,8 +42,8 @@ func (s *screen) warn(warning error) {
 }
 
 func (s *screen) Close() error {
-	defer s.giveUp()
-	defer context.AfterFunc(s.ctx, s.giveUp)()
+	defer s.giveUp(nil)
+	defer context.AfterFunc(s.ctx, func() { s.giveUp(context.Cause(s.ctx)) })()
 	err := s.Screen.Close()
 	if s.dropped > 0 {
 		s.console.Note("%s not shown", human.Count(s.dropped, "earlier warning"))
@@ -57,25 +57,35 @@ func (s *screen) Close() error {
 // liveViews is the display that draws each view as a table.
 type liveViews struct {
 	*screen
-	views  []*view.View
-	tables []*live.Table
+	tables map[*watched]*live.Table
 }
 
 func (r *run) startLive(ctx context.Context, abort context.CancelCauseFunc) display {
-	d := liveViews{views: r.views}
-	for i, q := range r.Queries {
-		d.tables = append(d.tables, live.NewTable(q.Name, r.views[i], len(q.Measures)))
+	d := liveViews{tables: map[*watched]*live.Table{}}
+	var tables []*live.Table
+	for _, q := range r.queries {
+		table := live.NewTable(q.Name, q.view, len(q.Measures))
+		table.IsBreach, table.Target = q.isBreach, r.Target
+		d.tables[q], tables = table, append(tables, table)
 	}
-	d.screen = startScreen(ctx, r.Console, r.Output, d.tables, abort)
+	d.screen = startScreen(ctx, r.Console, r.Output, tables, abort)
 	r.subscriber.Warn = d.warn
 	return d
 }
 
-func (d liveViews) Update(query int, u *gaq.Update) (err error) {
-	v, table := d.views[query], d.tables[query]
+func (d liveViews) update(q *watched, u *gaq.Update) (err error) {
 	d.Change(func() {
-		if err = v.Apply(u); err == nil && table.Updated(u.Epoch, u.Branch, time.Now()) {
-			for change := range v.Changes() {
+		first, table := !q.arrived, d.tables[q]
+		if err = q.apply(u); err != nil {
+			return
+		}
+		version := "epoch " + strconv.FormatInt(u.Epoch, 10)
+		if u.Branch != "" {
+			version += " on " + u.Branch
+		}
+		table.Updated(version, time.Now())
+		if table.Breaches = q.breaches; !first {
+			for change := range q.view.Changes() {
 				table.Record(change.ID, change.Before, change.After)
 			}
 		}
@@ -83,7 +93,9 @@ func (d liveViews) Update(query int, u *gaq.Update) (err error) {
 	return err
 }
 
-func (d liveViews) Stale(query int, reason error) error {
-	d.Change(func() { d.tables[query].Stale(reason) })
+func (d liveViews) markStale(q *watched) error {
+	d.Change(func() { d.tables[q].Stale(q.stale) })
 	return nil
 }
+
+func (liveViews) Flush() error { return nil }

@@ -30,6 +30,7 @@ var suites = map[string]func(*bench) error{
 	"postgres-shapes": func(b *bench) error { return b.withServe(benchPostgresShapes) },
 	"check":           benchCheck,
 	"watch":           benchWatch,
+	"watch-deltas":    benchWatchDeltas,
 	"watch-shapes":    benchWatchShapes,
 	"watch-terminal":  benchWatchTerminal,
 }

@@ -158,11 +158,17 @@ func benchWatch(b *bench) error {
 	return b.compareWatch(h, b.onTerminal(h), b.onTerminal(h, "--sort", "Amount"))
 }
 
+// benchWatchDeltas is the cost of a message itself.
+func benchWatchDeltas(b *bench) error {
+	h := usualHistory()
+	h.name, h.rows, h.updates, h.perUpdate = "20,000 deltas of one row", 1000, 20_000, 1
+	return b.compareWatch(h, b.onTerminal(h))
+}
+
 func benchWatchShapes(b *bench) error {
 	for _, change := range []func(*history){
 		func(h *history) { h.name, h.rows, h.updates, h.perUpdate = "100 rows, 10 deltas of 10", 100, 10, 10 },
 		func(h *history) { h.name, h.rows, h.updates = "2,000,000 rows, 5,000 deltas", 2_000_000, 5000 },
-		func(h *history) { h.name, h.rows, h.updates, h.perUpdate = "20,000 deltas of one row", 1000, 20_000, 1 },
 		func(h *history) { h.name, h.updates, h.refreshes = "6 full refreshes of 200,000 rows", 5, true },
 		func(h *history) {
 			h.name, h.rows, h.updates, h.churn = "400,000 keys through 1,000 rows", 1000, 2000, true

@@ -25,7 +25,8 @@ type frames struct {
 	shapes   shapes
 	err      error // why Message failed, free of arrow-go's wrapping
 
-	header, body []byte // reused
+	unread       *ipc.Message // to be returned again
+	header, body []byte       // reused
 }
 
 const continuation = 0xFFFFFFFF
@@ -36,6 +37,10 @@ func (*frames) Release() {}
 
 // Message returns the next IPC message, or io.EOF at the end marker.
 func (f *frames) Message() (*ipc.Message, error) {
+	if msg := f.unread; msg != nil {
+		f.unread = nil
+		return msg, nil
+	}
 	msg, err := f.next()
 	if err == nil && msg == nil {
 		return nil, io.EOF

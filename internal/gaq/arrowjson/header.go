@@ -2,10 +2,8 @@ package arrowjson
 
 import (
 	"encoding/binary"
-	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow/ipc"
-	flatbuffers "github.com/google/flatbuffers/go"
 )
 
 // Positions of members in the tables of Arrow's Message.fbs and Schema.fbs.
@@ -41,7 +39,7 @@ type header struct {
 // flatbuffer offsets may form cycles or share one table a billion times.
 // An offset outside the header panics, which Reader.Next reports.
 func (s *shapes) checkHeader(data []byte) (header, error) {
-	message := table{flatbuffers.Table{Bytes: slices.Clip(data), Pos: flatbuffers.GetUOffsetT(data)}}
+	message := root(data)
 	h := header{
 		kind:       ipc.MessageType(message.GetByteSlot(slot(messageKind), 0)),
 		bodyLength: message.GetInt64Slot(slot(messageBodyLength), 0),

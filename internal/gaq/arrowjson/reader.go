@@ -6,11 +6,12 @@ package arrowjson
 import (
 	"bufio"
 	"cmp"
+	"errors"
+	"fmt"
 	"io"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
-	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"peekq/internal/result"
@@ -24,10 +25,10 @@ type Column struct {
 
 // Table is one whole IPC stream: its schema and the rows of all its batches.
 type Table struct {
-	Metadata map[string]string
+	Metadata Metadata
 	Columns  []Column
 	Rows     result.Table
-	size     int // of Rows, as text
+	Size     int // of Rows, as text
 }
 
 // Reader reads one stream after another.
@@ -35,6 +36,10 @@ type Reader struct {
 	frames frames
 	text   []byte     // of the current row
 	row    result.Row // cells of text
+
+	known      map[string]*decoder // by key
+	knownBytes int
+	key        []byte // the current schema, without the values of its metadata
 }
 
 // NewReader reads from src. If tee is not nil it gets exactly the bytes that
@@ -60,15 +65,11 @@ func (r *Reader) Next() (t *Table, err error) {
 			t, err = nil, damaged("%v", cause)
 		}
 	}()
-	r.frames.received, r.frames.expanded = 0, 0
-	stream, err := ipc.NewReaderFromMessageReader(&r.frames, ipc.WithAllocator(&boundedAllocator{frames: &r.frames}))
+	stream, metadata, err := r.startStream()
 	if err != nil {
-		return nil, cmp.Or(r.frames.err, damaged("%v", err))
-	}
-	defer stream.Release()
-	if t, err = newTable(stream.Schema()); err != nil {
 		return nil, err
 	}
+	t = &Table{Metadata: metadata, Columns: stream.columns, Rows: result.Table{Columns: stream.plain}}
 	for stream.Next() {
 		if err := r.addBatch(t, stream.RecordBatch()); err != nil {
 			return nil, err
@@ -80,24 +81,6 @@ func (r *Reader) Next() (t *Table, err error) {
 	return t, nil
 }
 
-func newTable(schema *arrow.Schema) (*Table, error) {
-	t := &Table{Metadata: schema.Metadata().ToMap(), Columns: make([]Column, schema.NumFields())}
-	for i, field := range schema.Fields() {
-		dataType := field.Type
-		value, _, delta := deltaChildren(dataType)
-		if delta {
-			dataType = dataType.(*arrow.StructType).Field(value).Type
-		}
-		id, ok := typeOf(dataType)
-		if !ok {
-			return nil, unsupported(field.Name, dataType.String())
-		}
-		t.Columns[i] = Column{Column: result.Column{Name: field.Name, Type: id}, Delta: delta}
-		t.Rows.Columns = append(t.Rows.Columns, t.Columns[i].Column)
-	}
-	return t, nil
-}
-
 func (r *Reader) addBatch(t *Table, batch arrow.RecordBatch) error {
 	rows := int(batch.NumRows())
 	if t.Rows.Len()+rows > MaxRows {
@@ -105,13 +88,8 @@ func (r *Reader) addBatch(t *Table, batch arrow.RecordBatch) error {
 	}
 	columns := make([]appender, batch.NumCols())
 	for i, a := range batch.Columns() {
-		completeNulls(a.Data().(*array.Data))
-		// Appenders check the values that they touch. ValidateFull would go over a whole dictionary for each batch.
-		if err := array.Validate(a); err != nil {
+		if err := validate(a, rows); err != nil {
 			return damaged("column %q: %v", t.Columns[i].Name, err)
-		}
-		if a.Len() != rows {
-			return damaged("column %q: want %d rows, got %d", t.Columns[i].Name, rows, a.Len())
 		}
 		columns[i] = cellAppender(a)
 	}
@@ -124,13 +102,31 @@ func (r *Reader) addBatch(t *Table, batch arrow.RecordBatch) error {
 			}
 			row = append(row, text[start:])
 		}
-		if t.size += len(text) + len(row); t.size > MaxBytes {
+		if t.Size += len(text) + len(row); t.Size > MaxBytes {
 			return overLimit("it is over the limit of %d MiB as text", MaxBytes>>20)
 		}
 		r.text, r.row = text, row
 		_ = t.Rows.Row(row) // memory does not fail
 	}
 	return nil
+}
+
+// validate checks a column's shape. Appenders check the values that they touch;
+// ValidateFull would go over a whole dictionary for each batch.
+func validate(a arrow.Array, rows int) error {
+	if a.Len() != rows {
+		return fmt.Errorf("want %d rows, got %d", rows, a.Len())
+	}
+	cells, isDelta := a.(*array.Struct)
+	if !isDelta {
+		completeNulls(a.Data().(*array.Data))
+		return array.Validate(a)
+	}
+	// On a struct, Validate builds each child again and spells its path, which was a quarter of a small delta's cost.
+	if a.NullN() != 0 && 8*len(a.NullBitmapBytes()) < rows {
+		return errors.New("its validity bitmap is too short")
+	}
+	return cmp.Or(validate(cells.Field(0), rows), validate(cells.Field(1), rows))
 }
 
 // completeNulls gives arrays of the null type the empty buffer that arrow-go's

@@ -12,7 +12,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
+	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/go-json-experiment/json/jsontext"
 	flatbuffers "github.com/google/flatbuffers/go"
 
@@ -145,5 +148,43 @@ func TestAbsurdDictionaryDelta(t *testing.T) {
 	}
 	if used := allocatedBy(func() { err = readAll(t, []byte(input)) }); err == nil || used > 8<<20 {
 		t.Errorf("got %v after allocating %d bytes", err, used)
+	}
+}
+
+func TestEdgesOfDatesAndTimes(t *testing.T) {
+	const day = 24 * 60 * 60 * 1000
+	for _, c := range []struct {
+		dataType arrow.DataType
+		ticks    int64
+		want     string // empty for a refusal
+	}{
+		{arrow.FixedWidthTypes.Date64, -1, `"1969-12-31"`},
+		{arrow.FixedWidthTypes.Date64, -day, `"1969-12-31"`},
+		{arrow.FixedWidthTypes.Date64, -day - 1, `"1969-12-30"`},
+		{arrow.FixedWidthTypes.Date64, day - 1, `"1970-01-01"`},
+		{arrow.FixedWidthTypes.Time32s, day / 1000, `"24:00:00"`},
+		{arrow.FixedWidthTypes.Time32ms, day - 1, `"23:59:59.999"`},
+		{arrow.FixedWidthTypes.Time64us, day * 1000, `"24:00:00.000000"`},
+		{arrow.FixedWidthTypes.Time64ns, 0, `"00:00:00.000000000"`},
+		{arrow.FixedWidthTypes.Time32ms, day + 1, ""},
+		{arrow.FixedWidthTypes.Time64us, -1, ""},
+		{arrow.FixedWidthTypes.Timestamp_ms, -1, `"1969-12-31T23:59:59.999Z"`},
+	} {
+		values := memory.NewBufferBytes(binary.LittleEndian.AppendUint64(nil, uint64(c.ticks)))
+		column := array.MakeFromData(array.NewData(c.dataType, 1, []*memory.Buffer{nil, values}, nil, 0, 0))
+		schema := arrow.NewSchema([]arrow.Field{{Name: "t", Type: c.dataType}}, nil)
+		var stream bytes.Buffer
+		w := ipc.NewWriter(&stream, ipc.WithSchema(schema))
+		if err := errors.Join(w.Write(array.NewRecordBatch(schema, []arrow.Array{column}, 1)), w.Close()); err != nil {
+			t.Fatal(err)
+		}
+		got := ""
+		table, err := NewReader(&stream, nil).Next()
+		if err == nil {
+			got = string(table.Rows.At(0, nil)[0])
+		}
+		if got != c.want {
+			t.Errorf("%v %d: got %s, %v; want %s", c.dataType, c.ticks, got, err, c.want)
+		}
 	}
 }

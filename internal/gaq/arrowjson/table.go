@@ -2,6 +2,7 @@ package arrowjson
 
 import (
 	"iter"
+	"slices"
 
 	flatbuffers "github.com/google/flatbuffers/go"
 )
@@ -9,6 +10,10 @@ import (
 // table reads a flatbuffer table by member position, since arrow-go keeps its
 // generated accessors internal. Its methods panic on offsets out of range.
 type table struct{ flatbuffers.Table }
+
+func root(data []byte) table {
+	return table{flatbuffers.Table{Bytes: slices.Clip(data), Pos: flatbuffers.GetUOffsetT(data)}}
+}
 
 func slot(member int) flatbuffers.VOffsetT { return flatbuffers.VOffsetT(4 + 2*member) }
 
@@ -30,13 +35,20 @@ func (t table) child(member int) table {
 	return t.at(t.Pos + t.offset(member))
 }
 
-// vector returns the bytes of a member that is a vector of elements of the given size.
-func (t table) vector(member, size int) []byte {
+// span locates a member that is a vector of elements of the given size.
+func (t table) span(member, size int) (start, end int) {
 	offset := t.offset(member)
 	if offset == 0 {
-		return nil
+		return 0, 0
 	}
-	return t.Bytes[t.Vector(offset):][:t.VectorLen(offset)*size]
+	start = int(t.Vector(offset))
+	return start, start + t.VectorLen(offset)*size
+}
+
+// vector returns the bytes of such a member.
+func (t table) vector(member, size int) []byte {
+	start, end := t.span(member, size)
+	return t.Bytes[start:end]
 }
 
 // children yields the elements of a member that is a vector of tables.

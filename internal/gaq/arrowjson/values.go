@@ -33,8 +33,8 @@ func typeOf(t arrow.DataType) (result.TypeID, bool) {
 	case *arrow.DictionaryType:
 		return typeOf(t.ValueType)
 	case *arrow.ListType, *arrow.LargeListType, *arrow.FixedSizeListType:
-		_, ok := typeOf(t.(arrow.ListLikeType).Elem())
-		return result.JSON, ok
+		element, ok := typeOf(t.(arrow.ListLikeType).Elem())
+		return element.Array(), ok
 	case arrow.DecimalType:
 		return result.Numeric, -maxScale <= t.GetScale() && t.GetScale() <= maxScale
 	case *arrow.TimestampType:
@@ -122,14 +122,12 @@ func valueAppender(a arrow.Array) appender {
 		return decimals(a, func(i int) string { return a.Value(i).BigInt().String() })
 	case *array.Date32:
 		return times(time.DateOnly, func(i int) time.Time { return a.Value(i).ToTime() })
-	case *array.Date64:
-		return times(time.DateOnly, func(i int) time.Time { return a.Value(i).ToTime() })
+	case *array.Date64: // its own ToTime rounds a day before 1970 up
+		return times(time.DateOnly, func(i int) time.Time { return time.UnixMilli(int64(a.Value(i))).UTC() })
 	case *array.Time32:
-		unit := a.DataType().(*arrow.Time32Type).Unit
-		return times(clockLayout(unit), func(i int) time.Time { return a.Value(i).ToTime(unit) })
+		return clocks(a.Values(), a.DataType().(*arrow.Time32Type).Unit)
 	case *array.Time64:
-		unit := a.DataType().(*arrow.Time64Type).Unit
-		return times(clockLayout(unit), func(i int) time.Time { return a.Value(i).ToTime(unit) })
+		return clocks(a.Values(), a.DataType().(*arrow.Time64Type).Unit)
 	case *array.Timestamp:
 		t := a.DataType().(*arrow.TimestampType)
 		layout := time.DateOnly + "T" + clockLayout(t.Unit)
@@ -214,6 +212,22 @@ func clockLayout(unit arrow.TimeUnit) string {
 func times(layout string, value func(int) time.Time) appender {
 	return func(row []byte, i int) []byte {
 		return append(value(i).AppendFormat(append(row, '"'), layout), '"')
+	}
+}
+
+// clocks writes times of day, up to the 24:00:00 that ends one. Any other would pass for a time that it is not.
+func clocks[T arrow.Time32 | arrow.Time64](values []T, unit arrow.TimeUnit) appender {
+	layout, day := clockLayout(unit), int64(24*time.Hour/unit.Multiplier())
+	within := times(layout, func(i int) time.Time { return arrow.Timestamp(values[i]).ToTime(unit) })
+	return func(row []byte, i int) []byte {
+		switch ticks := int64(values[i]); {
+		case ticks < 0 || ticks > day:
+			panic("a time lies outside the day")
+		case ticks == day:
+			return append(row, `"24:00:00`+layout[len(time.TimeOnly):]+`"`...)
+		default:
+			return within(row, i)
+		}
 	}
 }
 

@@ -17,10 +17,23 @@ type layout struct {
 
 const notCarried = -1
 
-// layoutOf matches m's columns to the view's by name. A column that the query
+// layoutOf returns m's layout. That of the message before serves if it had the same columns, as deltas do.
+func (v *View) layoutOf(m *gaq.Message) (l layout, err error) {
+	last := &v.lastLayout
+	if m.Rows.Len() > 0 && !m.FullRefresh && last.columns != nil && slices.Equal(m.Columns, last.columns) {
+		return last.layout, nil
+	}
+	last.columns = nil
+	if l, err = v.match(m); err == nil && m.Rows.Len() > 0 && !m.FullRefresh {
+		last.columns, last.layout = m.Columns, l
+	}
+	return l, err
+}
+
+// match pairs m's columns with the view's by name. A column that the query
 // names as a measure is one, and any other is a level. The first message with
 // rows settles the levels; a message without rows may leave them out.
-func (v *View) layoutOf(m *gaq.Message) (layout, error) {
+func (v *View) match(m *gaq.Message) (layout, error) {
 	l := layout{measures: slices.Repeat([]int{notCarried}, len(v.Measures))}
 	var levels []result.Column
 	columnOf := map[string]int{} // by level

@@ -3,14 +3,13 @@ package view
 import (
 	"slices"
 
-	"peekq/internal/gaq"
 	"peekq/internal/result"
 )
 
-// WriteResult writes the queries' views as one result, levels first, with null
+// WriteResult writes the views of the named queries as one result, levels first, with null
 // where there is no cell. Several queries share the columns that have the same
 // name, after one that names each row's query.
-func WriteResult(out result.Writer, queries []gaq.Query, views []*View) error {
+func WriteResult(out result.Writer, names []string, views []*View) error {
 	var columns []result.Column
 	placeOf := map[string]int{}
 	add := func(more []result.Column) {
@@ -46,7 +45,7 @@ func WriteResult(out result.Writer, queries []gaq.Query, views []*View) error {
 		}
 		row, cells := slices.Repeat(result.Row{null}, len(columns)), make(result.Row, len(places))
 		if len(views) > 1 {
-			row[0] = result.AppendString(nil, queries[i].Name)
+			row[0] = result.AppendString(nil, names[i])
 		}
 		for _, id := range v.Sorted() {
 			v.Row(id, cells)

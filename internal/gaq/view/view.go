@@ -26,8 +26,12 @@ type View struct {
 	Epoch    int64
 	Branch   string
 
-	measureAt map[string]int
-	settled   bool // Levels can no longer change
+	measureAt  map[string]int
+	settled    bool // Levels can no longer change
+	lastLayout struct {
+		columns []arrowjson.Column
+		layout
+	}
 	rows      rowSet
 	len, size int
 	order     order

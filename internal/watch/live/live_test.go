@@ -44,13 +44,13 @@ func cells(text string) (row result.Row) {
 
 func newTable(source *rows) *Table {
 	t := NewTable("Risk", source, 2)
-	t.Updated(1, "master", t.started)
+	t.Updated("epoch 1 on master", t.started)
 	return t
 }
 
 func change(t *Table, id int32, row string) {
 	source := *t.source.(*rows)
-	t.Updated(2, "master", t.started)
+	t.Updated("epoch 2 on master", t.started)
 	t.Record(id, cells(source[id])[1:], cells(row)[1:])
 	source[id] = row
 }

@@ -1,6 +1,7 @@
 package live
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -15,8 +16,16 @@ import (
 // it, since a narrow window clips the end.
 func (t *Table) appendStatus(dst []byte, hiddenRows, hiddenColumns int, opts format.Options, now time.Time) []byte {
 	parts, color := []string{t.name}, text.Faint
+	if t.Truncated {
+		parts, color = slices.Insert(parts, 0, "TRUNCATED"), text.FgYellow
+	}
+	if t.Breaches == 1 {
+		parts, color = slices.Insert(parts, 0, "1 BREACH"), text.FgRed
+	} else if t.Breaches > 1 {
+		parts, color = slices.Insert(parts, 0, human.Number(int64(t.Breaches))+" BREACHES"), text.FgRed
+	}
 	if t.stale != "" {
-		parts, color = []string{"STALE", t.name}, text.FgYellow
+		parts, color = slices.Insert(parts, 0, "STALE"), text.FgYellow
 	}
 	if t.updated.IsZero() {
 		parts = append(parts, "waiting for the first view")
@@ -33,6 +42,9 @@ func (t *Table) appendStatus(dst []byte, hiddenRows, hiddenColumns int, opts for
 	}
 	if t.stale != "" {
 		parts = append(parts, t.stale)
+	}
+	if t.Target != "" {
+		parts = append(parts, t.Target)
 	}
 	line := term.Clip(term.Escape(strings.Join(parts, glyphsFor(opts.ASCII).separator)), opts.Width)
 	if opts.Color {

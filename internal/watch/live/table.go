@@ -2,7 +2,7 @@ package live
 
 import (
 	"bytes"
-	"fmt"
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -27,6 +27,16 @@ type Source interface {
 // Table is one Source on the screen. Once that has started, a table and its
 // source may change only inside Screen.Change.
 type Table struct {
+	Trend    int           // the measure that gets a sparkline if it is a number, or NoTrend
+	Unmarked int           // how many of the first measures never change, and so need no room for a mark
+	MarkLife time.Duration // how long a change is marked, at most
+
+	IsBreach  func(measure int, cell result.Cell) bool // may be nil
+	Breaches  int                                      // in all the rows, seen or not
+	Truncated bool                                     // the source is only part of its result
+
+	Target string // the server, for the status line
+
 	name     string
 	source   Source
 	measures int
@@ -42,6 +52,9 @@ type Table struct {
 	extents []extent
 }
 
+// NoTrend is the Trend of a table without a sparkline.
+const NoTrend = -1
+
 // extent is the most that a column's cells have taken.
 type extent struct {
 	whole, clippable int // widths, by Field.Whole
@@ -50,18 +63,28 @@ type extent struct {
 
 // NewTable returns a table for a source whose last columns are that many measures.
 func NewTable(name string, source Source, measures int) *Table {
-	return &Table{name: name, source: source, measures: measures, started: time.Now()}
+	return &Table{MarkLife: time.Second, name: name, source: source, measures: measures, started: time.Now()}
 }
 
-// Updated notes that the source is at a new epoch, and no longer stale. It
-// reports whether there are changes to Record: the first view marks nothing.
-func (t *Table) Updated(epoch int64, branch string, now time.Time) bool {
-	first := t.updated.IsZero()
-	t.updated, t.stale, t.version = now, "", fmt.Sprint("epoch ", epoch)
-	if branch != "" {
-		t.version += " on " + branch
+// Updated notes that the source is at a new version, such as "epoch 7", and no longer stale.
+func (t *Table) Updated(version string, now time.Time) {
+	t.updated, t.stale, t.version = now, "", version
+}
+
+// Renumber gives each row the past of the one that had the id from[id], or none if that is negative.
+func (t *Table) Renumber(from []int32) {
+	trends := make([]*trend, len(from))
+	for id, old := range from {
+		trends[id] = t.pastOf(old)
 	}
-	return !first
+	t.trends = trends
+}
+
+func (t *Table) pastOf(id int32) *trend {
+	if id < 0 || int(id) >= len(t.trends) {
+		return nil
+	}
+	return t.trends[id]
 }
 
 // Record notes what the last update did to a row's measures. Before is nil for a new row, and after for one that is gone.
@@ -76,7 +99,7 @@ func (t *Table) Record(id int32, before, after result.Row) {
 	if t.trends[id] == nil {
 		t.trends[id] = &trend{}
 	}
-	t.trends[id].record(before, after, t.updated.Sub(t.started))
+	t.trends[id].record(before, after, t.Trend, t.updated.Sub(t.started))
 }
 
 // Stale marks the table as behind, until its next update.
@@ -108,54 +131,57 @@ func (t *Table) fields(rows int, opts format.Options, now time.Time) ([]result.C
 	const narrowest = 4 // one character with its padding and border
 	columns := t.source.Columns()
 	cells, firstMeasure := make(result.Row, len(columns)), len(columns)-t.measures
-	if value.ClassOf(columns[firstMeasure].Type) == value.Numeric {
-		columns = append(columns, result.Column{Name: columns[firstMeasure].Name + " trend"})
+	trendAt := firstMeasure + t.Trend
+	if t.Trend != NoTrend && value.ClassOf(columns[trendAt].Type) == value.Numeric {
+		columns = append(slices.Clip(columns), result.Column{Name: columns[trendAt].Name + " trend"})
 	}
 	columns = columns[:min(len(columns), opts.Width/narrowest)]
 	if t.window != opts.Width || len(t.extents) != len(columns) {
 		t.window, t.extents = opts.Width, make([]extent, len(columns))
 	}
 
-	g := glyphsFor(opts.ASCII)
-	ids := t.source.Top(rows)
-	for _, id := range ids {
-		t.source.Row(id, cells)
-		for i := range min(len(columns), len(cells)) {
-			t.extents[i].fraction = max(t.extents[i].fraction, fractionOf(cells[i]))
-		}
-	}
+	g, ids := glyphsFor(opts.ASCII), t.source.Top(rows)
 	fields := make([][]grid.Field, len(ids))
 	for n, id := range ids {
 		t.source.Row(id, cells)
-		past := &trend{}
-		if int(id) < len(t.trends) && t.trends[id] != nil {
-			past = t.trends[id]
+		for i, column := range columns[:min(len(columns), len(cells))] {
+			fields[n] = append(fields[n], show(cells[i], column.Type, opts.Width))
+			t.extents[i].fraction = max(t.extents[i].fraction, fractionOf(fields[n][i], column.Type))
 		}
-		for i, column := range columns {
-			var field grid.Field
-			switch {
-			case i < firstMeasure:
-				field = show(cells[i], column.Type, opts.Width)
-			case i < len(cells):
-				field = show(cells[i], column.Type, opts.Width)
-				mark, color := past.mark(i-firstMeasure, now.Sub(t.started), g)
-				field = withMark(field, t.extents[i].fraction-fractionOf(cells[i]), mark, color)
-			default:
-				if _, ok := numberIn(cells[firstMeasure]); ok {
-					field = grid.Label(past.sparkline(g), text.FgBlue)
-				}
-				t.extents[i].whole = sparkWidth
+	}
+	for n, id := range ids {
+		t.source.Row(id, cells)
+		past := cmp.Or(t.pastOf(id), &trend{})
+		for i := firstMeasure + t.Unmarked; i < len(fields[n]); i++ {
+			mark, color := " ", text.Reset
+			if now.Sub(t.started)-past.changed < t.MarkLife {
+				mark, color = past.mark(i-firstMeasure, g)
 			}
+			field := withMark(fields[n][i], t.extents[i].fraction-fractionOf(fields[n][i], columns[i].Type), mark, color)
+			if t.IsBreach != nil && t.IsBreach(i-firstMeasure, cells[i]) {
+				field.Text, field.Width, field.Color = slices.Concat([]byte("! "), field.Text), field.Width+2, breachColor
+			}
+			fields[n][i] = field
+		}
+		if len(columns) > len(cells) {
+			var sparkline grid.Field
+			if _, ok := numberIn(cells[trendAt]); ok {
+				sparkline = grid.Label(past.sparkline(g), text.FgBlue)
+			}
+			fields[n], t.extents[len(cells)].whole = append(fields[n], sparkline), sparkWidth
+		}
+		for i, field := range fields[n] {
 			if e := &t.extents[i]; field.Whole {
 				e.whole = max(e.whole, field.Width)
 			} else {
 				e.clippable = max(e.clippable, field.Width)
 			}
-			fields[n] = append(fields[n], field)
 		}
 	}
 	return columns, fields
 }
+
+const breachColor = text.ReverseVideo
 
 // show is format.Show at a cost that does not grow with the cell, which may be
 // a vector of megabytes: what lies far beyond the window is clipped anyway.
@@ -170,11 +196,9 @@ func show(cell result.Cell, t result.TypeID, window int) grid.Field {
 	return format.Show(cell, t)
 }
 
-func fractionOf(cell result.Cell) int {
-	if len(cell) > 0 && cell.IsNumber() {
-		if point := bytes.IndexByte(cell, '.'); point >= 0 {
-			return len(cell) - point
-		}
+func fractionOf(field grid.Field, t result.TypeID) int {
+	if point := bytes.IndexByte(field.Text, '.'); point >= 0 && field.Whole && value.ClassOf(t) == value.Numeric {
+		return len(field.Text) - point
 	}
 	return 0
 }

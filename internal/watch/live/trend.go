@@ -13,15 +13,12 @@ import (
 	"peekq/internal/result/value"
 )
 
-const (
-	sparkWidth = 10
-	markLife   = time.Second
-)
+const sparkWidth = 10
 
 // trend is the recent past of a row. Every row that has changed has one, since
 // any of them may come into sight, so it is kept to 64 bytes.
 type trend struct {
-	// earlier holds the first measure's earlier values, newest first, less its
+	// earlier holds one measure's earlier values, newest first, less its
 	// current one. As differences they keep their detail in a float32.
 	earlier [sparkWidth - 1]float32
 	count   int32
@@ -31,14 +28,15 @@ type trend struct {
 }
 
 func numberIn(cell result.Cell) (float64, bool) {
-	if len(cell) == 0 || !cell.IsNumber() {
+	if len(cell) == 0 {
 		return 0, false
 	}
-	return value.Float(cell)
+	n, ok := value.Float(cell)
+	return n, ok && !math.IsInf(n, 0)
 }
 
 // record takes in a change to the row's measures. A new row has nothing before.
-func (t *trend) record(before, after result.Row, now time.Duration) {
+func (t *trend) record(before, after result.Row, followed int, now time.Duration) {
 	t.up, t.down, t.changed = 0, 0, now
 	for i, cell := range after[:min(len(after), 64)] {
 		var old result.Cell
@@ -57,7 +55,7 @@ func (t *trend) record(before, after result.Row, now time.Duration) {
 		if !numbers || to <= from {
 			t.down |= 1 << i
 		}
-		if i == 0 {
+		if i == followed {
 			t.shift(float32(from-to), numbers)
 		}
 	}
@@ -85,9 +83,9 @@ func glyphsFor(ascii bool) glyphs {
 }
 
 // mark returns the sign beside a measure's cell, and the cell's colour if it has changed.
-func (t *trend) mark(measure int, now time.Duration, g glyphs) (string, grid.Color) {
+func (t *trend) mark(measure int, g glyphs) (string, grid.Color) {
 	switch up, down := t.up>>measure&1 == 1, t.down>>measure&1 == 1; {
-	case now-t.changed >= markLife || !up && !down:
+	case !up && !down:
 		return " ", text.Reset
 	case up && down:
 		return g.changed, text.FgYellow
@@ -98,7 +96,7 @@ func (t *trend) mark(measure int, now time.Duration, g glyphs) (string, grid.Col
 	}
 }
 
-// sparkline draws the first measure from its oldest value to its current one.
+// sparkline draws the measure from its oldest value to its current one.
 func (t *trend) sparkline(g glyphs) string {
 	points := append([]float32{0}, t.earlier[:t.count]...)
 	low, high := float64(slices.Min(points)), float64(slices.Max(points))

@@ -1,4 +1,4 @@
-package gaq_test
+package watch
 
 import (
 	"bytes"
@@ -128,8 +128,6 @@ func refresh(queryID string, epoch int64, rows ...[]any) gaqwrite.Message {
 	return gaqwrite.Message{QueryID: queryID, Epoch: epoch, Levels: texts("x"), Measures: floats("A"), Rows: rows}
 }
 
-var errEnough = errors.New("enough updates")
-
 func stopAfter(n int) func(*view.View) error {
 	return func(*view.View) error {
 		if n--; n == 0 {
@@ -154,7 +152,7 @@ func TestLifecycleOnTheWire(t *testing.T) {
 	client := s.start(t)
 	w, log := newWatch(gaq.Query{
 		Cube: "My/Cube", Measures: []string{"A"}, By: []string{"Zone", "Area@H", "Zone@H@D"}, Branch: "trial", Context: map[string]string{"k": "5"},
-		Where: []gaq.Condition{{"Desk", "R&D", false}, {"Desk@H@D", "a,b=c", false}, {"Zone", "", true}},
+		Where: []gaq.Condition{{Level: "Desk", Member: "R&D"}, {Level: "Desk@H@D", Member: "a,b=c"}, {Level: "Zone", Not: true}},
 	})
 	log.after = stopAfter(1)
 	if err := client.Resolve(t.Context(), w.Queries); err != nil {

@@ -1,4 +1,4 @@
-package gaq_test
+package watch
 
 import (
 	"bytes"

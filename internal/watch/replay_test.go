@@ -1,8 +1,9 @@
-package gaq_test
+package watch
 
 import (
 	"bytes"
 	"context"
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -17,7 +18,6 @@ import (
 	"peekq/internal/fault"
 	"peekq/internal/gaq"
 	"peekq/internal/gaq/view"
-	"peekq/internal/watch"
 )
 
 const fixtures = "../../testdata/gaq"
@@ -31,35 +31,44 @@ func fixture(t testing.TB, name string) []byte {
 	return data
 }
 
-// logListener applies updates and keeps their change log.
-type logListener struct {
-	queries  []gaq.Query
+// testLog is a run whose change log is kept in memory.
+type testLog struct {
+	*run
+	out      memoryLog
 	views    []*view.View
-	out      strings.Builder
 	warnings []string
 	after    func(*view.View) error // each update
 }
 
-func newWatch(queries ...gaq.Query) (*gaq.Subscriber, *logListener) {
-	s := &logListener{queries: queries, after: func(*view.View) error { return nil }}
+type memoryLog struct{ strings.Builder }
+
+func (*memoryLog) Commit() error { return nil }
+func (*memoryLog) Close() error  { return nil }
+
+func newWatch(queries ...gaq.Query) (*gaq.Subscriber, *testLog) {
+	var w Watch
+	w.Output.Style.Exact = true
 	for _, q := range queries {
-		s.views = append(s.views, view.New(q.Measures))
+		w.Queries = append(w.Queries, Query{Query: q})
 	}
-	return &gaq.Subscriber{Queries: queries, Listener: s, Warn: func(err error) { s.warnings = append(s.warnings, err.Error()) }}, s
+	return startLog(&w)
 }
 
-func (s *logListener) Update(query int, u *gaq.Update) error {
-	if err := s.views[query].Apply(u); err != nil {
-		return err
+func startLog(w *Watch) (*gaq.Subscriber, *testLog) {
+	l := &testLog{after: func(*view.View) error { return nil }}
+	l.run = w.newRun(func(err error) { l.warnings = append(l.warnings, err.Error()) })
+	l.display, l.subscriber.Listener = l.newChangeLog(&l.out), l
+	for _, q := range l.queries {
+		l.views = append(l.views, q.view)
 	}
-	if err := watch.NewChangeLog(&s.out).Epoch(s.queries[query].Name, s.views[query]); err != nil {
-		return err
-	}
-	return s.after(s.views[query])
+	return &l.subscriber, l
 }
 
-func (s *logListener) Stale(query int, reason error) error {
-	return watch.NewChangeLog(&s.out).Stale(s.queries[query].Name, reason)
+func (l *testLog) Update(query int, u *gaq.Update) error {
+	if err := errors.Join(l.run.Update(query, u), l.Flush()); err != nil {
+		return err
+	}
+	return l.after(l.views[query])
 }
 
 func replay(recording io.Reader, measures ...string) (string, error) {
