@@ -15,6 +15,7 @@ import (
 
 // verdictFlags are what check and certify share: a v1 server, and a report on it.
 type verdictFlags struct {
+	command    string
 	connection connectionFlags
 	format     report.Format
 	color      term.ColorMode
@@ -22,8 +23,8 @@ type verdictFlags struct {
 }
 
 func (f *verdictFlags) bind(a *app, cmd *cobra.Command) {
-	f.format = report.Text
-	enumFlag(cmd, &f.format, "format", []report.Format{report.Text, report.JSONL}, "`FORMAT` of the report: text or jsonl")
+	f.command, f.format = "peekq "+cmd.Name(), report.Text
+	enumFlag(cmd, &f.format, "format", report.Formats, "`FORMAT` of the report: text, jsonl, or github for GitHub Actions")
 	cmd.Flags().StringVar(&f.junitPath, "junit", "", "also write the report to `FILE` as JUnit XML")
 	bindColor(cmd, &f.color)
 	f.connection.bind(a, cmd, config.SQLStream)
@@ -45,17 +46,17 @@ func (f *verdictFlags) run(ctx context.Context, a *app, noun string, fill func(*
 	}
 
 	results := report.New(output.NewWriter(ctx, a.Out.File), report.Options{
-		Noun: noun, Format: f.format, Color: a.ColorMode(f.color).On(a.Out), Redact: a.Redact,
+		Command: f.command, Version: a.Version, Noun: noun, Format: f.format, Color: a.ColorMode(f.color).On(a.Out), Redact: a.Redact,
 	})
-	if err = fill(results); err == nil {
-		err = results.Finish()
+	stopped := fill(results)
+	stopped = cmp.Or(stopped, results.Finish(stopped))
+	if junit != nil {
+		if err = results.WriteJUnit(junit, stopped); err == nil {
+			err = junit.Commit()
+		}
 	}
-	if junit == nil {
-		return results, err
+	if path := a.Getenv("GITHUB_STEP_SUMMARY"); path != "" && f.format == report.GitHub {
+		err = cmp.Or(err, results.AppendSummary(path, stopped))
 	}
-	junitErr := results.WriteJUnit(junit, err)
-	if junitErr == nil {
-		junitErr = junit.Commit()
-	}
-	return results, cmp.Or(err, junitErr)
+	return results, cmp.Or(stopped, err)
 }

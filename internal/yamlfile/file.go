@@ -14,7 +14,9 @@ package yamlfile
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"strconv"
 	"strings"
@@ -23,11 +25,16 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"peekq/internal/fault"
+	"peekq/internal/human"
 	"peekq/internal/textfile"
 )
 
 // MaxBytes limits the size of a file.
 const MaxBytes = 1 << 20
+
+// maxMarks limits the characters of a file that can begin a value. The parser takes
+// a few hundred bytes for each, so they are counted before it starts.
+const maxMarks = 250_000
 
 // maxProblems is how many problems Err lists.
 const maxProblems = 20
@@ -42,6 +49,27 @@ type File struct {
 	source   []byte   // as the parser saw it
 	lines    [][]rune // of source, once they are needed
 	problems []error
+	faulted  map[*yaml.Node]bool // the scalars that already have a problem
+}
+
+// Mistake is a problem at a place in a file.
+type Mistake struct {
+	File string
+	Line int // 0 if unknown
+	Err  error
+}
+
+func (m *Mistake) Unwrap() error { return m.Err }
+
+func (m *Mistake) Error() string {
+	if m.Line == 0 {
+		return fmt.Sprintf("%s: %v", m.File, m.Err)
+	}
+	return fmt.Sprintf("%s:%d: %v", m.File, m.Line, m.Err)
+}
+
+func (f *File) mistake(line int, format string, args ...any) *fault.Error {
+	return fault.Wrap(fault.Usage, &Mistake{f.Name, line, fmt.Errorf(format, args...)})
 }
 
 // Read parses the file at path. Errors are of kind fault.Usage, and wrap
@@ -56,7 +84,11 @@ func Read(path string) (*File, error) {
 
 // Parse is Read for UTF-8 text that is already in memory.
 func Parse(name string, text []byte) (*File, error) {
-	f := &File{Name: name}
+	f := &File{Name: name, faulted: map[*yaml.Node]bool{}}
+	if marks := countMarks(text); marks > maxMarks {
+		return nil, f.mistake(0, "%s commas, colons, dashes and brackets, over the limit of %s", human.Number(marks), human.Number(maxMarks)).
+			WithHint("split the file")
+	}
 	// YAML reads CRLF as LF, but this parser then puts a blank line after each comment.
 	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
 	f.source = requoteJSON(text)
@@ -66,7 +98,7 @@ func Parse(name string, text []byte) (*File, error) {
 		if err := decoder.Decode(document); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
-			return nil, syntaxError(name, err)
+			return nil, cmp.Or(f.blameOddCharacter(), f.syntaxError(err))
 		}
 		switch root := f.node(document.Content[0]); {
 		case root.IsNull():
@@ -93,7 +125,7 @@ func (f *File) Root() Node { return f.node(f.Document.Content[0]) }
 // Err returns the problems recorded so far, joined, or nil. Each is of kind fault.Usage.
 func (f *File) Err() error { return errors.Join(f.problems...) }
 
-func (f *File) record(problem *fault.Error) {
+func (f *File) record(problem error) {
 	if len(f.problems) >= maxProblems {
 		return
 	}
@@ -106,14 +138,30 @@ func (f *File) record(problem *fault.Error) {
 	f.problems = append(f.problems, problem)
 }
 
-// syntaxError turns the parser's "yaml: line 3: …" into "name:3: …".
-func syntaxError(name string, err error) error {
-	message := strings.TrimPrefix(err.Error(), "yaml: ")
-	if rest, ok := strings.CutPrefix(message, "line "); ok {
-		line, problem, _ := strings.Cut(rest, ": ")
-		name, message = name+":"+line, problem
+// countMarks counts the characters that can begin a value, in quotes and comments
+// too. A file has at most three values for each.
+func countMarks(text []byte) (marks int64) {
+	for i, c := range text {
+		switch c {
+		case ',', '[', '{':
+			marks++
+		case '-', ':', '?': // inside a date or a time they begin none
+			if i+1 == len(text) || text[i+1] < '0' || text[i+1] > '9' {
+				marks++
+			}
+		}
 	}
-	return fault.New(fault.Usage, "%s: invalid YAML: %s", name, message).
+	return marks
+}
+
+// syntaxError turns the parser's "yaml: line 3: …" into "name:3: …".
+func (f *File) syntaxError(err error) error {
+	line, message := 0, strings.TrimPrefix(err.Error(), "yaml: ")
+	if rest, ok := strings.CutPrefix(message, "line "); ok {
+		rest, message, _ = strings.Cut(rest, ": ")
+		line, _ = strconv.Atoi(rest)
+	}
+	return f.mistake(line, "invalid YAML: %s", message).
 		WithHint(`look at that line and the ones after it: indent with spaces, and quote text that holds ": ", " #" or brackets`)
 }
 

@@ -10,15 +10,14 @@ import (
 
 // JSON returns n as compact JSON, or nil if n is absent. A number keeps its
 // digits. What only YAML reads as a number or a date (007, 0x1F, 2031-03-08) is a string.
-// The content of each string value is given by text, such as Node.Text.
-func (n Node) JSON(text func(Node) string) jsontext.Value {
+func (n Node) JSON() jsontext.Value {
 	if !n.Exists() {
 		return nil
 	}
-	return n.appendJSON(nil, text)
+	return n.appendJSON(nil)
 }
 
-func (n Node) appendJSON(dst []byte, text func(Node) string) []byte {
+func (n Node) appendJSON(dst []byte) []byte {
 	switch {
 	case n.IsList():
 		dst = append(dst, '[')
@@ -26,7 +25,7 @@ func (n Node) appendJSON(dst []byte, text func(Node) string) []byte {
 			if i > 0 {
 				dst = append(dst, ',')
 			}
-			dst = item.appendJSON(dst, text)
+			dst = item.appendJSON(dst)
 		}
 		return append(dst, ']')
 	case n.IsMapping():
@@ -36,7 +35,7 @@ func (n Node) appendJSON(dst []byte, text func(Node) string) []byte {
 				dst = append(dst, ',')
 			}
 			dst = append(result.AppendString(dst, entry.Name), ':')
-			dst = entry.Value.appendJSON(dst, text)
+			dst = entry.Value.appendJSON(dst)
 		}
 		return append(dst, '}')
 	case n.IsNull():
@@ -46,7 +45,7 @@ func (n Node) appendJSON(dst []byte, text func(Node) string) []byte {
 	case n.raw.Style == 0 && isJSONNumber(n.raw.Value):
 		return append(dst, n.raw.Value...)
 	default:
-		return result.AppendString(dst, text(n))
+		return result.AppendString(dst, n.Text())
 	}
 }
 

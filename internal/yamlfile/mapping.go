@@ -26,6 +26,7 @@ func (n Node) Entries() []Entry {
 	for i := 0; i < len(pairs); i += 2 {
 		key, value := n.file.node(pairs[i]), n.file.node(pairs[i+1])
 		value.key, value.keyLine = key.raw.Value, key.line
+		value.expand = n.expand
 		if key.raw.ShortTag() != "!!merge" {
 			entries = append(entries, Entry{Name: key.raw.Value, Key: key, Value: value})
 			continue

@@ -22,6 +22,14 @@ type Node struct {
 	line    int
 	key     string // the key that it is the value of, for messages
 	keyLine int
+	expand  func(Node) string // see Expanding
+}
+
+// Expanding returns n such that each scalar in it, at any depth, is read as the
+// text that expand gives for it. Keys stay as they are, and nil turns that off.
+func (n Node) Expanding(expand func(Node) string) Node {
+	n.expand = expand
+	return n
 }
 
 func (f *File) node(raw *yaml.Node) Node {
@@ -56,10 +64,27 @@ func (n Node) IsMapping() bool { return n.is(yaml.MappingNode) }
 func (n Node) is(kind yaml.Kind) bool { return n.Exists() && n.raw.Kind == kind }
 
 // Fail records a problem at n's line and returns it, so that a hint can be added.
+// Only the first problem of a scalar is kept, since later ones follow from it.
 func (n Node) Fail(format string, args ...any) Problem {
-	problem := fault.New(fault.Usage, "%s:%d: %w", n.file.Name, n.line, fmt.Errorf(format, args...))
+	problem := n.file.mistake(n.line, format, args...)
+	if n.IsScalar() {
+		if n.file.faulted[n.raw] || len(n.file.problems) >= maxProblems {
+			return Problem{problem}
+		}
+		n.file.faulted[n.raw] = true
+		if i := strings.IndexFunc(n.raw.Value, isOdd); i >= 0 {
+			name, _ := oddAt(n.raw.Value, i)
+			problem = problem.WithHint("the text holds %s", name)
+		}
+	}
 	n.file.record(problem)
 	return Problem{problem}
+}
+
+// FailKey is Fail at the line of the key that n is the value of.
+func (n Node) FailKey(format string, args ...any) Problem {
+	n.line = n.KeyLine()
+	return n.Fail(format, args...)
 }
 
 // Problem is a mistake that is already on record in its File.
@@ -110,10 +135,12 @@ func (n Node) shape() string {
 
 // scalar returns n's spelling, or records that it is not a scalar.
 func (n Node) scalar(want string) (string, bool) {
-	if n.IsScalar() {
+	switch {
+	case n.IsScalar() && n.expand != nil:
+		return n.expand(n.Expanding(nil)), true
+	case n.IsScalar():
 		return n.raw.Value, true
-	}
-	if n.Exists() {
+	case n.Exists():
 		n.Want(want)
 	}
 	return "", false
@@ -193,7 +220,7 @@ func (n Node) List() []Node {
 	items := make([]Node, len(n.raw.Content))
 	for i, raw := range n.raw.Content {
 		items[i] = n.file.node(raw)
-		items[i].key = n.key
+		items[i].key, items[i].expand = n.key, n.expand
 	}
 	return items
 }

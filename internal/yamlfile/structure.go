@@ -46,6 +46,9 @@ func (s *structure) walk(raw *yaml.Node, depth int) bool {
 	if n.raw.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(n.raw.Tag, "!!") {
 		n.Fail("YAML reads a word that starts with ! as a tag, and drops it").WithHint("quote a value that starts with !")
 	}
+	if n.IsScalar() && n.raw.Style == 0 {
+		n.checkEdges()
+	}
 	if n.IsMapping() {
 		s.checkKeys(n.raw.Content)
 	}

@@ -42,7 +42,7 @@ func TestValues(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if got := f.Root().JSON(yamlfile.Node.Text); string(got) != c.want || f.Err() != nil {
+			if got := f.Root().JSON(); string(got) != c.want || f.Err() != nil {
 				t.Errorf("got %s, %v; want %s", got, f.Err(), c.want)
 			}
 		})
@@ -130,6 +130,42 @@ func TestDocumentKeepsComments(t *testing.T) {
 		}
 		if out, err := yaml.Marshal(f.Document); err != nil || !strings.HasPrefix(string(out), text) {
 			t.Errorf("%q came back as %q, %v", text, out, err)
+		}
+	}
+}
+
+func TestOddCharactersAreNamedAtTheirPlace(t *testing.T) {
+	const space, quote = "a non-breaking space (U+00A0)", "a curly quote (U+201C)"
+	for text, want := range map[string]string{
+		"# it’s fine\na:\n  b: 1\n\u00a0\u00a0c: 2\n": "f.yaml:4: " + space + " in column 1",
+		"a:\n  - name:\u00a0x\n    sql: q\n":          "f.yaml:2: " + space + " in column 10",
+		"a:\n  - b: 1\n  -\u00a0b: 2\n":               "f.yaml:3: " + space + " in column 4",
+		"a: 1\nb: x\u00a0\n":                          "f.yaml:2: " + space + " in column 5",
+		"a: 1\nb: [“Oslo”]\n":                         "f.yaml:2: " + quote + " in column 5",
+		"a: 1\nb: “x: y”\n":                           "f.yaml:2: " + quote + " in column 4",
+		"a: “x” y\nb: c: d\n":                         "f.yaml:2: invalid YAML",
+		"a: 'l’été “x”'\nb: l’été\u00a0: “x\n":        "f.yaml:2: invalid YAML",
+	} {
+		if _, err := read(t, text); err == nil || !strings.HasPrefix(err.Error(), want) {
+			t.Errorf("%q: got %v, want %s", text, err, want)
+		}
+	}
+	f, err := read(t, "a: '“x”'\nb: l’été, 5\u00a0€\nc: |\n  \u00a0“x”\nn:\u00a0a: 1\n")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if f.Root().Fields("a", "b", "c"); !strings.Contains(strings.Join(fault.Hints(f.Err()), " "), space) {
+		t.Errorf("got %v, with the hints %q", f.Err(), fault.Hints(f.Err()))
+	}
+}
+
+func TestADenseFileIsRefusedBeforeItIsBuilt(t *testing.T) {
+	for _, unit := range []string{"a,", "[],", "\n- ", "\n? ", "\na:", "?1,"} {
+		text := []byte("{" + strings.Repeat(unit, (yamlfile.MaxBytes-2)/len(unit)) + "}")
+		var err error
+		allocations := testing.AllocsPerRun(1, func() { _, err = yamlfile.Parse("f.yaml", text) })
+		if err == nil || !strings.Contains(err.Error(), "over the limit of 250,000") || allocations > 100 {
+			t.Errorf("%q: got %v after %v allocations", unit, err, allocations)
 		}
 	}
 }

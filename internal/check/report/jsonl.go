@@ -1,8 +1,6 @@
 package report
 
 import (
-	"io"
-
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -18,20 +16,23 @@ type jsonResult struct {
 	Failures  []Mismatch `json:"failures,omitempty"`
 	Error     string     `json:"error,omitempty"`
 	Reason    string     `json:"reason,omitempty"`
+
+	NotChecked []string `json:"notChecked,omitempty"`
+	Attempts   int      `json:"attempts,omitzero"`
+	Section    string   `json:"section,omitempty"`
+	Target     string   `json:"target,omitempty"`
+	Tenant     string   `json:"tenant,omitempty"`
 }
 
-func writeJSON(out io.Writer, r Result) error {
+func jsonLine(r Result) (string, error) {
 	record := jsonResult{
 		Status: r.Status(), Group: r.Group, Name: r.Name, File: r.file(), Line: r.Line, RequestID: r.RequestID,
 		ElapsedMs: float64(r.Elapsed.Microseconds()) / 1000, Failures: r.Mismatches, Reason: r.SkipReason,
+		NotChecked: r.NotChecked, Attempts: r.Attempts, Section: r.Section, Target: r.Target, Tenant: r.Tenant,
 	}
 	if r.Err != nil {
 		record.Error = r.Err.Error()
 	}
 	line, err := json.Marshal(record, jsontext.AllowInvalidUTF8(true))
-	if err != nil {
-		return err
-	}
-	_, err = out.Write(append(line, '\n'))
-	return err
+	return string(line) + "\n", err
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"io"
 	"slices"
 	"strconv"
@@ -8,6 +9,7 @@ import (
 
 	"peekq/internal/fault"
 	"peekq/internal/human"
+	"peekq/internal/term"
 )
 
 // Format is how results are written as they arrive.
@@ -15,25 +17,38 @@ type Format string
 
 // The values of Format.
 const (
-	Text  Format = "text"
-	JSONL Format = "jsonl"
+	Text   Format = "text"
+	JSONL  Format = "jsonl"
+	GitHub Format = "github" // Text, with annotations for GitHub Actions
 )
+
+// Formats lists the values of Format.
+var Formats = []Format{Text, JSONL, GitHub}
 
 // Options say how to report.
 type Options struct {
-	Noun   string // what a result is about: "check" or "rule"
-	Format Format
-	Color  bool
-	Redact func(string) string // removes the credential from a server's text
+	Command string // that ran, such as "peekq check"
+	Version string
+	Noun    string // what a result is about: "check" or "rule"
+	Format  Format
+	Color   bool
+	Redact  func(string) string // removes the credential from a server's text
 }
 
 // Report collects the results of one run.
 type Report struct {
-	out     io.Writer
-	opts    Options
-	start   time.Time
-	results []Result
+	// Target names the server of each result that names none. Set it before Add.
+	Target string
+
+	out      io.Writer
+	opts     Options
+	start    time.Time
+	results  []Result
+	untested []untested
 }
+
+// untested is something that no result covers.
+type untested struct{ what, how string }
 
 // New starts a report on out.
 func New(out io.Writer, opts Options) *Report {
@@ -43,22 +58,50 @@ func New(out io.Writer, opts Options) *Report {
 // Add records a result and writes it. Results of one group come together.
 func (r *Report) Add(result Result) error {
 	result = result.redacted(r.opts.Redact)
-	opensGroup := len(r.results) == 0 || r.results[len(r.results)-1].Group != result.Group
+	result.Target = cmp.Or(result.Target, r.Target)
+	opensGroup := len(r.results) == 0 || !sameGroup(r.results[len(r.results)-1], result)
 	r.results = append(r.results, result)
-	if r.opts.Format == JSONL {
-		return writeJSON(r.out, result)
+	switch r.opts.Format {
+	case JSONL:
+		line, err := jsonLine(result)
+		return cmp.Or(err, r.write(line))
+	case GitHub:
+		return r.write(r.text(result, opensGroup) + annotations(result))
+	default:
+		return r.write(r.text(result, opensGroup))
 	}
-	_, err := io.WriteString(r.out, r.text(result, opensGroup))
+}
+
+func sameGroup(a, b Result) bool { return a.Group == b.Group && a.Target == b.Target }
+
+// NotTested records something that the run leaves untested, and how to test it.
+// It is listed after the results, in text and Markdown.
+func (r *Report) NotTested(what, how string) { r.untested = append(r.untested, untested{what, how}) }
+
+// Finish ends the report. If the run stopped early, stopped says why.
+func (r *Report) Finish(stopped error) error {
+	switch {
+	case stopped != nil && r.opts.Format == GitHub:
+		return r.write(r.stopAnnotations(stopped))
+	case stopped != nil || r.opts.Format == JSONL:
+		return nil
+	default:
+		return r.write(r.closing())
+	}
+}
+
+func (r *Report) write(text string) error {
+	_, err := io.WriteString(r.out, term.DisarmCI(text))
 	return err
 }
 
-// Finish writes the totals, if the format has them.
-func (r *Report) Finish() error {
-	if r.opts.Format == JSONL {
-		return nil
+// withStop returns the results, with one more error if the run stopped early.
+func (r *Report) withStop(stopped error) []Result {
+	if stopped == nil {
+		return r.results
 	}
-	_, err := io.WriteString(r.out, r.totals())
-	return err
+	last := Result{Group: "peekq", Name: "every " + r.opts.Noun + " is run", Target: r.Target, Err: stopped}
+	return append(slices.Clip(r.results), last.redacted(r.opts.Redact))
 }
 
 // NotRun returns an error with the kind and hints of the first result that could not be run, or nil.
@@ -79,7 +122,5 @@ func (r *Report) Failed() error {
 }
 
 func (r *Report) share(status Status) string {
-	return strconv.Itoa(count(r.results)[status]) + " of " + r.all()
+	return strconv.Itoa(count(r.results)[status]) + " of " + human.Count(int64(len(r.results)), r.opts.Noun)
 }
-
-func (r *Report) all() string { return human.Count(int64(len(r.results)), r.opts.Noun) }

@@ -1,5 +1,5 @@
-// Package report writes the results of check and certify: as text or JSON
-// lines while they arrive, and as JUnit XML at the end. Start at New.
+// Package report writes the results of check and certify: as text or JSON lines
+// while they arrive, and as JUnit XML or Markdown at the end. Start at New.
 package report
 
 import (
@@ -17,6 +17,7 @@ type Status string
 const (
 	Pass  Status = "pass"
 	Fail  Status = "fail"  // it ran, and something was not as expected
+	Warn  Status = "warn"  // as Fail, for a check that is not to fail the run
 	Error Status = "error" // it could not be run
 	Skip  Status = "skip"  // it does not apply, or cannot be judged
 )
@@ -25,13 +26,19 @@ const (
 type Result struct {
 	Group     string // a suite's file, or a family of rules
 	Name      string
-	Line      int // in the file that Group names; 0 if it names none
+	Line      int    // in the file that Group names; 0 if it names none
+	Section   string // of the specification, for a rule
+	Target    string // the server that was asked, if it is not the report's
+	Tenant    string // set if the check runs for several, which then share its name
 	RequestID string
 	Elapsed   time.Duration
+	Attempts  int // set for a check that may run more than once
 
 	Mismatches []Mismatch
-	Err        error  // why it could not be run
-	SkipReason string // why it was not judged
+	WarnOnly   bool     // Mismatches do not fail the run
+	NotChecked []string // what the verdict does not cover, though a reader might think so
+	Err        error    // why it could not be run
+	SkipReason string   // why it was not judged
 }
 
 // Mismatch is one unmet assertion.
@@ -46,7 +53,7 @@ type Mismatch struct {
 
 // Sample is an offending row, described for people.
 type Sample struct {
-	Number int64  `json:"row"` // from 1
+	Number int64  `json:"row,omitzero"` // from 1; 0 where rows have no order, as in a table
 	Text   string `json:"text"`
 }
 
@@ -55,6 +62,8 @@ func (r Result) Status() Status {
 	switch {
 	case r.Err != nil:
 		return Error
+	case len(r.Mismatches) > 0 && r.WarnOnly:
+		return Warn
 	case len(r.Mismatches) > 0:
 		return Fail
 	case r.SkipReason != "":
@@ -72,16 +81,27 @@ func (r Result) file() string {
 	return r.Group
 }
 
+// title tells r from every other result of its group.
+func (r Result) title() string {
+	if r.Tenant == "" {
+		return r.Name
+	}
+	return r.Name + " [" + r.Tenant + "]"
+}
+
 // redacted returns r without the secrets that a server may have echoed.
 func (r Result) redacted(redact func(string) string) Result {
-	r.SkipReason = redact(r.SkipReason)
+	r.SkipReason, r.NotChecked = redact(r.SkipReason), slices.Clone(r.NotChecked)
+	for i, text := range r.NotChecked {
+		r.NotChecked[i] = redact(text)
+	}
 	if r.Err != nil {
 		r.Err = &fault.Error{Kind: fault.KindOf(r.Err), Err: errors.New(redact(r.Err.Error())), Hints: fault.Hints(r.Err)}
 	}
 	r.Mismatches = slices.Clone(r.Mismatches)
 	for i := range r.Mismatches {
 		m := &r.Mismatches[i]
-		m.Expected, m.Actual, m.Rows = redact(m.Expected), redact(m.Actual), slices.Clone(m.Rows)
+		m.Expected, m.Actual, m.Hint, m.Rows = redact(m.Expected), redact(m.Actual), redact(m.Hint), slices.Clone(m.Rows)
 		for j := range m.Rows {
 			m.Rows[j].Text = redact(m.Rows[j].Text)
 		}

@@ -15,10 +15,20 @@ import (
 func (r *Report) text(result Result, opensGroup bool) string {
 	var b strings.Builder
 	if opensGroup {
-		fmt.Fprintln(&b, r.paint(text.Bold, term.Escape(result.Group)))
+		b.WriteString(r.paint(text.Bold, term.Escape(result.Group)))
+		if result.Target != "" {
+			b.WriteString(r.paint(text.Faint, " on "+term.Escape(result.Target)))
+		}
+		b.WriteByte('\n')
 	}
-	status := result.Status()
-	note := r.paint(text.Faint, " ("+human.Elapsed(result.Elapsed)+")")
+	status, facts := result.Status(), human.Elapsed(result.Elapsed)
+	if result.Attempts > 1 {
+		facts += ", " + human.Count(int64(result.Attempts), "attempt")
+	}
+	if result.Section != "" {
+		facts = result.Section + ", " + facts
+	}
+	note := r.paint(text.Faint, " ("+facts+")")
 	if status == Skip {
 		note = ": " + term.Escape(result.SkipReason)
 	}
@@ -30,7 +40,7 @@ func (r *Report) text(result Result, opensGroup bool) string {
 	return b.String()
 }
 
-// details explains a failure or an error, in escaped lines.
+// details explains a failure or an error, and says what was not checked, in escaped lines.
 func details(result Result) []string {
 	var lines []string
 	add := func(format string, args ...any) { lines = append(lines, term.Escape(fmt.Sprintf(format, args...))) }
@@ -45,40 +55,70 @@ func details(result Result) []string {
 	}
 	for _, m := range result.Mismatches {
 		add("%s%s", at(m.Line), m.Assertion)
-		add("  expected: %s", m.Expected)
-		add("  actual:   %s", m.Actual)
-		for _, row := range m.Rows {
-			add("  row %d: %s", row.Number, row.Text)
-		}
-		if m.Hint != "" {
-			add("  hint: %s", m.Hint)
+		for _, line := range m.lines() {
+			lines = append(lines, "  "+line)
 		}
 	}
 	if lines != nil && result.RequestID != "" {
 		add("request id: %s", result.RequestID)
 	}
+	for _, what := range result.NotChecked {
+		add("not checked: %s", what)
+	}
 	return lines
 }
 
-func (r *Report) totals() string {
-	t := count(r.results)
+// lines explains m, in escaped lines.
+func (m Mismatch) lines() []string {
+	lines := []string{"expected: " + m.Expected, "actual:   " + m.Actual}
+	for _, row := range m.Rows {
+		if row.Number == 0 {
+			lines = append(lines, "- "+row.Text)
+		} else {
+			lines = append(lines, fmt.Sprintf("row %d: %s", row.Number, row.Text))
+		}
+	}
+	if m.Hint != "" {
+		lines = append(lines, "hint: "+m.Hint)
+	}
+	for i, line := range lines {
+		lines[i] = term.Escape(line)
+	}
+	return lines
+}
+
+// closing returns what follows the last result.
+func (r *Report) closing() string {
+	var b strings.Builder
+	if r.untested != nil {
+		fmt.Fprintln(&b, r.paint(text.Bold, "not tested"))
+	}
+	for _, item := range r.untested {
+		fmt.Fprintf(&b, "  %s\n        %s\n", item.what, r.paint(text.Faint, item.how))
+	}
+	return b.String() + "\n" + r.totals(r.results) + "\n"
+}
+
+func (r *Report) totals(results []Result) string {
+	t := count(results)
 	var parts []string
 	for _, part := range []struct {
 		status Status
 		verb   string
-	}{{Pass, "passed"}, {Fail, "failed"}, {Error, "could not be run"}, {Skip, "skipped"}} {
+	}{{Pass, "passed"}, {Fail, "failed"}, {Warn, "warned"}, {Error, "could not be run"}, {Skip, "skipped"}} {
 		if t[part.status] > 0 {
 			parts = append(parts, r.paint(part.status.color(), fmt.Sprintf("%d %s", t[part.status], part.verb)))
 		}
 	}
-	return fmt.Sprintf("\n%s: %s (%s)\n", r.all(), strings.Join(parts, ", "), human.Elapsed(time.Since(r.start)))
+	all := human.Count(int64(len(results)), r.opts.Noun)
+	return fmt.Sprintf("%s: %s (%s)", all, strings.Join(parts, ", "), human.Elapsed(time.Since(r.start)))
 }
 
 func (s Status) color() text.Color {
 	switch s {
 	case Pass:
 		return text.FgGreen
-	case Skip:
+	case Skip, Warn:
 		return text.FgYellow
 	default:
 		return text.FgRed

@@ -186,7 +186,7 @@ func (l *loader) bound(node yamlfile.Node) literal {
 func (l *loader) pattern(node yamlfile.Node) *regexp.Regexp { return l.patterns.read(node, l.vars) }
 
 func (l *loader) literal(node yamlfile.Node) literal {
-	value := literal{json: result.Cell(node.JSON(l.vars.expand))}
+	value := literal{json: result.Cell(node.Expanding(l.vars.expand).JSON())}
 	if node.IsScalar() {
 		value.text = []byte(l.vars.expand(node))
 	}

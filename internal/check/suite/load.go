@@ -155,7 +155,7 @@ func (l *loader) check(node yamlfile.Node, file string) Check {
 		check.request.Limit = limit
 	}
 	if params := fields.Get("params"); params.List() != nil {
-		check.request.Params = params.JSON(l.vars.expand)
+		check.request.Params = params.Expanding(l.vars.expand).JSON()
 	}
 	if check.request.SQL != "" { // otherwise the reason is on record
 		if _, err := check.request.Body(); err != nil {

@@ -1,0 +1,83 @@
+package report
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"peekq/internal/fault"
+	"peekq/internal/term"
+	"peekq/internal/yamlfile"
+)
+
+// AppendSummary adds the Markdown page to the file in which GitHub Actions collects a step's summary.
+func (r *Report) AppendSummary(path string, stopped error) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666)
+	if err == nil {
+		_, err = file.WriteString("\n") // what is there may not end its line
+		err = cmp.Or(err, r.WriteMarkdown(file, stopped), file.Close())
+	}
+	if err != nil {
+		return fault.New(fault.Output, "cannot write the step's summary to %s: %w", path, fault.WithoutPath(err))
+	}
+	return nil
+}
+
+// annotations returns a GitHub Actions workflow command for each problem of a result.
+func annotations(r Result) string {
+	if r.Err != nil {
+		return annotation("error", r.file(), r.Line, r.title()+": could not be run", errorLines(r.Err, r.Target))
+	}
+	level := "error"
+	if r.WarnOnly {
+		level = "warning"
+	}
+	var b strings.Builder
+	for _, m := range r.Mismatches {
+		b.WriteString(annotation(level, r.file(), m.Line, r.title()+": "+m.Assertion, append(m.lines(), "on "+term.Escape(r.Target))))
+	}
+	return b.String()
+}
+
+// stopAnnotations puts each mistake in a suite at its line. Any other cause has no place.
+func (r *Report) stopAnnotations(stopped error) string {
+	var b strings.Builder
+	if joined, ok := stopped.(interface{ Unwrap() []error }); ok {
+		for _, part := range joined.Unwrap() {
+			b.WriteString(r.stopAnnotations(part))
+		}
+		return b.String()
+	}
+	lines := errorLines(Result{Err: stopped}.redacted(r.opts.Redact).Err, r.Target)
+	if mistake, ok := errors.AsType[*yamlfile.Mistake](stopped); ok {
+		return annotation("error", mistake.File, mistake.Line, r.opts.Command, lines)
+	}
+	return annotation("error", "", 0, r.opts.Command, lines)
+}
+
+func errorLines(err error, target string) []string {
+	lines := []string{term.Escape(err.Error())}
+	for _, hint := range fault.Hints(err) {
+		lines = append(lines, "hint: "+term.Escape(hint))
+	}
+	if target != "" {
+		lines = append(lines, "on "+term.Escape(target))
+	}
+	return lines
+}
+
+// annotation writes one command. Its lines must already be escaped for a terminal.
+func annotation(level, file string, line int, title string, lines []string) string {
+	property := func(text string) string {
+		return strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C").Replace(term.Escape(text))
+	}
+	place := ""
+	if file != "" {
+		place = fmt.Sprintf("file=%s,line=%d,", property(filepath.ToSlash(filepath.Clean(file))), max(line, 1))
+	}
+	message := strings.NewReplacer("%", "%25", "\n", "%0A").Replace(strings.Join(lines, "\n"))
+	return fmt.Sprintf("::%s %stitle=%s::%s\n", level, place, property(title), message)
+}
