@@ -89,7 +89,7 @@ func (t *Table) ShortName() sqltext.TableName {
 
 // dialect is the SQL for one of the two catalogues.
 //
-// Each query but functions has the columns table_schema, table_name and
+// The first four queries begin with the columns table_schema, table_name and
 // position, so that one filter and one order suit them all.
 type dialect struct {
 	// tables continues with kind, visible, estimated rows and comment.
@@ -99,10 +99,12 @@ type dialect struct {
 	// keys has a row for each column of a key. It continues with the key's name, its
 	// kind, the column, the schema, table and column referred to, and not valid.
 	keys string
-	// details continues with the number of a section in detailHeadings, a name and a definition.
+	// details continues with the number of a section (see Catalog.details), a name and a definition.
 	details string
 	// functions has only a name.
 	functions string
+	// typeNames, if set, has the id and the name of each type in the array $1.
+	typeNames string
 	// searchPath, if set, gives the schemas of the path as JSON, because tables cannot say what is visible.
 	searchPath string
 }
@@ -139,9 +141,13 @@ type texts struct {
 
 func (t texts) Begin(columns []result.Column) error {
 	if len(columns) != t.width {
-		return fault.New(fault.Protocol, "the server answered a query for %d columns with %d", t.width, len(columns))
+		return errStrangeAnswer()
 	}
 	return nil
+}
+
+func errStrangeAnswer() error {
+	return fault.New(fault.Protocol, "the server's answer has other columns or rows than were selected")
 }
 
 func (t texts) Row(row result.Row) error {

@@ -79,6 +79,8 @@ WHERE p.prokind <> 'p' AND pg_catalog.pg_function_is_visible(p.oid)
   AND NOT EXISTS (SELECT FROM pg_catalog.pg_amproc m WHERE m.amproc = p.oid)
   AND (d.description IS NULL OR d.description !~ '^(implementation of .* operator|aggregate .* function|larger of two|smaller of two)')
 ORDER BY 1`,
+
+	typeNames: `SELECT oid, pg_catalog.format_type(oid, NULL) AS name FROM pg_catalog.pg_type WHERE oid = ANY ($1)`,
 }
 
 const notACopy = `NOT EXISTS (SELECT FROM pg_catalog.pg_constraint p WHERE p.oid = f.conparentid AND p.conrelid = f.conrelid)`

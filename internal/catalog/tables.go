@@ -48,12 +48,13 @@ func (c *Catalog) Load(ctx context.Context) ([]*Table, error) {
 	})
 }
 
+const nameHint = `write a name as SQL does, such as orders or sales."Order Lines"; on a command line, put that in single quotes`
+
 // Table returns one table with its columns and keys. It reads text as SQL does.
 func (c *Catalog) Table(ctx context.Context, text string) (*Table, error) {
 	name, ok := sqltext.ParseTableName(text)
 	if !ok {
-		return nil, fault.New(fault.Usage, "want a table's name, got %.80q", text).
-			WithHint(`write it as SQL does, such as orders or sales."Order Lines"; in a shell, put that in single quotes`)
+		return nil, fault.New(fault.Usage, "want a table's name, got %.80q", text).WithHint("%s", nameHint)
 	}
 	table, err := either(c, func(d *dialect) (*Table, error) {
 		found, err := c.readTables(ctx, d, named(name))

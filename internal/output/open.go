@@ -98,6 +98,10 @@ func Open(ctx context.Context, opts Options) (*Output, error) {
 		fallback = format.Table
 	}
 	o.buffer.Drain = o.drain
-	o.encoder = newEncoder(cmp.Or(opts.Format, fallback), style, stream, &o.buffer)
+	name := cmp.Or(opts.Format, fallback)
+	if stream.Terminal && (name == format.Table || name == format.Vertical) {
+		o.personStyle = &style
+	}
+	o.encoder = newEncoder(name, style, stream, &o.buffer)
 	return o, nil
 }

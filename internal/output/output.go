@@ -28,6 +28,8 @@ type Output struct {
 	width       int         // that the encoder fits
 	stale       bool        // the window may have changed since it was measured
 
+	personStyle *format.Options // see ForPerson
+
 	pacer    pacer
 	buffer   format.Buffer
 	flushing bool // the buffer grows instead of waiting for the destination

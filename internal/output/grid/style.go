@@ -1,6 +1,7 @@
 package grid
 
 import (
+	"math"
 	"strconv"
 
 	"github.com/jedib0t/go-pretty/v6/table"
@@ -75,4 +76,13 @@ func appendSpaces(dst []byte, n int) []byte {
 		dst = append(dst, spaces[:min(n, len(spaces))]...)
 	}
 	return dst
+}
+
+// Bar returns the character of a sparkline for a height from 0 to 1.
+func Bar(height float64, ascii bool) rune {
+	bars := []rune("▁▂▃▄▅▆▇█")
+	if ascii {
+		bars = []rune("_.-=*#")
+	}
+	return bars[int(math.Round(height*float64(len(bars)-1)))]
 }

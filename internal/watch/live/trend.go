@@ -73,13 +73,16 @@ func (t *trend) shift(step float32, numbers bool) {
 }
 
 // glyphs are the characters for marks and sparklines.
-type glyphs struct{ up, down, changed, bars, separator string }
+type glyphs struct {
+	up, down, changed, separator string
+	ascii                        bool
+}
 
 func glyphsFor(ascii bool) glyphs {
 	if ascii {
-		return glyphs{"^", "v", "*", "_.-=*#", " | "}
+		return glyphs{"^", "v", "*", " | ", true}
 	}
-	return glyphs{"▲", "▼", "•", "▁▂▃▄▅▆▇█", " · "}
+	return glyphs{"▲", "▼", "•", " · ", false}
 }
 
 // mark returns the sign beside a measure's cell, and the cell's colour if it has changed.
@@ -100,14 +103,13 @@ func (t *trend) mark(measure int, g glyphs) (string, grid.Color) {
 func (t *trend) sparkline(g glyphs) string {
 	points := append([]float32{0}, t.earlier[:t.count]...)
 	low, high := float64(slices.Min(points)), float64(slices.Max(points))
-	bars := []rune(g.bars)
 	var line []rune
 	for _, point := range slices.Backward(points) {
 		height := (float64(point) - low) / (high - low)
 		if math.IsNaN(height) { // all alike, or too far apart for a float32
 			height = 0.4
 		}
-		line = append(line, bars[int(math.Round(height*float64(len(bars)-1)))])
+		line = append(line, grid.Bar(height, g.ascii))
 	}
 	return string(line)
 }

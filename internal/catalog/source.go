@@ -1,0 +1,210 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/sync/errgroup"
+
+	"peekq/internal/fault"
+	"peekq/internal/result"
+	"peekq/internal/result/value"
+	"peekq/internal/sqlstream"
+	"peekq/internal/sqltext"
+)
+
+const (
+	// mostColumns bounds one statement's share of the columns. Each takes seven of
+	// PostgreSQL's 1,664 target entries, and two sorts of up to work_mem on the server.
+	mostColumns = 50
+	// mostRequests run at once: as many processes as PostgreSQL gives a parallel query
+	// by default. It runs neither count(DISTINCT) nor a percentile in parallel itself.
+	mostRequests = 3
+	// largeTable is the number of rows from which mostRequests pay for their connections.
+	largeTable = 50_000
+)
+
+// source is a table or a query whose rows are to be summed up.
+type source struct {
+	server   Runner
+	subquery string // in parentheses
+	params   jsontext.Value
+	columns  []*sourceColumn
+	large    bool
+	sqlite   bool // the server is the demo
+}
+
+type sourceColumn struct {
+	result.Column
+	typeName string
+	alias    string // its name in our SQL, since its own may be long or repeated
+	sortable bool   // the server can order its values, and so tell equal ones
+	figures
+	distribution
+}
+
+// openSource finds the columns of the table or query in request.SQL. It reads no rows, except on the demo.
+func (c *Catalog) openSource(ctx context.Context, request sqlstream.Request) (*source, error) {
+	s := &source{server: c.server, params: request.Params}
+	var table *Table
+	var err error
+	if sqltext.IsQuery(request.SQL) {
+		if s.subquery, err = sqltext.Subquery(request.SQL); err != nil {
+			return nil, fault.Wrap(fault.Usage, err)
+		}
+	} else if _, ok := sqltext.ParseTableName(request.SQL); !ok {
+		return nil, fault.New(fault.Usage, "want a table's name or a SELECT, got %.80q", request.SQL).WithHint("%s", nameHint)
+	} else if table, err = c.Table(ctx, request.SQL); err != nil {
+		return nil, err
+	} else {
+		s.subquery, s.large = "(SELECT * FROM "+table.Name.String()+")", table.Rows != nil && *table.Rows >= largeTable
+	}
+
+	if err := s.findColumns(ctx, 0); err != nil {
+		return nil, err
+	}
+	if err := c.nameTypes(ctx, s.columns, table); err != nil {
+		return nil, err
+	}
+	if c.fellBack.Load() {
+		if s.sqlite, err = s.accepts(ctx, "SELECT sqlite_version() AS v", nil); err != nil {
+			return nil, err
+		}
+	}
+	if s.sqlite { // it has types for values only, so the demo needs to see some
+		const sample = 10_000
+		return s, cmp.Or(s.findColumns(ctx, sample), c.nameTypes(ctx, s.columns, table))
+	}
+	return s, s.findSortable(ctx)
+}
+
+func (s *source) run(ctx context.Context, sql string, w result.Writer) error {
+	return whole(s.server.Run(ctx, sqlstream.Request{SQL: sql, Params: s.params, Limit: sqlstream.MaxSafeInteger}, w))
+}
+
+// accepts reports whether the server runs sql.
+func (s *source) accepts(ctx context.Context, sql string, params jsontext.Value) (bool, error) {
+	err := s.server.Run(ctx, sqlstream.Request{SQL: sql, Params: params, Limit: 1}, result.Discard)
+	if isDeclined(err) {
+		return false, nil
+	}
+	return err == nil, whole(err)
+}
+
+// columnsOnly is a Writer that keeps no rows.
+type columnsOnly struct{ result.Table }
+
+func (*columnsOnly) Row(result.Row) error { return nil }
+
+func (s *source) findColumns(ctx context.Context, rows int) error {
+	var found columnsOnly
+	err := s.run(ctx, fmt.Sprintf("SELECT * FROM %s AS source LIMIT %d", s.subquery, rows), &found)
+	s.columns = nil
+	for i, column := range found.Columns {
+		s.columns = append(s.columns, &sourceColumn{Column: column, alias: "c" + strconv.Itoa(i+1), sortable: true})
+	}
+	return err
+}
+
+// nameTypes spells the types of columns as describe does. table is nil for a query.
+func (c *Catalog) nameTypes(ctx context.Context, columns []*sourceColumn, table *Table) error {
+	if table != nil {
+		names := map[string]string{}
+		for _, column := range table.Columns {
+			names[column.Name] = column.Type
+		}
+		for _, column := range columns {
+			column.typeName = cmp.Or(names[column.Name], column.Type.String())
+		}
+		return nil
+	}
+	ids := make([]string, len(columns))
+	for i, column := range columns {
+		ids[i] = strconv.FormatInt(int64(column.Type), 10)
+	}
+	names, err := either(c, func(d *dialect) (map[string]string, error) {
+		names := map[string]string{}
+		if d.typeNames == "" {
+			return names, nil
+		}
+		return names, whole(c.each(ctx, d.typeNames, []string{"{" + strings.Join(ids, ",") + "}"}, 2, func(row []string) { names[row[0]] = row[1] }))
+	})
+	for i, column := range columns {
+		column.typeName = cmp.Or(names[ids[i]], column.Type.String())
+	}
+	return err
+}
+
+// findSortable asks the server about each type that peekq does not know, such as
+// an enum, a range or point. Trying is simpler than its rules, and needs no catalogue.
+func (s *source) findSortable(ctx context.Context) error {
+	const record, recordArray = 2249, 2287 // only their values show whether their fields can be ordered
+	sortable := map[result.TypeID]bool{result.JSON: false, result.Point: false, record: false, recordArray: false}
+	for _, column := range s.columns {
+		known, ok := sortable[column.Type]
+		if !ok && value.ClassOf(column.Type) == value.Other && !isText(column.Type) {
+			var err error
+			if known, err = s.accepts(ctx, s.with()+" SELECT 1 AS n FROM peekq_source ORDER BY "+column.alias+" LIMIT 0", s.params); err != nil {
+				return err
+			}
+		} else if !ok {
+			known = true
+		}
+		sortable[column.Type], column.sortable = known, known
+	}
+	return nil
+}
+
+func isText(t result.TypeID) bool {
+	const name, varchar = 19, 1043
+	return t == result.Text || t == result.BPChar || t == varchar || t == name
+}
+
+// with starts a statement that has the source as peekq_source, and its columns under their aliases.
+func (s *source) with() string {
+	aliases := make([]string, len(s.columns))
+	for i, column := range s.columns {
+		aliases[i] = column.alias
+	}
+	return "WITH peekq_source (" + strings.Join(aliases, ",") + ") AS " + s.subquery
+}
+
+// inBatches shares columns out among statements that are within every limit, and
+// gives read each one's answer. Several calls of read may run at once.
+func (s *source) inBatches(ctx context.Context, columns []*sourceColumn, build func([]*sourceColumn) string, read func([]*sourceColumn, *result.Table) error) error {
+	count := (len(columns) + mostColumns - 1) / mostColumns
+	if s.large {
+		count = min(max(count, mostRequests), len(columns))
+	}
+	batches := make([][]*sourceColumn, count)
+	for i, column := range columns {
+		// Neighbours tend to have the same type and cost, so they go to different batches.
+		batches[i%count] = append(batches[i%count], column)
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(mostRequests)
+	for len(batches) > 0 && ctx.Err() == nil {
+		batch := batches[0]
+		batches = batches[1:]
+		sql := build(batch)
+		if half := len(batch) / 2; len(sql) > sqlstream.MaxSQLBytes && half > 0 {
+			batches = append(batches, batch[:half], batch[half:])
+			continue
+		}
+		group.Go(func() error {
+			var answer result.Table
+			if err := s.run(ctx, sql, &answer); err != nil {
+				return err
+			}
+			return read(batch, &answer)
+		})
+	}
+	if err := group.Wait(); err != nil || len(batches) == 0 {
+		return err
+	}
+	return context.Cause(ctx)
+}

@@ -1,0 +1,197 @@
+package catalog
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"peekq/internal/dev/pgtest"
+	"peekq/internal/dev/servertest"
+	"peekq/internal/fault"
+	"peekq/internal/output/format"
+	"peekq/internal/sqlstream"
+	"peekq/internal/term"
+)
+
+func measured(t *testing.T, s service, sql string) *source {
+	t.Helper()
+	src, err := New(s).openSource(t.Context(), sqlstream.Request{SQL: sql})
+	servertest.Must(t, err)
+	servertest.Must(t, src.measure(t.Context()))
+	return src
+}
+
+// lines returns each row of the result from its type on, as JSON cells between spaces.
+func lines(src *source) []string {
+	var all []string
+	table := src.table()
+	for _, row := range table.All() {
+		var line []byte
+		for _, cell := range row[1:] {
+			line = append(append(line, ' '), cell...)
+		}
+		all = append(all, string(line[1:]))
+	}
+	return all
+}
+
+func notesOf(t *testing.T, src *source, width int) string {
+	t.Helper()
+	style := format.Options{Width: width}
+	sections, err := src.distributions(t.Context(), style)
+	servertest.Must(t, err)
+	return string(layOut(sections, style))
+}
+
+func TestFiguresOfEachKindOfType(t *testing.T) {
+	s := serveAs(t, pgtest.Reader)
+	long := strings.Repeat("é", longestText)
+	for _, c := range []struct{ values, cast, want string }{
+		{"1, 2, 2, 9, NULL", "int", `"integer" 5 1 3 1 9 3.5 2`},
+		{"-2147483648, 2147483647", "int", `"integer" 2 0 2 -2147483648 2147483647 -0.5 -0.5`},
+		{"9223372036854775806, 9223372036854775807", "int8",
+			`"bigint" 2 0 2 "9223372036854775806" "9223372036854775807" "9223372036854775807" "9223372036854775806.5"`},
+		{"1.0, 1.00, 2.25, 100", "numeric", `"numeric" 4 0 3 1.00 100 26.0625 1.625`},
+		{"100, 100", "numeric", `"numeric" 2 0 1 100 100 100 100`},
+		{"'1', 'NaN', '-Infinity'", "numeric", `"numeric" 3 0 3 "-Infinity" "NaN" "NaN" 1`},
+		{"0.1, 0.2", "float8", `"double precision" 2 0 2 0.1 0.2 0.15000000000000002 0.15`},
+		{"1.5e308, 1.5e308, 1e200, -1e200", "float8", `"double precision" 4 0 3 -1e+200 1.5e+308 7.5e+307 7.5e+307`},
+		{"'1', 'Infinity'", "float8", `"double precision" 2 0 2 1 "Infinity" "Infinity" "Infinity"`},
+		{"'1', 'NaN'", "float8", `"double precision" 2 0 2 1 "NaN" "NaN" "NaN"`},
+		{"0.5, 1.5", "float4", `"real" 2 0 2 0.5 1.5 1 1`},
+		{"1.50, 2.00", "money", `"money" 2 0 2 1.50 2.00 1.75 1.75`},
+		{"7, 9", "oid", `"oid" 2 0 2 7 9 8 8`},
+		{"'2031-03-01', '2031-03-02', '2031-03-09'", "date", `"date" 3 0 3 "2031-03-01" "2031-03-09" "2031-03-04" "2031-03-02"`},
+		{"'2031-03-01', 'infinity'", "date", `"date" 2 0 2 "2031-03-01" "infinity" "infinity" "2031-03-01"`},
+		{"'-infinity', 'infinity'", "date", `"date" 2 0 2 "-infinity" "infinity" null "-infinity"`},
+		{"'2031-03-01 10:00', '2031-03-01 11:00'", "timestamp",
+			`"timestamp without time zone" 2 0 2 "2031-03-01T10:00:00.000" "2031-03-01T11:00:00.000" "2031-03-01T10:30:00.000" "2031-03-01T10:00:00.000"`},
+		{"'2031-03-01 10:00+09', '2031-03-01 03:00Z'", "timestamptz",
+			`"timestamp with time zone" 2 0 2 "2031-03-01T01:00:00.000Z" "2031-03-01T03:00:00.000Z" "2031-03-01T02:00:00.000Z" "2031-03-01T01:00:00.000Z"`},
+		{"'10:00', '11:00'", "time", `"time without time zone" 2 0 2 "10:00:00" "11:00:00" "10:30:00" "10:00:00"`},
+		{"'1 day', '24 hours', '4 days'", "interval", `"interval" 3 0 2 "24:00:00" "4 days" "1 day 24:00:00" "24:00:00"`},
+		{"true, true, NULL", "bool", `"boolean" 3 1 1 "true" "true" null null`},
+		{"true, false", "bool", `"boolean" 2 0 2 "false" "true" null null`},
+		{"'', 'b', 'b'", "text", `"text" 3 0 2 "" "b" null null`},
+		{"'" + long + "', repeat('é', 1000000)", "text", `"text" 2 0 2 "` + long + `" "` + long + `…" null null`},
+		{"'glad', 'sad', 'fine'", "mood", `"mood" 3 0 3 "sad" "glad" null null`},
+		{"'10.0.0.9', '10.0.0.10'", "cidr", `"cidr" 2 0 2 "10.0.0.9/32" "10.0.0.10/32" null null`},
+		{"repeat('f', 32), repeat('0', 32)", "uuid", `"uuid" 2 0 2 "00000000-0000-0000-0000-000000000000" "ffffffff-ffff-ffff-ffff-ffffffffffff" null null`},
+		{"'{1.0}', '{1.00}', '{2}'", "numeric[]", `"numeric[]" 3 0 2 "{1.0}" "{2}" null null`},
+		{`'{"a":1}', '{"a": 1}', 'null', NULL`, "jsonb", `"jsonb" 4 1 2 null null null null`},
+		{`'{"a":1}', '{"a":1}', '"\u0000"'`, "json", `"json" 3 0 2 null null null null`},
+		{"'(1,2)', '(1,2)', '(2,1)', NULL", "point", `"point" 4 1 2 null null null null`},
+		{"'ab', 'ab'", "bytea", `"bytea" 2 0 1 null null null null`},
+	} {
+		src := measured(t, s, fmt.Sprintf("SELECT CAST(v AS %s) AS v FROM unnest(ARRAY[%s]) v", c.cast, c.values))
+		if got := lines(src)[0]; got != c.want {
+			t.Errorf("%.60s as %s:\nwant %s\ngot  %s", c.values, c.cast, c.want, got)
+		}
+		notesOf(t, src, 80)
+	}
+}
+
+func TestEveryTypeOfPostgresWithAndWithoutRows(t *testing.T) {
+	columns, err := shared.Get(t).Value(`SELECT string_agg(format('NULL::%s AS t%s', oid::regtype, oid), ', ') FROM pg_type t
+		WHERE typtype NOT IN ('p', 'c') AND NOT EXISTS (SELECT FROM pg_type e WHERE e.oid = t.typelem AND e.typtype IN ('p', 'c'))`)
+	servertest.Must(t, err)
+	s := serveAs(t, pgtest.Reader)
+	for rows := range 2 {
+		got := lines(measured(t, s, fmt.Sprintf("SELECT %s, NULL::record AS r, NULL::customers AS c LIMIT %d", columns, rows)))
+		for _, line := range got {
+			if !strings.HasSuffix(line, fmt.Sprintf(`" %d %[1]d 0 null null null null`, rows)) {
+				t.Errorf("got %s", line)
+			}
+		}
+		if len(got) < 150 {
+			t.Errorf("got only %d types", len(got))
+		}
+	}
+	wantEqual(t, []string{`"record" 2 0 2 null null null null`}, lines(measured(t, s, "SELECT (n, point(n, 1)) AS r FROM generate_series(1, 2) n")))
+	wantEqual(t, nil, lines(measured(t, s, `sales."Élan_100%"`)))
+}
+
+func TestMedianOfAnyCount(t *testing.T) {
+	s, random := serveAs(t, pgtest.Reader), rand.New(rand.NewPCG(1, 2))
+	var columns, want []string
+	for count := 1; count <= 40; count++ {
+		values := random.Perm(1000)[:count]
+		columns = append(columns, fmt.Sprintf("(ARRAY%s)[n] AS c%d", strings.ReplaceAll(fmt.Sprint(values), " ", ","), count))
+		slices.Sort(values)
+		want = append(want, fmt.Sprint(float64(values[(count-1)/2]+values[count/2])/2))
+	}
+	var got []string
+	for _, column := range measured(t, s, "SELECT "+strings.Join(columns, ", ")+" FROM generate_series(1, 40) n").columns {
+		got = append(got, column.median.String())
+	}
+	wantEqual(t, want, got)
+}
+
+func TestTheWidestTableAndTheLongestQuery(t *testing.T) {
+	var columns []string
+	for i := range 1600 {
+		columns = append(columns, fmt.Sprintf(`n + %d AS "%063d"`, i, i))
+	}
+	db := shared.Get(t)
+	servertest.Must(t, db.Exec("CREATE TABLE wide AS SELECT "+strings.Join(columns, ", ")+" FROM generate_series(1, 3) n"))
+	defer func() { servertest.Must(t, db.Exec("DROP TABLE wide")) }()
+	s := serveAs(t, pgtest.Reader)
+	const padded = "SELECT %s FROM wide WHERE '%s' <> ''; -- the end"
+	for sql, count := range map[string]int{
+		"wide": 1600,
+		fmt.Sprintf(padded, strings.ReplaceAll(strings.Join(columns[:60], ", "), "n + ", `"`+strings.Repeat("0", 63)+`" + `), strings.Repeat("x", 54_000)): 60,
+	} {
+		src := measured(t, s, sql)
+		got := lines(src)
+		wantEqual(t, count, len(got))
+		for i, line := range got {
+			wantEqual(t, fmt.Sprintf(`"integer" 3 0 3 %d %d %d %[3]d`, i+1, i+3, i+2), line)
+		}
+		wantEqual(t, count, strings.Count(notesOf(t, src, 80), "███\n"))
+	}
+}
+
+func TestAQueryKeepsItsParametersAndRepeatedNames(t *testing.T) {
+	c := New(serveAs(t, pgtest.Reader))
+	src, err := c.openSource(t.Context(), sqlstream.Request{SQL: "WITH t AS (SELECT $1::int AS n) SELECT n, 'sad'::mood AS m FROM t", Params: []byte(`["7"]`)})
+	servertest.Must(t, err)
+	servertest.Must(t, src.measure(t.Context()))
+	wantEqual(t, []string{`"integer" 1 0 1 7 7 7 7`, `"mood" 1 0 1 "sad" "sad" null null`}, lines(src))
+
+	for _, sql := range []string{"SELECT 1; SELECT 2", "SELECT 1) a, (SELECT 2", "DELETE FROM orders", "two words", ""} {
+		if _, err := c.openSource(t.Context(), sqlstream.Request{SQL: sql}); fault.KindOf(err) != fault.Usage {
+			t.Errorf("%q: want a usage error, got %v", sql, err)
+		}
+	}
+}
+
+func TestStatsNeedNoPgCatalog(t *testing.T) {
+	s := serveAs(t, pgtest.Reader)
+	wantEqual(t, lines(measured(t, s, "customers")), lines(measured(t, s.withoutPgCatalog(), "customers")))
+	wantEqual(t, []string{`"int4" 2 0 2 1 2 1.5 1.5`}, lines(measured(t, s.withoutPgCatalog(), "SELECT id FROM customers")))
+}
+
+func TestSparklinesAndCommonestValues(t *testing.T) {
+	src := measured(t, serveAs(t, pgtest.Reader), `SELECT n % 25 AS even, CASE n WHEN 1 THEN 'NaN' WHEN 2 THEN 1e6 ELSE n END AS outlier,
+		CASE n WHEN 1 THEN 'infinity' ELSE date '2031-01-01' + n / 10 % 100 END AS day, n % 4 = 0 AS "a`+"\x1b"+`[2J",
+		CASE WHEN n < 600 THEN '東京' WHEN n < 999 THEN NULL ELSE 'two'||chr(10)||'lines' END AS city, 7 AS same, md5(n::text) AS hash
+		FROM generate_series(1, 1000) n`)
+	wantEqual(t, `Distribution, from min to max
+  even     ████████████▅
+  outlier  █                  ▁
+  day      ████████████████████
+Commonest values
+  a\u001b[2J  false 75%, true 25%
+  city        東京 60%, NULL 40%, "two\nlines" <1%
+  same        7 100%
+`, notesOf(t, src, 80))
+	for width := 38; width < 50; width++ {
+		for line := range strings.Lines(notesOf(t, src, width)) {
+			if term.Width(strings.TrimSpace(line))+len(indent) > width {
+				t.Errorf("%s is wider than %d", line, width)
+			}
+		}
+	}
+}
