@@ -96,12 +96,7 @@ func runServe(ctx context.Context, a *app, opts *serveOptions) error {
 	return context.Cause(ctx)
 }
 
-type closableEngine interface {
-	server.Engine
-	Close()
-}
-
-func (opts *serveOptions) openEngine(ctx context.Context, a *app, exposed bool) (closableEngine, error) {
+func (opts *serveOptions) openEngine(ctx context.Context, a *app, exposed bool) (server.Engine, error) {
 	if opts.demo {
 		return demo.NewEngine(), nil
 	}
@@ -112,14 +107,13 @@ func (opts *serveOptions) openEngine(ctx context.Context, a *app, exposed bool) 
 			WithHint("set PEEKQ_DSN=postgres://user@host/name, or PGHOST, PGUSER and PGDATABASE; or try --demo")
 	}
 	engine, err := postgres.Connect(ctx, postgres.Config{
-		DSN:             a.Getenv("PEEKQ_DSN"),
-		ReplicaDSN:      a.Getenv("PEEKQ_REPLICA_DSN"),
-		MaxConnections:  int32(opts.config.MaxQueries),
-		RefuseSuperuser: exposed,
+		DSN:              a.Getenv("PEEKQ_DSN"),
+		ReplicaDSN:       a.Getenv("PEEKQ_REPLICA_DSN"),
+		MaxConnections:   int32(opts.config.MaxQueries),
+		StatementTimeout: opts.config.StatementTimeout,
+		Exposed:          exposed,
 	})
 	switch {
-	case err != nil && ctx.Err() != nil:
-		return nil, context.Cause(ctx)
 	case fault.KindOf(err) == fault.Unavailable:
 		return nil, fault.Wrap(fault.Unavailable, err).WithHint("check that PostgreSQL is running, and PEEKQ_DSN, PEEKQ_REPLICA_DSN or the PG* variables")
 	case err != nil:

@@ -3,6 +3,9 @@ package cli
 import (
 	"context"
 	"fmt"
+	"os"
+	"runtime"
+	"slices"
 	"strings"
 
 	"peekq/internal/config"
@@ -43,10 +46,25 @@ func serveAccess(a *app) (server.Access, []export, error) {
 
 // printExports makes one write, so that a script that sees the first line can read them all.
 func printExports(ctx context.Context, a *app, exports []export) error {
+	if slices.ContainsFunc(exports, func(e export) bool { return e.name == config.TokenVariable }) {
+		if err := makePrivate(a.Out.File); err != nil {
+			return fault.New(fault.Output, "cannot keep the token in standard output from other users: %w", fault.WithoutPath(err)).
+				WithHint("redirect it to a file of your own, or set %s", config.TokenVariable)
+		}
+	}
 	var lines []byte
 	for _, e := range exports {
 		lines = fmt.Appendf(lines, "export %s=%s\n", e.name, term.ShellQuote(e.value))
 	}
 	_, err := output.NewWriter(ctx, a.Out.File).Write(lines)
 	return err
+}
+
+// makePrivate leaves a regular file to its owner. A shell's redirection makes it readable by all.
+func makePrivate(file *os.File) error {
+	info, err := file.Stat()
+	if err != nil || !info.Mode().IsRegular() || runtime.GOOS == "windows" { // where access does not go by mode
+		return err
+	}
+	return file.Chmod(info.Mode().Perm() &^ 0o077)
 }

@@ -22,6 +22,8 @@ type Engine interface {
 	// Open reserves what one query needs. It runs before the response begins,
 	// so its failure becomes an HTTP error.
 	Open(ctx context.Context, read sqlstream.DBRead) (Session, error)
+	// Close frees what the engine holds, once its sessions are closed.
+	Close()
 }
 
 // Session runs at most one query, and is then closed.
@@ -61,6 +63,18 @@ func FailureAt(sql string, offset int, code, format string, args ...any) *sqlstr
 	failure := Failure(code, format, args...)
 	failure.Position = sqltext.Position(sql, offset)
 	return failure
+}
+
+// AddDetail adds a line to a failure's message, as psql shows PostgreSQL's detail. Empty text adds none.
+func AddDetail(failure *sqlstream.QueryError, text string) { addLine(failure, "DETAIL", text) }
+
+// AddHint is AddDetail for advice.
+func AddHint(failure *sqlstream.QueryError, text string) { addLine(failure, "HINT", text) }
+
+func addLine(failure *sqlstream.QueryError, label, text string) {
+	if text != "" {
+		failure.Message += "\n" + label + ": " + text
+	}
 }
 
 // retryable reports whether the same request may succeed later: after a lost

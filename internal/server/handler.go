@@ -80,6 +80,8 @@ func (h *handler) open(r *http.Request) (Session, *refusal) {
 	switch {
 	case err == nil:
 		return session, nil
+	case h.ShowCauses:
+		return nil, refuse(http.StatusServiceUnavailable, "DATABASE_UNAVAILABLE", "%v", err)
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
 		return nil, refuse(http.StatusGatewayTimeout, "DATABASE_TIMEOUT", "the database did not answer within %v", h.OpenTimeout).because(err)
 	default:
@@ -135,7 +137,7 @@ func run(ctx context.Context, session Session, request sqlstream.Request, record
 	if offset := strings.IndexByte(request.SQL, 0); offset >= 0 {
 		return FailureAt(request.SQL, offset, CodeBadCharacter, "the SQL has a NUL character in it")
 	}
-	err := session.Query(ctx, request, records)
+	err := session.Query(ctx, request, uniqueNames{records})
 	switch {
 	case !errors.Is(err, ErrRowTooLarge):
 		return err

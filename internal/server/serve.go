@@ -35,6 +35,8 @@ type Config struct {
 	Engine Engine
 	Access Access
 	Log    *slog.Logger // gets one line per request
+	// ShowCauses tells clients why the database is unavailable, which can name its address.
+	ShowCauses bool
 
 	MaxQueries       int           // running at once
 	QueueTimeout     time.Duration // for one of them to end, before 503

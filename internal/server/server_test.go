@@ -213,6 +213,8 @@ func (silentEngine) Open(ctx context.Context, _ sqlstream.DBRead) (server.Sessio
 	return nil, errors.New("no word from db.internal")
 }
 
+func (silentEngine) Close() {}
+
 func TestASilentDatabaseIsNamedOnlyInTheLog(t *testing.T) {
 	s := servertest.Start(t, server.Config{Engine: silentEngine{}, OpenTimeout: time.Millisecond})
 	_, err := s.Query(t.Context(), servertest.Request("SELECT 1", "", 1), sqlstream.ReaderOptions{})

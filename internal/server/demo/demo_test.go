@@ -17,7 +17,7 @@ import (
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-func start(t *testing.T) *demo.Server {
+func start(t *testing.T) *server.Local {
 	t.Helper()
 	s, err := demo.Start()
 	servertest.Must(t, err)
@@ -109,7 +109,6 @@ func TestErrors(t *testing.T) {
 		{"SELECT 1;; DELETE FROM sensors", "", "42601", 10},
 		{"SELECT 1\x00; SELECT 2", "", "22021", 9},
 		{"SELECT abs(-9223372036854775807 - 1)", "", "22003", 0},
-		{"SELECT 1 AS a, 2 AS a", "", "INVALID_COLUMN_NAMES", 0},
 		{"SELECT hex(zeroblob(600000))", "", "FRAME_TOO_LARGE", 0},
 		{"SELECT zeroblob(600000)", "", "FRAME_TOO_LARGE", 0},
 		{"SELECT zeroblob(1000000000)", "", "54000", 0},

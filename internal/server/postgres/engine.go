@@ -2,7 +2,7 @@
 //
 // A session is one read-only transaction on a pooled connection. It speaks the
 // extended protocol itself, through pgx's pgproto3, because only that gives
-// control over when PostgreSQL sends its rows: see fetch.go.
+// control over round trips (see session.go) and over when rows are sent (fetch.go).
 package postgres
 
 import (
@@ -10,9 +10,14 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"net"
+	"path/filepath"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"peekq/internal/fault"
@@ -29,27 +34,38 @@ const (
 
 // Config names the databases. pgx fills in what a DSN leaves out from the PG* variables.
 type Config struct {
-	DSN             string
-	ReplicaDSN      string // optional
-	MaxConnections  int32  // to each
-	RefuseSuperuser bool
+	DSN              string
+	ReplicaDSN       string        // optional
+	MaxConnections   int32         // to each
+	StatementTimeout time.Duration // the server's, which PostgreSQL gets too in case the server dies; 0 is none
+	Exposed          bool          // other machines can reach the server, so a role that could do harm is refused
+	// Far, if set, makes sessions save round trips, as an engine inside its client
+	// wants. Over a connection whose round trip takes longer, a statement needs only one.
+	Far time.Duration
 }
 
 // Engine holds a pool of connections for each database.
 type Engine struct {
-	primary *pgxpool.Pool
-	replica *pgxpool.Pool // or nil
+	primary *database
+	replica *database // or nil
 }
 
-// Connect returns an engine, which the caller closes, once every database has answered.
-func Connect(ctx context.Context, config Config) (*Engine, error) {
-	primary, err := connect(ctx, "database", config.DSN, config)
+type database struct {
+	*pgxpool.Pool
+	what         string // "database" or "replica"
+	far, timeout time.Duration
+	settings     []string // SET statements for each transaction
+}
+
+// New returns an engine, which the caller closes. It makes no connection yet.
+func New(config Config) (*Engine, error) {
+	primary, err := newDatabase("database", config.DSN, config)
 	if err != nil {
 		return nil, err
 	}
 	e := &Engine{primary: primary}
 	if config.ReplicaDSN != "" {
-		if e.replica, err = connect(ctx, "replica", config.ReplicaDSN, config); err != nil {
+		if e.replica, err = newDatabase("replica", config.ReplicaDSN, config); err != nil {
 			e.Close()
 			return nil, err
 		}
@@ -57,19 +73,21 @@ func Connect(ctx context.Context, config Config) (*Engine, error) {
 	return e, nil
 }
 
-func connect(ctx context.Context, what, dsn string, config Config) (*pgxpool.Pool, error) {
+func newDatabase(what, dsn string, config Config) (*database, error) {
 	settings, err := pgxpool.ParseConfig(dsn)
 	if unreadable, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, fault.New(fault.Usage, "the %s's connection settings: %w", what, unreadable)
 	} else if err != nil {
 		// pgx's own message quotes the DSN, and cannot always find the password in a malformed one.
 		return nil, fault.New(fault.Usage, "the %s's connection settings are malformed", what).
-			WithHint("write a DSN as postgres://user:password@host:5432/name?sslmode=require, with special characters percent-encoded")
+			WithHint("write them as postgres://user@host:5432/name?sslmode=require, with special characters percent-encoded")
 	}
 	settings.MaxConns = config.MaxConnections
 	settings.ShouldPing = func(context.Context, pgxpool.ShouldPingParams) bool { return false } // BEGIN does as well
-	if config.RefuseSuperuser {
-		settings.AfterConnect = refuseSuperuser
+	if config.Exposed {
+		settings.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
+			return checkRole(ctx, conn.PgConn(), conn.Config().User)
+		}
 	}
 	conn := settings.ConnConfig
 	conn.MaxProtocolMessageBodyLen = maxMessageBytes
@@ -77,30 +95,71 @@ func connect(ctx context.Context, what, dsn string, config Config) (*pgxpool.Poo
 	conn.RuntimeParams["client_encoding"] = "UTF8"
 	conn.RuntimeParams["application_name"] = cmp.Or(conn.RuntimeParams["application_name"], "peekq")
 
-	pool, err := pgxpool.NewWithConfig(ctx, settings)
+	pool, err := pgxpool.NewWithConfig(context.Background(), settings)
 	if err != nil {
 		return nil, fault.Wrap(fault.Usage, err)
 	}
-	if err := pool.Ping(ctx); err != nil {
-		pool.Close()
-		if fault.KindOf(err) == fault.Usage {
-			return nil, err
-		}
-		return nil, fault.New(fault.Unavailable, "cannot connect to the %s: %w", what, err)
-	}
-	return pool, nil
+	return &database{Pool: pool, what: what, far: config.Far, timeout: config.StatementTimeout, settings: pooledSettings(conn.RuntimeParams)}, nil
 }
 
-// refuseSuperuser also refuses a role that could become one, which a query can do with set_config.
-func refuseSuperuser(ctx context.Context, conn *pgx.Conn) error {
-	var super bool
-	err := conn.QueryRow(ctx, "SELECT EXISTS (SELECT FROM pg_catalog.pg_roles WHERE rolsuper AND pg_catalog.pg_has_role(session_user, oid, 'MEMBER'))",
-		pgx.QueryExecModeExec).Scan(&super)
-	if err != nil || !super {
+// Target names the primary as host:port/database, without the usual port.
+func (e *Engine) Target() string {
+	conn := e.primary.Config().ConnConfig
+	host := conn.Host
+	if filepath.IsAbs(host) {
+		host = "localhost" // a socket's folder
+	}
+	if conn.Port != 5432 {
+		host = net.JoinHostPort(host, strconv.Itoa(int(conn.Port)))
+	}
+	return host + "/" + cmp.Or(conn.Database, conn.User)
+}
+
+// Connect is New and Reach.
+func Connect(ctx context.Context, config Config) (*Engine, error) {
+	e, err := New(config)
+	if err != nil {
+		return nil, err
+	}
+	if err := e.Reach(ctx); err != nil {
+		e.Close()
+		return nil, err
+	}
+	return e, nil
+}
+
+// Reach makes a connection to each database, and keeps it for the first query.
+func (e *Engine) Reach(ctx context.Context) error {
+	if err := e.primary.connect(ctx); err != nil || e.replica == nil {
 		return err
 	}
-	return fault.New(fault.Usage, "refusing to serve beyond loopback as %q, which is a superuser or a member of one", conn.Config().User).
-		WithHint("a superuser's SELECT can read the host's files; use a role that only reads: CREATE ROLE peekq LOGIN PASSWORD '…' IN ROLE pg_read_all_data")
+	return e.replica.connect(ctx)
+}
+
+func (d *database) connect(ctx context.Context) error {
+	conn, err := d.Acquire(ctx)
+	switch {
+	case err == nil:
+		conn.Release()
+		return nil
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	case fault.KindOf(err) == fault.Usage:
+		return err
+	}
+	// pgx lists every attempt, with and without TLS. The server's own word is enough, or else the last attempt.
+	if reported, ok := errors.AsType[*pgconn.PgError](err); ok {
+		err = reported
+	} else if network, ok := errors.AsType[*net.OpError](err); ok {
+		err = network
+	}
+	return fault.New(fault.Unavailable, "cannot connect to the %s: %w", d.what, err)
+}
+
+// IsDenied reports whether an error from Reach is PostgreSQL's refusal of the role or its password.
+func IsDenied(err error) bool {
+	reported, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && (strings.HasPrefix(reported.Code, "28") || reported.Code == "42501")
 }
 
 // Close waits for open sessions, and closes every connection.
@@ -116,30 +175,28 @@ func (e *Engine) Open(ctx context.Context, read sqlstream.DBRead) (server.Sessio
 	if e.replica != nil && read.AllowsReplica() {
 		attempt, cancel := context.WithTimeout(ctx, connectTimeout)
 		defer cancel()
-		if s, err := open(attempt, e.replica); err == nil {
+		if s, err := e.replica.open(attempt); err == nil {
 			return s, nil
 		}
 	}
-	return open(ctx, e.primary)
+	return e.primary.open(ctx)
 }
 
-// open tries twice, because a restart of PostgreSQL leaves the pool full of dead connections.
-func open(ctx context.Context, pool *pgxpool.Pool) (server.Session, error) {
-	for retried := false; ; retried = true {
-		conn, err := pool.Acquire(ctx)
-		if err != nil {
-			return nil, err
-		}
-		s := &session{wire: newWire(conn)}
-		if err = s.begin(ctx); err == nil {
-			return s, nil
-		}
-		s.drop()
-		if errors.Is(ctx.Err(), context.Canceled) {
-			return nil, err // the client left, which says nothing about the pool
-		}
-		if pool.Reset(); retried {
-			return nil, err
-		}
+func (d *database) open(ctx context.Context) (server.Session, error) {
+	s := &session{database: d}
+	if err := s.acquire(ctx); err != nil {
+		return nil, err
 	}
+	if d.far > 0 && s.facts.servedBy != "" {
+		return s, nil // the transaction begins in the statement's own round trip
+	}
+	err := s.attempt(ctx, func() error {
+		s.queueBegin()
+		return s.awaitBegin()
+	})
+	if err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"sync"
 	"testing"
+	"time"
 
 	"go.uber.org/goleak"
 
@@ -16,7 +17,7 @@ import (
 	"peekq/internal/server/postgres"
 )
 
-// The database prefers spellings that the engine must override.
+// The database prefers spellings that must not reach the wire. The role "plain" has the default ones.
 const fixtures = `
 CREATE TABLE things AS SELECT 1 AS n;
 CREATE SEQUENCE counter;
@@ -34,7 +35,12 @@ ALTER DATABASE postgres SET DateStyle = 'German';
 ALTER DATABASE postgres SET IntervalStyle = 'iso_8601';
 ALTER DATABASE postgres SET bytea_output = 'escape';
 ALTER DATABASE postgres SET extra_float_digits = -5;
-ALTER DATABASE postgres SET client_encoding = 'LATIN1'`
+ALTER DATABASE postgres SET client_encoding = 'LATIN1';
+CREATE ROLE plain LOGIN SUPERUSER;
+ALTER ROLE plain SET DateStyle = ISO;
+ALTER ROLE plain SET IntervalStyle = postgres;
+ALTER ROLE plain SET bytea_output = hex;
+ALTER ROLE plain SET extra_float_digits = 1`
 
 var startShared = sync.OnceValues(func() (*pgtest.Cluster, error) {
 	cluster, err := pgtest.Start()
@@ -68,6 +74,7 @@ func serve(t *testing.T, databases postgres.Config, config server.Config) *serve
 	t.Helper()
 	config.MaxQueries = cmp.Or(config.MaxQueries, 1) // so that each query gets the connection of the one before
 	databases.MaxConnections = int32(config.MaxQueries)
+	databases.StatementTimeout = config.StatementTimeout
 	engine, err := postgres.Connect(t.Context(), databases)
 	servertest.Must(t, err)
 	t.Cleanup(engine.Close)
@@ -79,6 +86,20 @@ func serve(t *testing.T, databases postgres.Config, config server.Config) *serve
 func serveShared(t *testing.T, config server.Config) *servertest.Server {
 	t.Helper()
 	return serve(t, postgres.Config{DSN: shared(t).DSN(pgtest.Superuser)}, config)
+}
+
+// serveFar counts every connection as far, and has had the query that measures it.
+func serveFar(t *testing.T, dsn string) *servertest.Server {
+	t.Helper()
+	s := serve(t, postgres.Config{DSN: dsn, Far: time.Nanosecond}, server.Config{})
+	s.Run("SELECT 1", "", 1).Want(t, "complete", "1")
+	return s
+}
+
+// bothWays runs a test with statements that are planned first, and with those that are sent at once.
+func bothWays(t *testing.T, test func(*testing.T, *servertest.Server)) {
+	t.Run("planned", func(t *testing.T) { test(t, serveShared(t, server.Config{})) })
+	t.Run("at once", func(t *testing.T) { test(t, serveFar(t, shared(t).DSN("plain"))) })
 }
 
 func serveAs(t *testing.T, role string) *servertest.Server {

@@ -27,6 +27,11 @@ func encodeParams(array []byte) ([][]byte, error) {
 	return params, err
 }
 
+// mayHoldArrayNull reports whether the parameters have an inner array and a null.
+func mayHoldArrayNull(params []byte) bool {
+	return bytes.Contains(params, []byte("null")) && bytes.Count(params, []byte("[")) > 1
+}
+
 // paramText keeps a number's digits, but writes a whole 1.0 or 1e3 as JavaScript
 // does, since PostgreSQL takes neither for an integer.
 func paramText(value result.Cell) []byte {

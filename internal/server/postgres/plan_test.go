@@ -4,7 +4,6 @@ import (
 	"testing"
 
 	"peekq/internal/dev/servertest"
-	"peekq/internal/server"
 )
 
 func TestThePlannerSeesTheLimit(t *testing.T) {
@@ -30,8 +29,9 @@ func TestAHeavyQueryGetsParallelWorkers(t *testing.T) {
 	s.Run(sorted, "[3]", 2).Want(t, "row_limit", "3\n2")
 }
 
-func TestTheLimitChangesNoStatement(t *testing.T) {
-	s := serveShared(t, server.Config{})
+func TestTheLimitChangesNoStatement(t *testing.T) { bothWays(t, testTheLimitChangesNoStatement) }
+
+func testTheLimitChangesNoStatement(t *testing.T, s *servertest.Server) {
 	for sql, want := range map[string]string{
 		"SELECT ';'":                           `";"`,
 		"SELECT '; --'":                        `"; --"`,

@@ -10,27 +10,31 @@ import (
 	"peekq/internal/server/postgres"
 )
 
-func TestQueriesOfEveryKindRun(t *testing.T) {
-	s := serveShared(t, server.Config{})
+func TestQueriesOfEveryKindRun(t *testing.T) { bothWays(t, testQueriesOfEveryKindRun) }
+
+func testQueriesOfEveryKindRun(t *testing.T, s *servertest.Server) {
 	for sql, want := range map[string]string{
-		"select 1;":                                 "1",
-		"VALUES (1); -- done":                       "1",
-		"TABLE things /* ; DELETE */ ;;":            "1",
-		"WITH x AS (SELECT 1) TABLE x":              "1",
-		"-- daily\r((SELECT 1)) UNION SELECT 1":     "1",
-		"/* a /* DELETE */ DELETE */\f\tSELECT 1":   "1",
-		"SELECT $q$; DELETE FROM things; $$ --$q$":  `"; DELETE FROM things; $$ --"`,
-		"SHOW transaction_read_only":                `"on"`,
-		"EXPLAIN (COSTS OFF) SELECT 1":              `"Result"`,
-		"EXPLAIN (COSTS OFF) DELETE FROM things":    `"Delete on things"` + "\n" + `"  ->  Seq Scan on things"`,
-		"SELECT 'insert' AS update, 'into' AS drop": `"insert","into"`,
+		"select 1;":                                "1",
+		"VALUES (1); -- done":                      "1",
+		"TABLE things /* ; DELETE */ ;;":           "1",
+		"WITH x AS (SELECT 1) TABLE x":             "1",
+		"-- daily\r((SELECT 1)) UNION SELECT 1":    "1",
+		"/* a /* DELETE */ DELETE */\f\tSELECT 1":  "1",
+		"SELECT $q$; DELETE FROM things; $$ --$q$": `"; DELETE FROM things; $$ --"`,
+		"SHOW transaction_read_only":               `"on"`,
+		"EXPLAIN (COSTS OFF) SELECT 1":             `"Result"`,
+		"EXPLAIN (COSTS OFF) DELETE FROM things":   `"Delete on things"` + "\n" + `"  ->  Seq Scan on things"`,
+		"SELECT count(DISTINCT proname) FROM pg_proc WHERE proname IN ('set_config', 'nextval')": `"2"`,
+		"SELECT set_config('app.kind', 'nextval', true) -- not setval":                           `"nextval"`,
+		"SELECT 'insert' AS update, 'into' AS drop":                                              `"insert","into"`,
 	} {
 		s.Run(sql, "", 10).Want(t, "complete", want)
 	}
 }
 
-func TestNothingIsWritten(t *testing.T) {
-	s := serveShared(t, server.Config{})
+func TestNothingIsWritten(t *testing.T) { bothWays(t, testNothingIsWritten) }
+
+func testNothingIsWritten(t *testing.T, s *servertest.Server) {
 	for code, statements := range map[string][]string{
 		"25006": {
 			"INSERT INTO things VALUES (2) RETURNING n",
@@ -54,6 +58,7 @@ func TestNothingIsWritten(t *testing.T) {
 			"SELECT set_config('transaction_read_only', NULL, true), setval('counter', 9)",
 			"SELECT set_config('transaction_' || 'read_only', NULL, true), setval('counter', 9)",
 			"SELECT set_config(reverse('ylno_daer_noitcasnart'), NULL, true), NEXTVAL('counter')",
+			`SELECT query_to_xml($$SELECT set_config('transaction_read_only', NULL, true), setval('counter', 9)$$, true, true, '')`,
 			"DO $$BEGIN NULL; END$$",
 			"COPY things TO STDOUT",
 			"PREPARE p AS SELECT 1",
@@ -94,8 +99,9 @@ func TestNothingIsWritten(t *testing.T) {
 	}
 }
 
-func TestNothingOutlivesARequest(t *testing.T) {
-	s := serveShared(t, server.Config{})
+func TestNothingOutlivesARequest(t *testing.T) { bothWays(t, testNothingOutlivesARequest) }
+
+func testNothingOutlivesARequest(t *testing.T, s *servertest.Server) {
 	const state = `SELECT pg_backend_pid(), current_user, current_setting('work_mem') AS w, (SELECT count(*) FROM pg_prepared_statements) AS p`
 	const locks = "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory'"
 	const mess = `SELECT pg_advisory_lock(1), pg_advisory_lock_shared(2), prepare_one(), setseed(0.5),
@@ -106,7 +112,6 @@ func TestNothingOutlivesARequest(t *testing.T) {
 		mess: "complete",
 		mess + ", 1 / (random() * 0)::int AS fails":       "22012",
 		mess + ", generate_series(1, 9) AS goes_on":       "row_limit",
-		mess + ", 'unused' AS w":                          "INVALID_COLUMN_NAMES",
 		mess + ", pg_notify('channel', 'x') AS announces": "complete",
 	} {
 		if got := s.Run(sql, "", 1); got.Ending() != ending {
@@ -128,19 +133,30 @@ func TestNothingOutlivesARequest(t *testing.T) {
 	}
 }
 
-func TestRefuseSuperuser(t *testing.T) {
+func TestAnExposedServerRefusesARoleThatCouldDoHarm(t *testing.T) {
 	cluster := shared(t)
 	servertest.Must(t, cluster.Exec("DROP ROLE IF EXISTS deputy; CREATE ROLE deputy LOGIN NOINHERIT IN ROLE postgres"))
+	servertest.Must(t, cluster.Exec(`CREATE ROLE owner LOGIN; CREATE TABLE owned (id serial); ALTER TABLE owned OWNER TO owner;
+		CREATE ROLE partner LOGIN NOINHERIT IN ROLE owner; CREATE ROLE clerk LOGIN; GRANT USAGE ON counter TO clerk`))
+	for _, role := range []string{"owner", "partner", "clerk"} {
+		engine, err := postgres.Connect(t.Context(), postgres.Config{DSN: cluster.DSN(role), Exposed: true, MaxConnections: 1})
+		if err == nil {
+			engine.Close()
+		}
+		if old := value(t, cluster, "SELECT current_setting('server_version_num')::int < 160000") == "t"; old != (fault.KindOf(err) == fault.Usage) {
+			t.Errorf("%s, who can move a sequence: got %v", role, err)
+		}
+	}
 	for _, config := range []postgres.Config{
 		{DSN: cluster.DSN(pgtest.Superuser)},
 		{DSN: cluster.DSN("deputy")},
 		{DSN: cluster.DSN(pgtest.Superuser) + "&role=reader"},
 		{DSN: cluster.DSN(pgtest.Reader), ReplicaDSN: cluster.DSN(pgtest.Superuser)},
 	} {
-		config.RefuseSuperuser, config.MaxConnections = true, 1
+		config.Exposed, config.MaxConnections = true, 1
 		if _, err := postgres.Connect(t.Context(), config); fault.KindOf(err) != fault.Usage {
 			t.Errorf("%+v: got %v, want a refusal", config, err)
 		}
 	}
-	serve(t, postgres.Config{DSN: cluster.DSN(pgtest.Reader), RefuseSuperuser: true}, server.Config{}).Run("TABLE things", "", 1).Want(t, "complete", "1")
+	serve(t, postgres.Config{DSN: cluster.DSN(pgtest.Reader), Exposed: true}, server.Config{}).Run("TABLE things", "", 1).Want(t, "complete", "1")
 }

@@ -3,9 +3,7 @@ package postgres
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"math/rand/v2"
 	"net"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -16,134 +14,151 @@ import (
 	"peekq/internal/sqlstream"
 )
 
-// portal has a name so that it survives the engine's own queries.
-const portal = "peekq"
-
-// beginSQL fixes the spellings that values.go reads, whatever the database or
-// role prefers. Its SELECT takes the snapshot, after which the transaction
-// refuses to become read-write. The seed is the one setting that DISCARD ALL
-// leaves as the previous query set it.
-const beginSQL = `BEGIN READ ONLY;
-SET LOCAL TimeZone = 'UTC'; SET LOCAL DateStyle = ISO; SET LOCAL IntervalStyle = postgres;
-SET LOCAL bytea_output = hex; SET LOCAL extra_float_digits = 3;
-SELECT pg_catalog.pg_is_in_recovery(), pg_catalog.setseed(%v)`
-
-// wroteSQL catches the writes that a read-only transaction lets through, such
-// as EXPLAIN ANALYZE CREATE TABLE AS. They are rolled back like everything else,
-// so the user must not be told that they worked.
-const wroteSQL = "SELECT pg_catalog.txid_current_if_assigned() IS NOT NULL"
-
-// session is one transaction.
+// session runs one statement, in one of two ways.
+//
+// runPlanned asks PostgreSQL for the plan and the columns first, and then chooses
+// how to fetch and spell them. runAtOnce sends everything from BEGIN to ROLLBACK
+// in one flight, on a guess. If the first answers show a wrong guess, it gives up
+// before any result has been passed on, and the statement is run again as planned.
 type session struct {
+	*database
 	*wire
-	servedBy sqlstream.ServedBy
 }
 
-func (s *session) begin(ctx context.Context) error {
-	return s.interruptible(ctx, func() error { return s.startTransaction("") })
-}
+// errAgain says that the statement has been changed for another try.
+var errAgain = errors.New("the statement must be sent again")
 
-// startTransaction first runs before, which ends any earlier one.
-func (s *session) startTransaction(before string) error {
-	s.failed = false
-	if err := s.send(&pgproto3.Query{String: before + fmt.Sprintf(beginSQL, rand.Float64())}); err != nil {
-		return err
+func (s *session) acquire(ctx context.Context) error {
+	conn, err := s.Acquire(ctx)
+	if err == nil {
+		s.wire = newWire(conn)
 	}
-	return s.awaitRows(func(values [][]byte) {
-		if s.servedBy = sqlstream.Primary; string(values[0]) == "t" {
-			s.servedBy = sqlstream.Replica
+	return err
+}
+
+// attempt runs exchanges that begin the transaction if need be. If it cannot begin,
+// they run once more, since a restart of PostgreSQL leaves the pool full of dead connections.
+func (s *session) attempt(ctx context.Context, exchanges func() error) error {
+	for retried := false; ; retried = true {
+		err := s.interruptible(ctx, exchanges)
+		if err == nil || s.begun || errors.Is(ctx.Err(), context.Canceled) {
+			return err // a client that left says nothing about the pool
 		}
-	})
+		s.drop()
+		if s.Reset(); retried {
+			return err
+		}
+		if err := s.acquire(ctx); err != nil {
+			return err
+		}
+	}
 }
 
 // ServedBy is the database's own word, so it stays true after a failover.
-func (s *session) ServedBy() sqlstream.ServedBy { return s.servedBy }
+func (s *session) ServedBy() sqlstream.ServedBy { return s.facts.servedBy }
 
 // Query ends the transaction before it returns, so that a client that has the
 // terminal finds nothing left of its query.
 func (s *session) Query(ctx context.Context, request sqlstream.Request, dst result.Writer) error {
-	err := s.interruptible(ctx, func() error { return s.run(request, dst) })
-	if wrote := s.end(); wrote {
-		return server.Failure(server.CodeReadOnly, "the server is read-only, and the statement wrote or took a transaction id; its transaction was rolled back")
+	q, err := newStatement(request, s.facts)
+	for err == nil {
+		err = s.attempt(ctx, func() error {
+			if q.mayGuess && s.isFar() && s.facts.defaultStyles {
+				return s.runAtOnce(q, dst)
+			}
+			return s.runPlanned(q, dst)
+		})
+		if s.pooled != nil && s.end() {
+			return server.Failure(server.CodeReadOnly, "the server is read-only, and the statement wrote or took a transaction id; its transaction was rolled back")
+		}
+		if !errors.Is(err, errAgain) {
+			break
+		}
+		q.mayGuess, err = false, s.acquire(ctx)
 	}
 	return translate(err)
 }
 
 func (s *session) Close() {
-	if s.pooled != nil {
+	if s.pooled == nil {
+		return
+	}
+	if s.begun || s.busy {
 		s.end()
+	} else {
+		s.release()
 	}
 }
 
-func (s *session) run(request sqlstream.Request, dst result.Writer) error {
-	if changesMode(request) {
-		return notReadOnly()
+func (s *session) isFar() bool { return s.far > 0 && s.facts.roundTrip > s.far }
+
+func (s *session) runPlanned(q *statement, dst result.Writer) error {
+	s.queueBegin()
+	s.queueCheck(q, q.bounded)
+	s.queue(&pgproto3.Parse{Query: q.text()}, &pgproto3.Describe{ObjectType: 'S'}, &pgproto3.Flush{})
+	if err := s.awaitBegin(); err != nil {
+		return err
 	}
-	p, err := s.plan(request)
+	p, err := s.awaitPlan(q)
 	if err != nil {
 		return err
 	}
-	encoders, err := s.encoders(p.columns)
+	s.busy = false
+	if err := s.lookUpTypes(p.columns); err != nil {
+		return err
+	}
+	encoders, formats := s.facts.encoders(p.columns, true)
+	if err := dst.Begin(p.columns); err != nil {
+		return err
+	}
+	s.queueGuards()
+	s.queueBind(portal, q.text(), q, formats)
+	return s.fetch(s.newOrders(q, p.isHeavy(heavyCost)), encoders, dst)
+}
+
+func (s *session) runAtOnce(q *statement, dst result.Writer) error {
+	s.queueBegin()
+	loadsTypes := !s.facts.typesLoaded
+	if loadsTypes {
+		s.queueTypes(commonTypes)
+	}
+	whole := q.bounded && q.seemsHeavy()
+	s.queueCheck(q, q.bounded && !whole)
+	s.queueBind(portal, q.text(), q, nil)
+	s.queue(&pgproto3.Describe{ObjectType: 'P', Name: portal}, &pgproto3.Flush{})
+	orders := s.newOrders(q, whole)
+	s.place(orders)
+
+	if err := s.awaitBegin(); err != nil {
+		return err
+	}
+	if loadsTypes {
+		if err := s.awaitTypes(); err != nil {
+			return err
+		}
+		s.facts.typesLoaded = true
+	}
+	p, err := s.awaitPlan(q)
 	if err != nil {
 		return err
+	}
+	if !s.facts.defaultStyles || s.facts.unknownTypes(p.columns) != nil || p.isHeavy(restartCost) {
+		return errAgain
 	}
 	if err := dst.Begin(p.columns); err != nil {
 		return err
 	}
-	var cells server.Cells
-	return s.fetch(request.Limit+1, p.heavy, func(values [][]byte) error {
-		for i, text := range values {
-			if text == nil {
-				cells.Buffer = append(cells.Buffer, "null"...)
-			} else {
-				cells.Buffer = encoders[i](cells.Buffer, text)
-			}
-			if err := cells.EndCell(); err != nil {
-				return err
-			}
-		}
-		return dst.Row(cells.EndRow())
-	})
-}
-
-// end rolls back, clears what a rollback leaves (advisory locks, prepared
-// statements), and gives the connection back. It reports whether the transaction had written.
-func (s *session) end() (wrote bool) {
-	if s.busy {
-		s.abort()
-		return false
-	}
-	steps := []pgproto3.FrontendMessage{&pgproto3.Sync{}}
-	if !s.failed {
-		steps = append(steps, &pgproto3.Query{String: wroteSQL})
-	}
-	steps = append(steps, &pgproto3.Query{String: "ROLLBACK"}, &pgproto3.Query{String: "DISCARD ALL"})
-
-	ctx, cancel := context.WithTimeout(context.Background(), cleanupTimeout)
-	defer cancel()
-	err := s.interruptible(ctx, func() error {
-		err := s.send(steps...)
-		for i := 0; i < len(steps) && err == nil; i++ {
-			err = s.awaitRows(func(values [][]byte) { wrote = string(values[0]) == "t" })
-		}
-		return err
-	})
-	if err != nil {
-		s.drop() // which rolls back too
-	} else {
-		s.release()
-	}
-	return wrote
+	encoders, _ := s.facts.encoders(p.columns, false)
+	return s.fetch(orders, encoders, dst)
 }
 
 // translate gives an error the form that server.Session asks for.
 func translate(err error) error {
 	if reported, ok := errors.AsType[*pgconn.PgError](err); ok {
 		failure := server.Failure(reported.Code, "%s", reported.Message)
-		if reported.Hint != "" {
-			failure.Message += "; hint: " + reported.Hint
-		}
 		failure.Position = int64(reported.Position)
+		server.AddDetail(failure, reported.Detail)
+		server.AddHint(failure, reported.Hint)
 		return failure
 	}
 	if long, ok := errors.AsType[*pgproto3.ExceededMaxBodyLenErr](err); ok {
@@ -151,7 +166,8 @@ func translate(err error) error {
 			long.ActualBodyLen, maxMessageBytes)
 	}
 	// The error's own text would give the database's address away.
-	if _, ok := errors.AsType[net.Error](err); ok || errors.Is(err, io.ErrUnexpectedEOF) {
+	_, network := errors.AsType[net.Error](err)
+	if _, connecting := errors.AsType[*pgconn.ConnectError](err); network || connecting || errors.Is(err, io.ErrUnexpectedEOF) {
 		return server.Failure(server.CodeConnectionFailure, "the connection to the database was lost")
 	}
 	return err

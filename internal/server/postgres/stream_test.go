@@ -30,8 +30,9 @@ const (
 	oneThenAsleep = "SELECT n, pg_sleep((n - 1) * 3600) FROM generate_series(1, 2) n"
 )
 
-func TestRowLimit(t *testing.T) {
-	s := serveShared(t, server.Config{})
+func TestRowLimit(t *testing.T) { bothWays(t, testRowLimit) }
+
+func testRowLimit(t *testing.T, s *servertest.Server) {
 	// The sizes lie around the points where batches and their window grow.
 	for _, limit := range []int{1, 2, 7, 8, 9, 127, 128, 256, 257, 258, 5000} {
 		var rows []string
@@ -61,8 +62,9 @@ func TestByteLimit(t *testing.T) {
 	}
 }
 
-func TestErrors(t *testing.T) {
-	s := serveShared(t, server.Config{})
+func TestErrors(t *testing.T) { bothWays(t, testErrors) }
+
+func testErrors(t *testing.T, s *servertest.Server) {
 	for _, c := range []struct {
 		sql, code string
 		position  int64
@@ -70,7 +72,6 @@ func TestErrors(t *testing.T) {
 		{"/* é東😀 */ SELECT nope", "42703", 18},
 		{"\nSELEC 1", "42601", 2},
 		{"SELECT query_to_xml('SELECT nope', true, true, '')", "42703", 0}, // the position there is not in the user's SQL
-		{"SELECT 1, 2", "INVALID_COLUMN_NAMES", 0},
 		{"SELECT 1 AS __proto__", "INVALID_COLUMN_NAMES", 0},
 		{"SELECT repeat('x', 1500000)::int", "22P02", 0}, // a message longer than a frame
 		{"SELECT repeat('x', 3000000)::int", "FRAME_TOO_LARGE", 0},
@@ -81,8 +82,9 @@ func TestErrors(t *testing.T) {
 	}
 }
 
-func TestAHugeValueIsNeverHeld(t *testing.T) {
-	s := serveShared(t, server.Config{})
+func TestAHugeValueIsNeverHeld(t *testing.T) { bothWays(t, testAHugeValueIsNeverHeld) }
+
+func testAHugeValueIsNeverHeld(t *testing.T, s *servertest.Server) {
 	for _, size := range []int{server.MaxFrameBytes, 64 << 20} {
 		sql := fmt.Sprintf("SELECT repeat('12345678', n) FROM (VALUES (0), (%d)) v(n)", size/8)
 		var before, after runtime.MemStats

@@ -12,11 +12,11 @@ import (
 	"peekq/internal/server"
 )
 
-// encoder appends a value's JSON, given PostgreSQL's text for it.
-type encoder func(dst, text []byte) []byte
+// encoder appends a value's JSON, given what PostgreSQL sent for it.
+type encoder func(dst, sent []byte) []byte
 
-// scalarEncoder returns the encoder of a type that needs no look at the catalog, or nil.
-func scalarEncoder(id result.TypeID) encoder {
+// textEncoder returns the encoder for the text of a type that is neither a domain nor an array.
+func textEncoder(id result.TypeID) encoder {
 	switch id {
 	case result.Bool:
 		return appendBool
@@ -24,8 +24,6 @@ func scalarEncoder(id result.TypeID) encoder {
 		return server.AppendNumber
 	case result.Int8, result.Numeric, result.UUID:
 		return appendPlain
-	case result.Text, pgtype.VarcharOID, result.BPChar, pgtype.NameOID:
-		return appendText
 	case result.Date, result.Timestamp, result.TimestampTZ:
 		return orString(appendInstant)
 	case result.Interval:
@@ -37,70 +35,125 @@ func scalarEncoder(id result.TypeID) encoder {
 	case result.Point, result.Circle:
 		return appendGeometry
 	default:
-		return nil
+		return appendText
 	}
 }
 
-// derivation says what a domain or an array type is made of.
+// derivation says what a domain or an array type is made of. It is zero for any other type.
 type derivation struct {
 	from      result.TypeID
 	delimiter byte // of an array; zero for a domain
 }
 
-// derivationsSQL follows domains and arrays down to the types that are neither.
-const derivationsSQL = `WITH RECURSIVE types (id, base, delimiter) AS (
-  SELECT 0::pg_catalog.oid, pg_catalog.unnest('{%s}'::pg_catalog.oid[]), NULL::pg_catalog."char"
-  UNION
-  SELECT t.oid, CASE t.typtype WHEN 'd' THEN t.typbasetype ELSE t.typelem END, CASE WHEN t.typtype <> 'd' THEN t.typdelim END
-  FROM types JOIN pg_catalog.pg_type t ON t.oid = types.base
-  WHERE t.typtype = 'd' OR t.typinput = 'pg_catalog.array_in'::pg_catalog.regproc
-) SELECT * FROM types WHERE id <> 0`
+// firstLocalType is the lowest id that can mean another type in each database.
+const firstLocalType = 10_000
 
-// encoders returns each column's encoder. It asks the catalog afresh for every
-// query that needs it, so that it knows of types made a moment ago.
-func (s *session) encoders(columns []result.Column) ([]encoder, error) {
-	var unknown []string
-	for _, column := range columns {
-		if scalarEncoder(column.Type) == nil {
-			unknown = append(unknown, strconv.FormatInt(int64(column.Type), 10))
-		}
+func (f *facts) derivation(id result.TypeID) (d derivation, known bool) {
+	switch element, isArray := id.Element(); {
+	case id >= firstLocalType:
+		d, known = f.types[id]
+		return d, known
+	case id == pgtype.BoxArrayOID:
+		return derivation{element, ';'}, true
+	case isArray:
+		return derivation{element, ','}, true
+	default:
+		return derivation{}, true
 	}
-	derivations := map[result.TypeID]derivation{}
-	if unknown != nil {
-		if err := s.send(&pgproto3.Query{String: fmt.Sprintf(derivationsSQL, strings.Join(unknown, ","))}); err != nil {
-			return nil, err
-		}
-		err := s.awaitRows(func(values [][]byte) {
-			d := derivation{from: result.TypeID(atoi(values[1]))}
-			if len(values[2]) > 0 {
-				d.delimiter = values[2][0]
-			}
-			derivations[result.TypeID(atoi(values[0]))] = d
-		})
-		if err != nil {
-			return nil, err
-		}
-	}
-	encoders := make([]encoder, len(columns))
-	for i, column := range columns {
-		encoders[i] = encoderFor(column.Type, derivations, false)
-	}
-	return encoders, nil
 }
 
-func encoderFor(id result.TypeID, derivations map[result.TypeID]derivation, inArray bool) encoder {
-	d, derived := derivations[id]
-	switch scalar := scalarEncoder(id); {
+func (f *facts) unknownTypes(columns []result.Column) (ids []string) {
+	for _, column := range columns {
+		if _, known := f.derivation(column.Type); !known {
+			ids = append(ids, strconv.FormatInt(int64(column.Type), 10))
+		}
+	}
+	return ids
+}
+
+// typesSQL follows domains and arrays down from a list of types.
+const typesSQL = `WITH RECURSIVE types (id, base, delimiter) AS (
+  SELECT 0::pg_catalog.oid, pg_catalog.unnest(%s::pg_catalog.oid[]), NULL::pg_catalog."char"
+  UNION
+  SELECT t.oid, CASE WHEN t.is_array THEN t.typelem ELSE t.typbasetype END, CASE WHEN t.is_array THEN t.typdelim END
+  FROM types JOIN (
+    SELECT oid, typelem, typbasetype, typdelim, typinput = 'pg_catalog.array_in'::pg_catalog.regproc AS is_array FROM pg_catalog.pg_type
+  ) t ON t.oid = types.base
+) SELECT * FROM types WHERE id <> 0`
+
+// commonTypes lists a database's own types and their arrays, but not the row type of each table.
+const commonTypes = `ARRAY(SELECT ARRAY[oid, typarray] FROM pg_catalog.pg_type WHERE oid >= 10000 AND typtype <> 'c' AND typarray <> 0)`
+
+func (s *session) queueTypes(list string) { s.queueSQL(fmt.Sprintf(typesSQL, list)) }
+
+func (s *session) awaitTypes() error {
+	return s.awaitRows(func(values [][]byte) {
+		d := derivation{from: parseTypeID(values[1])}
+		if len(values[2]) > 0 {
+			d.delimiter = values[2][0]
+		}
+		s.facts.types[parseTypeID(values[0])] = d
+	})
+}
+
+func parseTypeID(digits []byte) result.TypeID {
+	id, _ := strconv.ParseInt(string(digits), 10, 64) // the text of an oid
+	return result.TypeID(id)
+}
+
+// lookUpTypes asks the catalogue about the types that this connection has not met.
+func (s *session) lookUpTypes(columns []result.Column) error {
+	unknown := s.facts.unknownTypes(columns)
+	if unknown == nil {
+		return nil
+	}
+	s.queueTypes("'{" + strings.Join(unknown, ",") + "}'")
+	s.queue(&pgproto3.Flush{})
+	if err := s.send(); err != nil {
+		return err
+	}
+	if err := s.awaitTypes(); err != nil {
+		return err
+	}
+	s.busy = false
+	return nil
+}
+
+// encoders returns each column's encoder, and the format to fetch it in.
+func (f *facts) encoders(columns []result.Column, allowBinary bool) (encoders []encoder, formats []int16) {
+	encoders, formats = make([]encoder, len(columns)), make([]int16, len(columns))
+	for i, column := range columns {
+		if binary := f.binaryEncoder(column.Type); binary != nil && allowBinary {
+			encoders[i], formats[i] = binary, pgtype.BinaryFormatCode
+		} else {
+			encoders[i] = f.textEncoder(column.Type, false)
+		}
+	}
+	return encoders, formats
+}
+
+func (f *facts) textEncoder(id result.TypeID, inArray bool) encoder {
+	switch d, _ := f.derivation(id); {
 	case id == result.Numeric && inArray:
 		return server.AppendNumber
-	case scalar != nil:
-		return scalar
-	case !derived:
-		return appendText
+	case d.from == 0:
+		return textEncoder(id)
 	case d.delimiter == 0:
-		return encoderFor(d.from, derivations, inArray)
+		return f.textEncoder(d.from, inArray)
 	default:
 		ofJSON := d.from == result.JSON || d.from == result.JSONB
-		return (&arrayEncoder{element: encoderFor(d.from, derivations, true), delimiter: d.delimiter, ofJSON: ofJSON}).encode
+		return (&arrayEncoder{element: f.textEncoder(d.from, true), delimiter: d.delimiter, ofJSON: ofJSON}).encode
 	}
+}
+
+func (f *facts) binaryEncoder(id result.TypeID) encoder {
+	d, _ := f.derivation(id)
+	if d.from == 0 {
+		return binaryEncoder(id, f.exactFloats)
+	}
+	base := f.binaryEncoder(d.from)
+	if base == nil || d.delimiter == 0 {
+		return base
+	}
+	return binaryArray(base)
 }

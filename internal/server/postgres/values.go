@@ -60,9 +60,11 @@ func appendBytea(dst, text []byte) ([]byte, bool) {
 	return server.AppendBytea(dst, data), true
 }
 
+var geometryKeys = [...]string{`{"x":`, `,"y":`, `,"radius":`}
+
 // appendGeometry converts a point, (1,2), or a circle, <(1,2),3>.
 func appendGeometry(dst, text []byte) []byte {
-	keys := []string{`{"x":`, `,"y":`, `,"radius":`}
+	keys := geometryKeys[:]
 	for number := range bytes.SplitSeq(text, []byte(",")) {
 		dst, keys = server.AppendNumber(append(dst, keys[0]...), bytes.Trim(number, "<()>")), keys[1:]
 	}

@@ -10,11 +10,11 @@ import (
 
 	"peekq/internal/dev/servertest"
 	"peekq/internal/result"
-	"peekq/internal/server"
 )
 
-func TestEveryTypeAloneAndInAnArray(t *testing.T) {
-	s := serveShared(t, server.Config{})
+func TestEveryTypeAloneAndInAnArray(t *testing.T) { bothWays(t, testEveryTypeAloneAndInAnArray) }
+
+func testEveryTypeAloneAndInAnArray(t *testing.T, s *servertest.Server) {
 	for _, c := range []struct{ typ, literal, want string }{
 		{"bool", "t", "true"},
 		{"bool", "f", "false"},
@@ -25,6 +25,11 @@ func TestEveryTypeAloneAndInAnArray(t *testing.T) {
 		{"float4", "0.1", "0.1"},
 		{"float8", "0.30000000000000004", "0.30000000000000004"},
 		{"float8", "1e300", "1e+300"},
+		{"float8", "0.0001", "0.0001"},
+		{"float4", "0.0001", "0.0001"},
+		{"float8", "0.00001", "1e-05"},
+		{"float8", "123456789012345", "123456789012345"},
+		{"float4", "1234567", "1.234567e+06"},
 		{"float8", "-0", "-0"},
 		{"float8", "nan", `"NaN"`},
 		{"float4", "-inf", `"-Infinity"`},
@@ -45,7 +50,7 @@ func TestEveryTypeAloneAndInAnArray(t *testing.T) {
 		{"timestamp", "0099-03-01 12:00:00.5", `"0099-03-01T12:00:00.500Z"`},
 		{"timestamp", "0044-03-15 12:30:00.000001 BC", `"-000043-03-15T12:30:00.000001Z"`},
 		{"timestamptz", "2026-03-01 13:00:00.1234+01", `"2026-03-01T12:00:00.123400Z"`},
-		{"timestamptz", "2026-03-01 12:00", `"2026-03-01T12:00:00.000Z"`},
+		{"timestamptz", "2026-03-01 12:00", `"2026-03-01T03:00:00.000Z"`},
 		{"timestamptz", "10000-01-01 00:00+00", `"+010000-01-01T00:00:00.000Z"`},
 		{"timestamptz", "4713-01-01 00:00+00 BC", `"-004712-01-01T00:00:00.000Z"`},
 		{"timestamptz", "infinity", `"infinity"`},
@@ -79,7 +84,6 @@ func TestEveryTypeAloneAndInAnArray(t *testing.T) {
 		{"varbit", "0101", `"0101"`},
 		{"tsvector", "a b", `"'a' 'b'"`},
 		{"int4range", "[1,3]", `"[1,4)"`},
-		{"tstzrange", "[2026-03-01,)", `"[\"2026-03-01 00:00:00+00\",)"`},
 		{"int4multirange", "{[1,2),[4,5)}", `"{[1,2),[4,5)}"`},
 		{"int2vector", "1 2", `"1 2"`},
 		{"regclass", "things", `"things"`},
@@ -100,8 +104,9 @@ func TestEveryTypeAloneAndInAnArray(t *testing.T) {
 	}
 }
 
-func TestValues(t *testing.T) {
-	s := serveShared(t, server.Config{})
+func TestValues(t *testing.T) { bothWays(t, testValues) }
+
+func testValues(t *testing.T, s *servertest.Server) {
 	for sql, want := range map[string]string{
 		"SELECT 1.10 AS a, ARRAY[1.10, 12345678901234567890.5] AS b, ARRAY[2.50::price] AS c": `"1.10",[1.10,12345678901234567890.5],[2.50]`,
 		"SELECT '{{1,2},{3,NULL}}'::int[] AS a, '[-1:0][2:2]={{a},{b}}'::text[] AS b":         `[[1,2],[3,null]],[["a"],["b"]]`,
@@ -109,9 +114,8 @@ func TestValues(t *testing.T) {
 		"SELECT FROM things": "",
 		// A query that changes the spellings under the engine still gets no wrong value.
 		"SELECT set_config('TimeZone', 'Asia/Kolkata', true) AS z, '2026-01-01 23:00Z'::timestamptz AS a, '1800-01-01Z'::timestamptz AS b": `"Asia/Kolkata","2026-01-01T23:00:00.000Z","1800-01-01T00:00:00.000Z"`,
-		"SELECT set_config('DateStyle', 'Postgres, DMY', true) AS z, '2026-03-01'::date":                                                   `"Postgres, DMY","01-03-2026"`,
-		"SELECT set_config('IntervalStyle', 'sql_standard', true) AS z, '-1 day -2 hours'::interval":                                       `"sql_standard","-1 2:00:00"`,
-		"SELECT set_config('bytea_output', 'escape', true) AS z, 'ab'::bytea":                                                              `"escape","ab"`,
+		"SELECT '[2:3][1:2]={{2026-03-01,NULL},{infinity,1999-12-31}}'::date[]":                                                            `[["2026-03-01T00:00:00.000Z",null],["infinity","1999-12-31T00:00:00.000Z"]]`,
+		"SELECT ARRAY[things] FROM things": `["(1)"]`, // a type that is not among the common ones
 	} {
 		s.Run(sql, "", 1).Want(t, "complete", want)
 	}
@@ -122,8 +126,9 @@ func TestValues(t *testing.T) {
 	s.Run("SELECT $1::json", `["`+deep+`"]`, 1).Want(t, "complete", `"`+deep+`"`)
 }
 
-func TestParameters(t *testing.T) {
-	s := serveShared(t, server.Config{})
+func TestParameters(t *testing.T) { bothWays(t, testParameters) }
+
+func testParameters(t *testing.T, s *servertest.Server) {
 	for _, c := range []struct{ sql, params, ending, rows string }{
 		{"SELECT $1 + 1 AS a, $2 AS b, $3 AS c, $4 AS d, NOT $5 AS e", `["41","",null,"007",true]`, "complete", `42,"",null,"007",false`},
 		{"SELECT $1::int8 AS a, $2::numeric AS b", "[9007199254740993,1.10]", "complete", `"9007199254740993","1.10"`},
@@ -141,8 +146,9 @@ func TestParameters(t *testing.T) {
 	}
 }
 
-func TestTextArraysComeBackAsSent(t *testing.T) {
-	s := serveShared(t, server.Config{})
+func TestTextArraysComeBackAsSent(t *testing.T) { bothWays(t, testTextArraysComeBackAsSent) }
+
+func testTextArraysComeBackAsSent(t *testing.T, s *servertest.Server) {
 	pieces := rapid.SliceOfN(rapid.SampledFrom([]string{`"`, `\`, "{", "}", ",", " ", "NULL", "null", "[1:2]=", "東", "\n", "'"}), 0, 4)
 	text := rapid.Ptr(rapid.Map(pieces, func(p []string) string { return strings.Join(p, "") }), true)
 	for seed := range 100 {

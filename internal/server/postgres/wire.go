@@ -1,13 +1,15 @@
 package postgres
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
 	"net"
 	"os"
 	"time"
+
+	"peekq/internal/result"
+	"peekq/internal/sqlstream"
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgproto3"
@@ -20,18 +22,49 @@ const (
 	cancelInterval = 100 * time.Millisecond
 )
 
-// wire exchanges messages on a connection from the pool, until release, drop or abort gives it back.
+// facts are what earlier exchanges have shown about a connection.
+type facts struct {
+	servedBy        sqlstream.ServedBy // empty until known
+	roundTrip       time.Duration      // the shortest so far
+	standardStrings bool               // a backslash means what sqltext takes it to mean
+	exactFloats     bool               // the text of a float has all its digits
+	defaultStyles   bool               // the text of every type is as values.go reads it
+	canCheckClient  bool               // PostgreSQL could notice during a query that its client is gone
+	timeout         time.Duration      // the role's statement_timeout; 0 is none
+	types           map[result.TypeID]derivation
+	typesLoaded     bool // types has the commonTypes
+}
+
+func factsOf(conn *pgconn.PgConn) *facts {
+	const key = "peekq"
+	f, ok := conn.CustomData()[key].(*facts)
+	if !ok {
+		f = &facts{
+			servedBy:        map[string]sqlstream.ServedBy{"off": sqlstream.Primary, "on": sqlstream.Replica}[conn.ParameterStatus("in_hot_standby")],
+			standardStrings: conn.ParameterStatus("standard_conforming_strings") == "on",
+			types:           map[result.TypeID]derivation{},
+		}
+		conn.CustomData()[key] = f
+	}
+	return f
+}
+
+// wire exchanges one transaction's messages on a connection from the pool, until
+// release, drop or abort gives it back.
 type wire struct {
 	pooled   *pgxpool.Conn // nil once given back
 	frontend *pgproto3.Frontend
 	socket   net.Conn
+	facts    *facts
+	begun    bool // PostgreSQL has opened the transaction
+	guarded  bool // see queueGuards
+	ending   bool // the transaction's end is queued or sent
 	busy     bool // PostgreSQL may be at work, or the messages are out of step
-	failed   bool // PostgreSQL reported an error, which aborts the transaction
 }
 
 func newWire(pooled *pgxpool.Conn) *wire {
 	conn := pooled.Conn().PgConn()
-	return &wire{pooled: pooled, frontend: conn.Frontend(), socket: conn.Conn()}
+	return &wire{pooled: pooled, frontend: conn.Frontend(), socket: conn.Conn(), facts: factsOf(conn)}
 }
 
 // interruptible runs exchanges, whose reads and writes fail once ctx ends.
@@ -50,49 +83,54 @@ func (w *wire) interruptible(ctx context.Context, exchanges func() error) error 
 	return err
 }
 
-func (w *wire) send(messages ...pgproto3.FrontendMessage) error {
+func (w *wire) queue(messages ...pgproto3.FrontendMessage) {
 	for _, message := range messages {
 		w.frontend.Send(message)
 	}
+}
+
+// queueSQL queues one of the engine's own statements, whose answer awaitRows reads.
+func (w *wire) queueSQL(sql string, params ...[]byte) {
+	w.queue(&pgproto3.Parse{Query: sql}, &pgproto3.Bind{Parameters: params}, &pgproto3.Execute{})
+}
+
+func (w *wire) send() error {
 	w.busy = true
 	return w.frontend.Flush()
 }
 
-// receive returns a message that is valid until the next call. An ErrorResponse is returned as a *pgconn.PgError.
+// receive returns either a message that is valid until the next call, or an
+// error. An ErrorResponse is returned as a *pgconn.PgError. Nobody waits for the
+// end of a SET, which only the engine sends, so that is left out.
 func (w *wire) receive() (pgproto3.BackendMessage, error) {
 	message, err := w.frontend.Receive()
-	if response, ok := message.(*pgproto3.ErrorResponse); ok {
-		w.failed = true
-		return nil, pgconn.ErrorResponseToPgError(response)
+	if err != nil {
+		return nil, err
 	}
-	return message, err
-}
-
-// await reads up to the next ReadyForQuery, and shows each message to see, if set.
-func (w *wire) await(see func(pgproto3.BackendMessage)) error {
-	var reported error
-	for w.busy = true; ; {
-		message, err := w.receive()
-		if _, ok := errors.AsType[*pgconn.PgError](err); ok {
-			reported = err
-		} else if err != nil {
-			return cmp.Or(reported, err) // a fatal error is followed by the end of the connection
-		} else if _, ready := message.(*pgproto3.ReadyForQuery); ready {
-			w.busy = false
-			return reported
-		} else if see != nil {
-			see(message)
+	switch message := message.(type) {
+	case *pgproto3.ErrorResponse:
+		w.busy = false // PostgreSQL skips everything up to the next Sync
+		return nil, pgconn.ErrorResponseToPgError(message)
+	case *pgproto3.CommandComplete:
+		if string(message.CommandTag) == "SET" {
+			return w.receive()
 		}
 	}
+	return message, nil
 }
 
-// awaitRows is await for the rows of one of the engine's own queries.
+// awaitRows reads the answer to queueSQL, and shows each row to see.
 func (w *wire) awaitRows(see func(values [][]byte)) error {
-	return w.await(func(message pgproto3.BackendMessage) {
-		if row, ok := message.(*pgproto3.DataRow); ok {
-			see(row.Values)
+	for w.busy = true; ; {
+		switch message, err := w.receive(); message := message.(type) {
+		case nil:
+			return err
+		case *pgproto3.DataRow:
+			see(message.Values)
+		case *pgproto3.CommandComplete:
+			return nil
 		}
-	})
+	}
 }
 
 func (w *wire) release() {
@@ -120,7 +158,8 @@ func (w *wire) abort() {
 		_ = w.pooled.Conn().PgConn().CancelRequest(ctx)
 		_ = w.socket.SetDeadline(time.Now().Add(cancelInterval))
 		if first {
-			_ = w.send(&pgproto3.Terminate{})
+			w.queue(&pgproto3.Terminate{})
+			_ = w.send()
 		}
 		if _, err := io.Copy(io.Discard, w.socket); !errors.Is(err, os.ErrDeadlineExceeded) {
 			return
