@@ -39,6 +39,7 @@ http {
     ssl_certificate %q;
     ssl_certificate_key %q;
     location /unbuffered/ { proxy_pass %[4]s/; proxy_buffering off; proxy_request_buffering off; proxy_http_version 1.1; }
+    keepalive_requests 20;
     location /default/    { proxy_pass %[4]s/; proxy_buffering on; }
     location /buffered/   { proxy_pass %[4]s/; proxy_buffering on; proxy_ignore_headers X-Accel-Buffering; }
   }
@@ -93,6 +94,19 @@ func TestQueryThroughNginx(t *testing.T) {
 		wantOutcome(t, env, 1, "22012", "query", "SELECT 1 / (3 - generate_series(1, 9)) AS n")
 		wantOutcome(t, append(env, "PEEKQ_TOKEN=mistaken"), 4, "UNAUTHENTICATED", "query", "SELECT 1")
 	}
+}
+
+// nginx ends each connection after 20 requests, and turns away those already on their way.
+func TestChecksOutliveNginxsConnections(t *testing.T) {
+	t.Parallel()
+	suite, text := filepath.Join(t.TempDir(), "suite.yaml"), "checks:\n"
+	for i := range 100 {
+		text += fmt.Sprintf("  - {name: c%d, sql: SELECT %[1]d AS n, expect: {rows: 1}}\n", i)
+	}
+	if err := os.WriteFile(suite, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	wantOutcome(t, startNginx(t)("unbuffered"), 0, "100 passed", "check", "--jobs", "12", suite)
 }
 
 func TestRowsAndCancellationPassThroughNginx(t *testing.T) {

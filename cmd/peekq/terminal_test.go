@@ -42,7 +42,7 @@ func TestTableStreamsWithSpinnerAndFooter(t *testing.T) {
 	term.WaitFor("waiting")
 	mock.Release()
 	screen := finish(t, term, 0)
-	if !regexp.MustCompile(`(?s)^[^\n]*\n│ City │\n│ text │\n.*│ Oslo │\n│ Lyon │\n[^\n]*\n2 rows · [\d.]+ m?s · replica$`).MatchString(screen) {
+	if !regexp.MustCompile(`(?s)^[^\n]*\n│ City │\n│ text │\n.*│ Oslo │\n│ Lyon │\n[^\n]*\n2 rows · [\d.]+ m?s · replica · 127.0.0.1:\d+ \(beta/tenant-a\)$`).MatchString(screen) {
 		t.Errorf("screen:\n%s", screen)
 	}
 }
@@ -150,7 +150,7 @@ func TestProgressWhileRowsGoToAFile(t *testing.T) {
 	term := testkit.StartTerminal(t, peekq(t, env, "query", "--limit", "2000", "-o", "out.jsonl", "q"), 80, 24)
 	term.WaitFor("1,500 rows · 11.7 KiB")
 	mock.Release()
-	if screen := finish(t, term, 0); !regexp.MustCompile(`^1,500 rows · [\d.]+ m?s · replica$`).MatchString(screen) {
+	if screen := finish(t, term, 0); !regexp.MustCompile(`^1,500 rows · [\d.]+ m?s · replica · 127.0.0.1:\d+ \(beta/tenant-a\)$`).MatchString(screen) {
 		t.Errorf("screen:\n%s", screen)
 	}
 }

@@ -128,7 +128,7 @@ func (v *jobsValue) Set(text string) error {
 type variablesValue map[string]string
 
 func (variablesValue) String() string { return "" }
-func (variablesValue) Type() string   { return "string" }
+func (variablesValue) Type() string   { return "stringArray" }
 
 func (v variablesValue) Set(text string) error {
 	name, value, ok := strings.Cut(text, "=")

@@ -7,14 +7,21 @@ import (
 	"slices"
 
 	"peekq/internal/fault"
+	"peekq/internal/safefile"
 )
 
-// checkDistinct refuses two flags that name one file, since one would destroy what the other holds.
+// checkDistinct refuses two flags that name one file, since one would destroy what
+// the other holds. The files that the shell opened for the command's output count too.
 func checkDistinct(files map[string]string) error {
+	maps.DeleteFunc(files, func(_, path string) bool { return path == "" || path == "-" })
 	flags := slices.Sorted(maps.Keys(files))
-	for i, first := range flags {
-		for _, second := range flags[i+1:] {
-			if sameFile(files[first], files[second]) {
+	if files["--output"] == "" {
+		files["standard output"] = "/dev/stdout"
+	}
+	files["standard error"] = "/dev/stderr"
+	for _, first := range flags {
+		for _, second := range slices.Sorted(maps.Keys(files)) {
+			if first != second && clash(files[first], files[second], second == "standard error") {
 				return fault.New(fault.Usage, "%s and %s are the same file, %s", first, second, files[first])
 			}
 		}
@@ -22,16 +29,27 @@ func checkDistinct(files map[string]string) error {
 	return nil
 }
 
-func sameFile(a, b string) bool {
-	if a == "" || b == "" || a == "-" {
-		return false
+func clash(a, b string, bIsLog bool) bool {
+	// Writing through a descriptor destroys nothing. Two that share a file, as after 2>&1, do so at the user's wish.
+	if fdA, ok := safefile.Descriptor(a); ok {
+		if fdB, ok := safefile.Descriptor(b); ok && (fdA != fdB || bIsLog) {
+			return false
+		}
 	}
 	infoA, errA := os.Stat(a)
 	infoB, errB := os.Stat(b)
 	if errA == nil && errB == nil {
 		return infoA.Mode().IsRegular() && os.SameFile(infoA, infoB)
 	}
-	absA, errA := filepath.Abs(a)
-	absB, errB := filepath.Abs(b)
-	return errA == nil && errB == nil && absA == absB
+	return placeOf(a) == placeOf(b)
+}
+
+// placeOf gives one name to the paths that lead to one file, which need not exist yet.
+func placeOf(path string) string {
+	dir, name := filepath.Split(path)
+	if resolved, err := filepath.EvalSymlinks(dir + "."); err == nil {
+		dir = resolved
+	}
+	place, _ := filepath.Abs(filepath.Join(dir, name)) // fails only where no relative path can be opened either
+	return place
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"peekq/internal/config"
 	"peekq/internal/human"
 	"peekq/internal/sqlstream"
 )
@@ -40,17 +42,41 @@ type enumValue[T ~string] struct {
 }
 
 func (v enumValue[T]) String() string { return string(*v.target) }
-func (v enumValue[T]) Type() string   { return "string" }
+func (v enumValue[T]) Type() string   { return "enum" }
 
 func (v enumValue[T]) Set(text string) error {
 	if !slices.Contains(v.names, text) {
-		return fmt.Errorf("want one of %s; did you mean %s?", strings.Join(v.names, ", "), human.Nearest(text, v.names))
+		want := "want one of " + strings.Join(v.names, ", ")
+		if meant := human.Nearest(cmp.Or(otherFormatName(text), text), v.names); meant != "" {
+			want += "; did you mean " + meant + "?"
+		}
+		return errors.New(want)
 	}
 	*v.target = T(text)
 	return nil
 }
 
-// limitValue is a row limit. It reads decimal only: pflag's own would take 010 for eight.
+// otherFormatName returns peekq's name for a format that other tools call name, or "".
+func otherFormatName(name string) string {
+	return map[string]string{
+		"md": "markdown", "ndjson": "jsonl", "json-lines": "jsonl", "excel": "xlsx", "xls": "xlsx", "tab": "tsv", "tabs": "tsv",
+		"expanded": "vertical", "x": "vertical", "aligned": "table", "pretty": "table", "box": "table", "plot": "chart", "graph": "chart",
+	}[strings.ToLower(name)]
+}
+
+// rowLimitValue is the value of --limit.
+type rowLimitValue int64
+
+func (v *rowLimitValue) String() string { return strconv.FormatInt(int64(*v), 10) }
+func (v *rowLimitValue) Type() string   { return "int" }
+
+func (v *rowLimitValue) Set(text string) error {
+	limit, err := config.ParseLimit(text)
+	*v = rowLimitValue(limit)
+	return err
+}
+
+// limitValue is a count from 1 up. It reads decimal only: pflag's own would take 010 for eight.
 type limitValue int64
 
 func (v *limitValue) String() string { return strconv.FormatInt(int64(*v), 10) }
@@ -78,9 +104,9 @@ func (v *durationValue) String() string {
 }
 
 func (v *durationValue) Set(text string) error {
-	d, err := time.ParseDuration(text)
-	if err != nil || d < 0 {
-		return errors.New("want a duration with its unit, such as 500ms, 30s or 2m")
+	d, ok := human.ParseDuration(text)
+	if !ok {
+		return errors.New("want " + human.DurationForms)
 	}
 	*v = durationValue(d)
 	return nil

@@ -105,7 +105,12 @@ The words after -- become its token_command: a program that prints the token, ru
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	bindSettings(cmd, &opts.changes, config.All(), false)
-	flags.Var((*limitValue)(&opts.changes.Limit), "limit", "keep at most `N` rows unless a query says otherwise")
+	for _, setting := range config.All() {
+		if !setting.PicksTarget {
+			_ = flags.SetAnnotation(setting.Flag(), mayBeEmpty, []string{})
+		}
+	}
+	flags.Var((*rowLimitValue)(&opts.changes.Limit), "limit", "keep at most `N` rows, or all, unless a query says otherwise")
 	flags.StringArrayVar(&opts.unset, "unset", nil, "drop the setting `KEY`")
 	completeFlag(cmd, "unset", cobra.FixedCompletions(config.Keys(), cobra.ShellCompDirectiveNoFileComp))
 	return cmd
@@ -123,7 +128,8 @@ func (opts *profileSetOptions) check(cmd *cobra.Command) error {
 	}
 	for i, key := range opts.unset {
 		if opts.unset[i] = strings.ReplaceAll(key, "-", "_"); !slices.Contains(config.Keys(), opts.unset[i]) {
-			return fault.New(fault.Usage, "--unset: unknown key %q", key).WithHint("did you mean %q?", human.Nearest(key, config.Keys()))
+			return fault.New(fault.Usage, "--unset: unknown key %q", key).
+				WithHint("%s", human.Suggest(key, config.Keys())).WithHint("the keys are %s", strings.Join(config.Keys(), ", "))
 		}
 	}
 	for _, key := range config.Keys() {

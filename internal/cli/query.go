@@ -16,7 +16,7 @@ type queryOptions struct {
 	connection connectionFlags
 	statement  statementFlags
 	preview    previewFlags
-	limit      limitValue
+	limit      rowLimitValue
 	requestID  string
 	timeout    durationValue
 	dryRun     bool
@@ -44,7 +44,7 @@ that the row limit cut short exits with 3.`,
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	opts.statement.bind(cmd)
-	flags.Var(&opts.limit, "limit", "keep at most `N` rows (default 100, or the profile's)")
+	flags.Var(&opts.limit, "limit", "keep at most `N` rows, or all that a response can hold (default 100, or the profile's)")
 	opts.preview.bind(cmd)
 	flags.StringVar(&opts.preview.SavePath, "save", "", "keep the raw stream in `FILE`, even if it fails, for decode")
 	flags.Var(&opts.timeout, "timeout", "give up after `DURATION`, such as 30s")

@@ -23,6 +23,7 @@ var version string
 // app is what every command gets.
 type app struct {
 	*session.Console
+	args    []string
 	started bool // the command line was accepted
 }
 
@@ -34,7 +35,8 @@ func Main(ctx context.Context, console *session.Console, args []string) int {
 	// Cobra drops the errors of its own writes: help, version and completion. A buffer keeps them.
 	out := bufio.NewWriter(output.NewWriter(ctx, a.Out.File))
 	root.SetOut(out)
-	root.SetArgs(shieldSQLComment(root, args))
+	a.args = shieldSQLComment(root, args)
+	root.SetArgs(a.args)
 
 	cmd, err := root.ExecuteContextC(ctx)
 	if _, known := errors.AsType[*fault.Error](err); err != nil && !known && !a.started {
@@ -74,6 +76,9 @@ Exit codes:
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
 			// Cobra would check these only after this hook, when errors no longer count as usage.
 			err := cmd.ValidateFlagGroups()
+			if err == nil && !cmd.DisableFlagParsing {
+				err = checkTextFlags(cmd, a.args)
+			}
 			a.started = err == nil
 			return err
 		},

@@ -34,6 +34,7 @@ func (f *statementFlags) bind(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVarP(&f.path, "file", "f", "", "read the SQL from `FILE`")
 	flags.StringArrayVarP(&f.params, "param", "p", nil, "the next parameter ($1, $2, …), as `TEXT`")
+	_ = flags.SetAnnotation("param", mayBeEmpty, []string{})
 	flags.Func("params", "all parameters, as one `JSON` array", func(text string) error {
 		if f.paramsJSON != nil {
 			return errors.New("it is given twice")

@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,6 +14,29 @@ import (
 	"peekq/internal/fault"
 	"peekq/internal/human"
 )
+
+// mayBeEmpty annotates a flag for which "" has a meaning.
+const mayBeEmpty = "may-be-empty"
+
+// checkTextFlags refuses a flag that names one thing, such as a server or a file, if
+// it is given twice or empty. An unset shell variable would otherwise pick the default.
+func checkTextFlags(cmd *cobra.Command, args []string) error {
+	again := pflag.NewFlagSet("", pflag.ContinueOnError)
+	again.AddFlagSet(cmd.Flags())
+	var seen []*pflag.Flag
+	return again.ParseAll(args, func(flag *pflag.Flag, value string) error {
+		kind := flag.Value.Type()
+		switch repeated := slices.Contains(seen, flag); {
+		case kind != "string" && kind != "stringArray":
+		case strings.TrimSpace(value) == "" && flag.Annotations[mayBeEmpty] == nil:
+			return fault.New(fault.Usage, "--%s is empty", flag.Name).WithHint("if its value comes from a shell variable, check that the variable is set")
+		case repeated && kind == "string":
+			return fault.New(fault.Usage, "--%s is given twice, and %s takes only one", flag.Name, cmd.Name())
+		}
+		seen = append(seen, flag)
+		return nil
+	})
+}
 
 // usageError puts Cobra's complaint about a command line on one plain line, with what to do next.
 func usageError(cmd *cobra.Command, err error) error {
@@ -24,17 +49,43 @@ func usageError(cmd *cobra.Command, err error) error {
 	}
 
 	usage := fault.New(fault.Usage, "%s", message)
-	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && unknown.GetSpecifiedShortnames() == "" {
-		var names []string
-		cmd.Flags().VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
-		if name := unknown.GetSpecifiedName(); slices.Contains([]string{"token", "cookie", "password", "dsn"}, name) {
-			usage = usage.WithHint("no flag takes a secret, since other users can see a command line: set PEEKQ_%s", strings.ToUpper(name))
-		} else {
-			usage = usage.WithHint("did you mean --%s?", human.Nearest(name, names))
-		}
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
+		usage = usage.WithHint("%s", insteadOfFlag(cmd, unknown.GetSpecifiedName()))
 	}
 	if regexp.MustCompile(`^unknown command "[^"]* `).MatchString(message) {
 		usage = usage.WithHint("to run SQL, put query before it")
 	}
 	return usage.WithHint("see `%s --help`", cmd.CommandPath())
+}
+
+// insteadOfFlag says what to use for a flag that cmd lacks, or "" if nothing is near.
+func insteadOfFlag(cmd *cobra.Command, name string) string {
+	if slices.Contains([]string{"token", "cookie", "password", "dsn"}, name) {
+		return "no flag takes a secret, since other users can see a command line: set PEEKQ_" + strings.ToUpper(name)
+	}
+	if name == "c" || name == "command" || name == "sql" || name == "execute" {
+		if strings.Contains(cmd.Use, "SQL") {
+			return "give the SQL as the argument, with no flag"
+		}
+	}
+	if flag := cmd.Flags().Lookup("format"); flag != nil {
+		if meant := cmp.Or(otherFormatName(name), name); flag.Value.Set(meant) == nil { // the command will not run, so the value does no harm
+			return fmt.Sprintf("did you mean --format %s?", meant)
+		}
+	}
+	var names []string
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
+	// What psql, curl and their like call the same things.
+	meant := map[string]string{
+		"watch": "every", "interval": "every", "timeout": "for", "max-time": "timeout", "host": "url", "server": "url", "dbname": "url",
+		"max-rows": "limit", "rows": "limit", "n": "limit", "out": "output", "tuples-only": "no-header", "t": "no-header", "noheader": "no-header",
+		"set": "var", "variable": "var", "cacert": "ca-file", "raw": "exact", "parallel": "jobs", "j": "jobs", "no-color": "color",
+	}[name]
+	if !slices.Contains(names, meant) {
+		meant = human.Nearest(name, names)
+	}
+	if meant == "" {
+		return ""
+	}
+	return "did you mean --" + meant + "?"
 }

@@ -5,19 +5,16 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"os"
-	"path/filepath"
 	"reflect"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/rogpeppe/go-internal/lockedfile"
 	"go.yaml.in/yaml/v3"
 
 	"peekq/internal/fault"
-	"peekq/internal/interrupt"
 	"peekq/internal/safefile"
+	"peekq/internal/sqlstream"
 	"peekq/internal/yamlfile"
 )
 
@@ -49,7 +46,9 @@ func Set(ctx context.Context, path, name string, changes Settings, unset []strin
 		if changes.AllowHTTP {
 			setKey(profile, KeyAllowHTTP, scalar("!!bool", "true"))
 		}
-		if changes.Limit != 0 {
+		if changes.Limit == sqlstream.AllRows {
+			setKey(profile, KeyLimit, scalar("!!str", allRows))
+		} else if changes.Limit != 0 {
 			setKey(profile, KeyLimit, scalar("!!int", strconv.FormatInt(changes.Limit, 10)))
 		}
 		return nil
@@ -106,7 +105,7 @@ func (s Settings) Value(key string) string {
 // edit changes the file's YAML tree, which keeps its comments. It saves the
 // result only if that loads, passes check, and leaves every other profile as it was.
 func edit(ctx context.Context, path, name string, change func(*Profiles, *yaml.Node) error, check func(Settings) error) error {
-	unlock, err := lock(ctx, path)
+	unlock, err := safefile.Lock(ctx, path) // or two commands could each save a file that lacks the other's change
 	if err != nil {
 		return err
 	}
@@ -152,18 +151,6 @@ func edit(ctx context.Context, path, name string, change func(*Profiles, *yaml.N
 func sharedByAnchor(path, name string) error {
 	return fault.New(fault.Usage, "profile %s shares this with another through a YAML anchor; nothing was changed", name).
 		WithHint("edit %s by hand", path)
-}
-
-// lock keeps two commands from each saving a file that lacks the other's change.
-func lock(ctx context.Context, path string) (unlock func(), err error) {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return nil, fault.Wrap(fault.Output, err)
-	}
-	unlock, err = interrupt.Call(ctx, lockedfile.MutexAt(filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".lock")).Lock)
-	if err != nil && ctx.Err() == nil {
-		return nil, fault.New(fault.Output, "cannot write %s: %w", path, fault.WithoutPath(err))
-	}
-	return unlock, err
 }
 
 func encode(document *yaml.Node) ([]byte, error) {

@@ -11,6 +11,7 @@ import (
 
 	"peekq/internal/fault"
 	"peekq/internal/human"
+	"peekq/internal/sqlstream"
 	"peekq/internal/yamlfile"
 )
 
@@ -98,7 +99,12 @@ func (p *Profiles) decodeProfile(node yamlfile.Node) Settings {
 			_ = command.Fail("want %s or %s, got both", KeyTokenCommand, TokenFile.Key)
 		}
 	}
-	s.AllowHTTP, s.Limit = fields.Get(KeyAllowHTTP).Bool(), fields.Get(KeyLimit).Int(1)
+	s.AllowHTTP = fields.Get(KeyAllowHTTP).Bool()
+	if limit := fields.Get(KeyLimit); limit.IsScalar() && limit.Text() == allRows {
+		s.Limit = sqlstream.AllRows
+	} else {
+		s.Limit = limit.Int(1)
+	}
 	return s
 }
 
@@ -125,7 +131,7 @@ func (p *Profiles) Get(name string) (Settings, error) {
 	if len(p.Names) == 0 {
 		return settings, err.WithHint("create it with `peekq profile set`")
 	}
-	return settings, err.WithHint("did you mean %q? `peekq profile list` shows them all", human.Nearest(name, p.Names))
+	return settings, err.WithHint("%s", human.Suggest(name, p.Names)).WithHint("`peekq profile list` shows them all")
 }
 
 // All yields each profile, in the file's order.

@@ -3,6 +3,7 @@ package config
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"net/url"
 	"strings"
 
@@ -22,6 +23,7 @@ type Sources struct {
 
 // Connection is a checked way to one server.
 type Connection struct {
+	Profile   string // whose server this is, if any's
 	URL       *url.URL
 	Scope     sqlstream.Scope
 	CAFile    string
@@ -59,7 +61,7 @@ func Resolve(protocol Protocol, src Sources) (*Connection, error) {
 			}
 		}
 	}
-	if err := errors.Join(append(problems, missing(protocol, &merged))...); err != nil {
+	if err := errors.Join(append(problems, src.disagreement(protocol, layers), missing(protocol, &merged))...); err != nil {
 		return nil, err
 	}
 
@@ -70,6 +72,9 @@ func Resolve(protocol Protocol, src Sources) (*Connection, error) {
 	c.URL, _ = parseURL(merged.URL) // checked above
 	for _, l := range layers {
 		c.Limit = cmp.Or(c.Limit, l.Limit)
+		if l.profile != "" && sameURL(l.URL, c.URL) {
+			c.Profile = l.profile
+		}
 		// A profile vouches for the network to its own server only.
 		c.AllowHTTP = c.AllowHTTP || l.AllowHTTP && (l.profile == "" || sameURL(l.URL, c.URL))
 	}
@@ -102,6 +107,31 @@ func (src Sources) layers() ([]layer, error) {
 		return []layer{flags, profile, variables}, nil
 	}
 	return []layer{flags, variables, profile}, nil
+}
+
+// disagreement refuses a profile in PEEKQ_PROFILE beside a variable that names another
+// target. Either could be the one left over from earlier work, so neither may win.
+func (src Sources) disagreement(protocol Protocol, layers []layer) error {
+	if src.Profile != "" || len(layers) < 3 || layers[1].profile == "" {
+		return nil
+	}
+	flags, profile, variables := &layers[0], &layers[1], &layers[2]
+	for _, setting := range protocol.Settings() {
+		ours, theirs := *setting.Field(&profile.Settings), *setting.Field(&variables.Settings)
+		if !setting.PicksTarget || *setting.Field(&flags.Settings) != "" || ours == "" || theirs == "" || ours == theirs {
+			continue
+		}
+		values := fmt.Sprintf(": %q and %q", ours, theirs)
+		if setting.Key == URL.Key {
+			if u, err := parseURL(theirs); err == nil && sameURL(ours, u) {
+				continue
+			}
+			values = "" // a URL that does not parse may hold a password
+		}
+		return fault.New(fault.Usage, "PEEKQ_PROFILE=%s and %s disagree on the %s%s", profile.profile, setting.Variable, setting.Key, values).
+			WithHint("unset one of them, or choose with --profile or --%s", setting.Flag())
+	}
+	return nil
 }
 
 func missing(protocol Protocol, merged *Settings) error {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -28,12 +29,13 @@ type Settings struct {
 
 // Setting is one of the settings that every source can give as text.
 type Setting struct {
-	Key      string // in a profile
-	Variable string // empty if it has none
-	Usage    string
-	IsPath   bool
-	Field    func(*Settings) *string
-	check    func(string) error
+	Key         string // in a profile
+	Variable    string // empty if it has none
+	Usage       string
+	IsPath      bool
+	PicksTarget bool // it decides whose data a query sees
+	Field       func(*Settings) *string
+	check       func(string) error
 }
 
 // Flag returns the name of the setting's flag.
@@ -50,16 +52,16 @@ func (s Setting) Check(value string) error {
 // The settings, one by one.
 var (
 	URL = Setting{
-		Key: "url", Variable: "PEEKQ_URL", Usage: "the server's `URL`, with any path prefix",
+		Key: "url", Variable: "PEEKQ_URL", Usage: "the server's `URL`, with any path prefix", PicksTarget: true,
 		Field: func(s *Settings) *string { return &s.URL },
 		check: func(value string) error { _, err := parseURL(value); return err },
 	}
 	Env = Setting{
-		Key: "env", Variable: "PEEKQ_ENV", Usage: "the environment's `ID`",
+		Key: "env", Variable: "PEEKQ_ENV", Usage: "the environment's `ID`", PicksTarget: true,
 		Field: func(s *Settings) *string { return &s.Env }, check: checkHeaderValue,
 	}
 	Tenant = Setting{
-		Key: "tenant", Variable: "PEEKQ_TENANT", Usage: "the tenant's `ID`",
+		Key: "tenant", Variable: "PEEKQ_TENANT", Usage: "the tenant's `ID`", PicksTarget: true,
 		Field: func(s *Settings) *string { return &s.Tenant }, check: checkHeaderValue,
 	}
 	Priority = Setting{
@@ -118,6 +120,20 @@ func parseURL(text string) (*url.URL, error) {
 	u.Path = strings.TrimSuffix(strings.TrimRight(u.Path, "/"), sqlstream.Path)
 	return u, nil
 }
+
+// ParseLimit reads a row limit: a decimal number, or "all" for as many as a response can hold.
+func ParseLimit(text string) (int64, error) {
+	if strings.EqualFold(text, allRows) {
+		return sqlstream.AllRows, nil
+	}
+	limit, err := strconv.ParseInt(text, 10, 64)
+	if err != nil || limit < 1 || limit > sqlstream.MaxSafeInteger {
+		return 0, fmt.Errorf("want a whole number from 1 to %d, or %s", int64(sqlstream.MaxSafeInteger), allRows)
+	}
+	return limit, nil
+}
+
+const allRows = "all"
 
 func checkHeaderValue(value string) error {
 	if strings.ContainsFunc(value, unicode.IsControl) || strings.TrimSpace(value) != value {

@@ -47,9 +47,11 @@ func New(kind Kind, format string, args ...any) *Error {
 // Wrap gives err a kind and keeps its message.
 func Wrap(kind Kind, err error) *Error { return &Error{Kind: kind, Err: err} }
 
-// WithHint adds a line that says what to do next, and returns e.
+// WithHint adds a line that says what to do next, unless that is empty, and returns e.
 func (e *Error) WithHint(format string, args ...any) *Error {
-	e.Hints = append(e.Hints, fmt.Sprintf(format, args...))
+	if hint := fmt.Sprintf(format, args...); hint != "" {
+		e.Hints = append(e.Hints, hint)
+	}
 	return e
 }
 

@@ -2,9 +2,11 @@
 package safefile
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -20,84 +22,82 @@ type Access bool
 // The values of Access.
 const (
 	Usual   Access = false // as the file it replaces, or as the umask says
-	Private Access = true  // mode 0600
+	Private Access = true  // its owner alone
 )
 
 // File is a file being written. Until Commit, its bytes are in a private
 // temporary file beside the target. Errors are of kind fault.Output.
 type File struct {
-	name   string // as the user gave it
-	file   *os.File
-	target string // empty if file is the target itself
-	mode   fs.FileMode
-	closed bool
+	name    string // as the user gave it
+	file    *os.File
+	target  string // empty if file is the target itself
+	access  Access
+	mode    fs.FileMode // for a target that is new or Private
+	folders []string    // made for the target, innermost first
+	closed  bool
 }
 
-// Create starts a file that will replace path, or what path links to. A device
-// or named pipe cannot be replaced, and is written directly. The caller defers Discard.
+// Create starts a file that will replace path, or what path links to, and makes
+// its folder. A device, a named pipe or a descriptor such as /dev/stdout cannot
+// be replaced, and is written directly. The caller defers Discard.
 func Create(ctx context.Context, path string, access Access) (*File, error) {
-	f := &File{name: path, mode: 0o600}
+	f := &File{name: path, access: access, mode: 0o600}
 	old, err := os.Stat(path)
+	fd, isDescriptor := Descriptor(path)
 	switch {
-	case err == nil && (!old.Mode().IsRegular() || isDescriptor(path)):
+	case err == nil && isDescriptor:
+		f.file, err = duplicate(fd, path)
+	case err == nil && (!old.Mode().IsRegular() || strings.HasPrefix(path, "/proc/")):
 		f.file, err = interrupt.Call(ctx, func() (*os.File, error) { return os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0) })
 	case err == nil || errors.Is(err, fs.ErrNotExist):
-		err = f.createTemp(old, access)
+		err = f.createTemp(err == nil)
 	}
 	if err != nil {
-		return nil, f.failed(err)
+		f.Discard()
+		return nil, failed(path, err)
 	}
 	return f, nil
 }
 
-// isDescriptor spots names such as /dev/stdout, which link to a file that a shell has open.
-func isDescriptor(path string) bool {
-	return strings.HasPrefix(path, "/dev/std") || strings.HasPrefix(path, "/dev/fd/") || strings.HasPrefix(path, "/proc/")
-}
-
-func (f *File) createTemp(old fs.FileInfo, access Access) (err error) {
+func (f *File) createTemp(replaces bool) (err error) {
 	f.target = followLinks(f.name)
-	if old != nil {
-		// A rename would get past the file's write protection.
+	dir, name := filepath.Split(f.target)
+	switch {
+	case name == "":
+		return errors.New("it names a folder")
+	case replaces: // a rename would get past the file's write protection
 		probe, err := os.OpenFile(f.target, os.O_WRONLY, 0)
 		if err != nil {
 			return err
 		}
 		_ = probe.Close()
-	}
-	initial := fs.FileMode(0o600)
-	if access == Usual && old == nil {
-		initial = 0o666 // to learn what the umask makes of it
-	}
-	dir, _ := filepath.Split(f.target)
-	f.file, err = os.OpenFile(dir+".peekq-"+rand.Text()[:10]+".tmp", os.O_WRONLY|os.O_CREATE|os.O_EXCL, initial)
-	if err != nil || access == Private {
-		return err
-	}
-	if old == nil {
-		if old, err = f.file.Stat(); err != nil {
-			f.Discard()
+	default:
+		if err := f.makeFolder(dir + "."); err != nil {
 			return err
 		}
 	}
-	f.mode = old.Mode().Perm()
-	_ = f.file.Chmod(0o600) // some file systems have no modes
-	return nil
+	if f.access == Usual && !replaces {
+		f.mode = 0o666
+	}
+	if f.file, err = os.OpenFile(dir+".peekq-"+rand.Text()[:10]+".tmp", os.O_RDWR|os.O_CREATE|os.O_EXCL, f.mode); err != nil {
+		return err
+	}
+	info, err := f.file.Stat()
+	if err == nil {
+		f.mode = info.Mode().Perm() // what the umask made of it
+		_ = f.file.Chmod(0o600)     // some file systems have no modes
+	}
+	return err
 }
 
-// followLinks also follows a link to a file that does not exist yet. Stat has ruled out a loop.
-func followLinks(path string) string {
-	for {
-		target, err := os.Readlink(path)
-		if err != nil {
-			return path
+func (f *File) makeFolder(dir string) error {
+	for missing := filepath.Clean(dir); missing != filepath.Dir(missing); missing = filepath.Dir(missing) {
+		if _, err := os.Lstat(missing); !errors.Is(err, fs.ErrNotExist) {
+			break
 		}
-		if !filepath.IsAbs(target) {
-			dir, _ := filepath.Split(path)
-			target = dir + target // not cleaned, since dir may itself hold links
-		}
-		path = target
+		f.folders = append(f.folders, missing)
 	}
+	return os.MkdirAll(dir, 0o777)
 }
 
 // Direct returns the open file if it is written directly, and nil if it will be replaced.
@@ -111,32 +111,69 @@ func (f *File) Direct() *os.File {
 func (f *File) Write(p []byte) (int, error) {
 	n, err := f.file.Write(p)
 	if err != nil {
-		return n, f.failed(err)
+		return n, failed(f.name, err)
 	}
 	return n, nil
 }
 
-// Commit puts the file in place.
+// Commit puts the file in place, with the owner, group and permissions of the one that it replaces.
 func (f *File) Commit() error {
-	var err error
-	if f.target == "" {
-		err = f.file.Close()
-	} else {
-		_ = f.file.Chmod(f.mode)
-		// Synced first, or a crash could leave the new name on blocks never written.
-		if err = f.file.Sync(); err == nil {
-			err = f.file.Close()
-		}
-		if err == nil {
-			err = os.Rename(f.file.Name(), f.target)
-		}
+	defer f.Discard()
+	if err := f.commit(); err != nil {
+		return failed(f.name, err)
 	}
-	if err != nil {
-		f.Discard()
-		return f.failed(err)
-	}
-	f.closed = true
 	return nil
+}
+
+func (f *File) commit() error {
+	if f.target == "" {
+		return f.file.Close()
+	}
+	if old, err := os.Stat(f.target); err == nil {
+		err = copyOwner(f.file, old)
+		if f.access == Usual {
+			if cmp.Or(err, copyACL(f.file, f.target)) != nil {
+				return overwrite(f.target, f.file)
+			}
+			f.mode = old.Mode().Perm()
+		}
+	}
+	_ = f.file.Chmod(f.mode)
+	// Synced first, or a crash could leave the new name on blocks never written.
+	if err := cmp.Or(f.file.Sync(), f.file.Close()); err != nil {
+		return err
+	}
+	err := os.Rename(f.file.Name(), f.target)
+	f.closed = err == nil
+	return err
+}
+
+// overwrite copies src into the file at path, for a user who may write that file
+// but not make one like it. It grows the file first, so that a full disk leaves it as it was.
+func overwrite(path string, src *os.File) error {
+	dst, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	defer dst.Close()
+	oldSize, oldErr := dst.Seek(0, io.SeekEnd)
+	size, err := src.Seek(0, io.SeekEnd)
+	if err := cmp.Or(oldErr, err); err != nil {
+		return err
+	}
+	copyRange := func(from, to int64) error {
+		_, err := io.Copy(io.NewOffsetWriter(dst, from), io.NewSectionReader(src, from, to-from))
+		return err
+	}
+	shared := min(oldSize, size)
+	if err := copyRange(shared, size); err != nil {
+		_ = dst.Truncate(oldSize)
+		return err
+	}
+	if err := copyRange(0, shared); err != nil {
+		return err
+	}
+	return cmp.Or(dst.Truncate(size), dst.Sync())
 }
 
 // Discard leaves the target as it was. After Commit it does nothing.
@@ -145,18 +182,23 @@ func (f *File) Discard() {
 		return
 	}
 	f.closed = true
-	_ = f.file.Close()
-	if f.target != "" {
-		_ = os.Remove(f.file.Name())
+	if f.file != nil {
+		_ = f.file.Close()
+		if f.target != "" {
+			_ = os.Remove(f.file.Name())
+		}
+	}
+	for _, folder := range f.folders {
+		_ = os.Remove(folder) // fails, as it should, if something else is in there by now
 	}
 }
 
 // failed names the user's file rather than the temporary one.
-func (f *File) failed(err error) error {
+func failed(name string, err error) error {
 	if known, ok := errors.AsType[*fault.Error](err); ok {
 		return known
 	}
-	return fault.New(fault.Output, "cannot write %s: %w", f.name, fault.WithoutPath(err))
+	return fault.New(fault.Output, "cannot write %s: %w", name, fault.WithoutPath(err))
 }
 
 // Write replaces path with data.

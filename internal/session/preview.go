@@ -30,16 +30,17 @@ type Preview struct {
 	reader  *sqlstream.Reader // once there is a stream
 	unknown []string          // the members that Lenient let pass
 	elapsed time.Duration     // zero for a saved stream
+	target  string            // empty for a saved stream
 }
 
 // Query sends request and shows its result.
 func (p *Preview) Query(ctx context.Context, s *Session, request sqlstream.Request) error {
 	// A request that cannot be sent should not cost the user a token command's prompt.
-	request = s.complete(request)
+	request, p.target = s.complete(request), s.Target()
 	if _, err := request.Body(); err != nil {
 		return err
 	}
-	client, err := s.Client(ctx)
+	_, err := s.Client(ctx) // before the spinner, since it may prompt
 	if err != nil {
 		return err
 	}
@@ -59,7 +60,7 @@ func (p *Preview) Query(ctx context.Context, s *Session, request sqlstream.Reque
 		if saved != nil {
 			through = func(body io.Reader) io.Reader { return out.Pace(io.TeeReader(body, saved)) }
 		}
-		rows, err := client.Query(ctx, request, p.tolerate(sqlstream.ReaderOptions{Through: through}))
+		rows, err := s.query(ctx, request, p.tolerate(sqlstream.ReaderOptions{Through: through}))
 		if err != nil {
 			return err
 		}
@@ -148,5 +149,8 @@ func (p *Preview) footer() string {
 	if p.elapsed > 0 {
 		parts = append(parts, human.Elapsed(p.elapsed))
 	}
-	return strings.Join(append(parts, string(terminal.ServedBy)), " · ")
+	if parts = append(parts, string(terminal.ServedBy)); p.target != "" {
+		parts = append(parts, p.target)
+	}
+	return strings.Join(parts, " · ")
 }

@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"context"
+	"errors"
 	"net/http"
 	"sync"
 
@@ -32,8 +33,9 @@ type Session struct {
 	opts    Options
 	stop    func() // ends a server that runs inside this process
 
-	mu   sync.Mutex
-	http *transport.Client // nil until the first request
+	mu      sync.Mutex
+	http    *transport.Client // nil until the first request
+	expired bool              // the server has refused http's credential
 }
 
 // Open resolves the connection, and starts the demo if that is asked for. It
@@ -75,6 +77,19 @@ func startDemo(protocol config.Protocol) (variables map[string]string, stop func
 	}, func() { _ = server.Close() }, nil // the command's outcome is settled by then
 }
 
+// Target names where the statements run, for footers, prompts and reports: the
+// profile or else the host, with the environment and tenant.
+func (s *Session) Target() string {
+	if s.opts.Demo {
+		return "demo"
+	}
+	name := cmp.Or(s.Profile, s.URL.Host+s.URL.Path)
+	if s.Scope.Tenant == "" {
+		return name
+	}
+	return name + " (" + s.Scope.Env + "/" + s.Scope.Tenant + ")"
+}
+
 // Close frees the connections, and stops the demo.
 func (s *Session) Close() {
 	if s.http != nil {
@@ -88,11 +103,14 @@ func (s *Session) Close() {
 func (s *Session) Client(ctx context.Context) (sqlstream.Client, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	var err error
-	if s.http == nil {
-		s.http, err = s.connect(ctx)
+	if s.http == nil || s.expired {
+		http, err := s.connect(ctx)
+		if err != nil {
+			return sqlstream.Client{}, err
+		}
+		s.http, s.expired = http, false
 	}
-	return sqlstream.Client{HTTP: s.http, Scope: s.Scope}, err
+	return sqlstream.Client{HTTP: s.http, Scope: s.Scope}, nil
 }
 
 func (s *Session) connect(ctx context.Context) (*transport.Client, error) {
@@ -101,9 +119,16 @@ func (s *Session) connect(ctx context.Context) (*transport.Client, error) {
 		return nil, err
 	}
 	s.console.keepSecret(credential)
+	if s.http != nil {
+		return s.http.WithCredential(credential), nil
+	}
+	proxy, err := transport.ProxyFor(s.URL, s.console.Getenv)
+	if err != nil {
+		return nil, err
+	}
 	settings := transport.Config{
 		URL: s.URL, Credential: credential, Withheld: s.Withheld, CAFile: s.CAFile, AllowHTTP: s.AllowHTTP,
-		Proxy: http.ProxyFromEnvironment, UserAgent: "peekq/" + s.console.Version,
+		Proxy: proxy, UserAgent: "peekq/" + s.console.Version,
 	}
 	if s.opts.Verbose {
 		settings.Trace = func(line string) { s.console.Println("%s", line) }
@@ -121,15 +146,26 @@ func (s *Session) complete(request sqlstream.Request) sqlstream.Request {
 // Run sends one statement and gives its rows to w. Its error is that of
 // result.Rows, ready for Console.Report. A request with no limit gets the default.
 func (s *Session) Run(ctx context.Context, request sqlstream.Request, w result.Writer) error {
-	client, err := s.Client(ctx)
-	if err != nil {
-		return err
-	}
 	request = s.complete(request)
-	rows, err := client.Query(ctx, request, sqlstream.ReaderOptions{})
+	rows, err := s.query(ctx, request, sqlstream.ReaderOptions{})
 	if err == nil {
 		defer rows.Close()
 		err = result.Copy(w, rows)
 	}
 	return explain(err, request)
+}
+
+// query has the credential read again after a 401, since the user may renew it before the next statement.
+func (s *Session) query(ctx context.Context, request sqlstream.Request, opts sqlstream.ReaderOptions) (*sqlstream.Rows, error) {
+	client, err := s.Client(ctx)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := client.Query(ctx, request, opts)
+	if refusal, ok := errors.AsType[*transport.StatusError](err); ok && refusal.Status == http.StatusUnauthorized {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.expired = true
+	}
+	return rows, err
 }

@@ -25,6 +25,7 @@ type summary struct {
 	ServedBy  *sqlstream.ServedBy   `json:"servedBy"`
 	Error     *sqlstream.QueryError `json:"error"`
 	ExitCode  int                   `json:"exitCode"`
+	Target    *string               `json:"target"`
 }
 
 // Summarize calls show, which uses p, and then writes how that went to the file
@@ -50,6 +51,9 @@ func (p *Preview) Summarize(ctx context.Context, path string, exitCode func(erro
 
 func (p *Preview) summary(err error) summary {
 	s := summary{Outcome: outcomeFailed}
+	if p.target != "" {
+		s.Target = &p.target
+	}
 	if p.request.ID != "" {
 		s.RequestID = &p.request.ID
 	}

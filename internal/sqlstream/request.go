@@ -28,6 +28,9 @@ const (
 // DefaultLimit is the row limit of a request whose user names none.
 const DefaultLimit = 100
 
+// AllRows is the row limit of a request that wants as many as a response can hold.
+const AllRows = MaxSafeInteger
+
 // Request is one query.
 type Request struct {
 	ID     string

@@ -1,6 +1,6 @@
 // Package transport is peekq's HTTP client: TLS, proxy, credentials, HTTP
-// errors and the -v trace. It sends each request once, follows no redirect, and
-// asks for no compression. Start at New.
+// errors and the -v trace. It never has a request run twice, follows no
+// redirect, and asks for no compression. Start at New.
 package transport
 
 import (
@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"peekq/internal/fault"
+	"peekq/internal/interrupt"
 	"peekq/internal/textfile"
 )
 
@@ -32,10 +33,10 @@ const (
 type Config struct {
 	URL        *url.URL // may have a path prefix
 	Credential Credential
-	Withheld   string // why a credential that was found is not being sent, to explain a 401 or 403
-	CAFile     string // trusted in place of the system's roots
-	AllowHTTP  bool   // lets the credential travel unencrypted beyond loopback
-	Proxy      func(*http.Request) (*url.URL, error)
+	Withheld   string   // why a credential that was found is not being sent, to explain a 401 or 403
+	CAFile     string   // trusted in place of the system's roots
+	AllowHTTP  bool     // lets the credential travel unencrypted beyond loopback
+	Proxy      *url.URL // from ProxyFor
 	UserAgent  string
 	Trace      func(line string) // for -v; the line is not yet escaped
 }
@@ -52,9 +53,6 @@ func New(config Config) (*Client, error) {
 	if err := CheckCleartext(config.URL, config.AllowHTTP); err != nil && !config.Credential.IsZero() {
 		return nil, err
 	}
-	if IsLoopback(config.URL.Hostname()) {
-		config.Proxy = nil // a proxy would carry the credential off this machine
-	}
 	if config.URL.Path == "" {
 		config.URL = config.URL.ResolveReference(&url.URL{Path: "/"}) // or JoinPath would give a relative path
 	}
@@ -63,7 +61,7 @@ func New(config Config) (*Client, error) {
 		return nil, err
 	}
 	return &Client{config: config, connectTimeout: connectTimeout, http: &http.Transport{
-		Proxy:                  config.Proxy,
+		Proxy:                  http.ProxyURL(config.Proxy),
 		DialContext:            new(net.Dialer).DialContext,
 		TLSClientConfig:        &tls.Config{RootCAs: roots},
 		ForceAttemptHTTP2:      true,
@@ -104,6 +102,13 @@ func loadRoots(path string) (*x509.CertPool, error) {
 	return roots, nil
 }
 
+// WithCredential returns a client that shares c's connections, and sends another credential.
+func (c *Client) WithCredential(credential Credential) *Client {
+	other := *c
+	other.config.Credential = credential
+	return &other
+}
+
 // Close closes the idle connections.
 func (c *Client) Close() { c.http.CloseIdleConnections() }
 
@@ -120,18 +125,47 @@ func (c *Client) NewRequest(ctx context.Context, method, path string, header htt
 	return req
 }
 
-// SetBody replaces req's body. net/http cannot rewind it, which keeps it from
-// sending the request a second time by itself.
+// requestBody is a body that Do can send again.
+type requestBody struct {
+	io.Reader
+	data []byte
+}
+
+func (requestBody) Close() error { return nil }
+
+// SetBody replaces req's body. net/http cannot rewind it, so Do alone decides what is sent again.
 func SetBody(req *http.Request, body []byte) {
 	req.Body, req.ContentLength = nil, int64(len(body))
 	if len(body) > 0 {
-		req.Body = io.NopCloser(bytes.NewReader(body))
+		req.Body = requestBody{bytes.NewReader(body), body}
 	}
 }
 
 // Do sends req and returns the response, whatever its status. The caller closes
 // the body. If req's context ends, Do and the body's Read return its cause.
+// It sends a request again only if the server has said that it never began it.
 func (c *Client) Do(req *http.Request) (*http.Response, error) {
+	const mostAttempts = 64
+	for attempt := 1; ; attempt++ {
+		resp, err := c.doOnce(req)
+		body, repeatable := req.Body.(requestBody)
+		if err == nil || !repeatable || !neverBegan(err) || attempt == mostAttempts {
+			return resp, err
+		}
+		interrupt.Sleep(req.Context(), time.Duration(attempt-1)*time.Millisecond)
+		req = req.Clone(req.Context())
+		SetBody(req, body.data)
+	}
+}
+
+// neverBegan spots HTTP/2's two promises that a request was not processed. net/http
+// gives them only as text. Its own resending would also cover a PROTOCOL_ERROR, which promises nothing.
+func neverBegan(err error) bool {
+	_, cause, ok := strings.Cut(err.Error(), "http2: Transport: cannot retry err [")
+	return ok && (strings.Contains(cause, "graceful shutdown GOAWAY") || strings.Contains(cause, "REFUSED_STREAM"))
+}
+
+func (c *Client) doOnce(req *http.Request) (*http.Response, error) {
 	ctx, cancel := context.WithCancelCause(req.Context())
 	// One deadline covers the name lookup, the proxy's tunnel and the TLS handshake.
 	connecting := time.AfterFunc(c.connectTimeout, func() {

@@ -2,11 +2,13 @@ package transport
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -52,36 +54,78 @@ func TestNoRetryOnAReusedConnection(t *testing.T) {
 	}
 }
 
-// net/http sends a request again after REFUSED_STREAM, if it can rewind the body.
-func TestNoRetryOnARefusedStream(t *testing.T) {
+func TestOnlyARequestThatNeverBeganIsSentAgain(t *testing.T) {
+	const protocolError, internalError, refusedStream = 1, 2, 7
+	for code, want := range map[byte]int32{refusedStream: 2, protocolError: 1, internalError: 1} {
+		address, requests := resetFirstRequest(t, code)
+		client := newClient(t, address)
+		client.http.Protocols = new(http.Protocols)
+		client.http.Protocols.SetUnencryptedHTTP2(true)
+		if err := post(t, client); requests.Load() != want || (err == nil) != (want == 2) {
+			t.Errorf("reset with code %d: want %d requests, got %d and %v", code, want, requests.Load(), err)
+		}
+	}
+}
+
+// resetFirstRequest serves plain HTTP/2. It resets the first request with code, and answers any other with 200.
+func resetFirstRequest(t *testing.T, code byte) (address string, requests *atomic.Int32) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer listener.Close()
-	var requests atomic.Int32
-	go func() {
-		conn, err := listener.Accept()
-		if err != nil {
-			return
-		}
+	t.Cleanup(func() { _ = listener.Close() })
+	requests = new(atomic.Int32)
+	serve := func(conn net.Conn) {
 		defer conn.Close()
-		const prefaceBytes, headers, reset, settings, refusedStream = 24, 1, 3, 4, 7
+		const prefaceBytes, headers, reset, settings, lastFrame, status200 = 24, 1, 3, 4, 5, 0x88
 		_, _ = io.CopyN(io.Discard, conn, prefaceBytes)
-		_, err = conn.Write([]byte{0, 0, 0, settings, 0, 0, 0, 0, 0})
-		for frame := make([]byte, 9); err == nil && requests.Load() < 2; {
-			if _, err = io.ReadFull(conn, frame); err == nil && frame[3] == headers {
-				requests.Add(1)
-				_, err = conn.Write([]byte{0, 0, 4, reset, 0, frame[5], frame[6], frame[7], frame[8], 0, 0, 0, refusedStream})
+		_, _ = conn.Write([]byte{0, 0, 0, settings, 0, 0, 0, 0, 0})
+		for frame := make([]byte, 9); ; {
+			if _, err := io.ReadFull(conn, frame); err != nil {
+				return
+			}
+			switch stream := frame[5:]; {
+			case frame[3] != headers:
+			case requests.Add(1) == 1:
+				_, _ = conn.Write(slices.Concat([]byte{0, 0, 4, reset, 0}, stream, []byte{0, 0, 0, code}))
+			default:
+				_, _ = conn.Write(slices.Concat([]byte{0, 0, 1, headers, lastFrame}, stream, []byte{status200}))
 			}
 			_, _ = io.CopyN(io.Discard, conn, int64(frame[1])<<8|int64(frame[2]))
 		}
+	}
+	go func() {
+		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
+			go serve(conn)
+		}
 	}()
-	client := newClient(t, listener.Addr().String())
-	client.http.Protocols = new(http.Protocols)
-	client.http.Protocols.SetUnencryptedHTTP2(true)
-	if err := post(t, client); fault.KindOf(err) != fault.Unavailable || requests.Load() != 1 {
-		t.Errorf("%d requests, %v", requests.Load(), err)
+	return listener.Addr().String(), requests
+}
+
+func TestProxyFor(t *testing.T) {
+	server := &url.URL{Scheme: "https", Host: "db.example.com"}
+	for variables, want := range map[string]string{
+		"HTTPS_PROXY=proxy:3128":                             "http://proxy:3128",
+		"https_proxy=http://u:50%25off@proxy":                "http://u:50%25off@proxy",
+		"HTTP_PROXY=http://proxy":                            "<nil>",
+		"HTTPS_PROXY=http://%zz no_proxy=.example.com":       "<nil>",
+		"HTTPS_PROXY=http://u:50%off@proxy:3128":             "HTTPS_PROXY is not a URL",
+		"https_proxy=http://u:50#off@proxy NO_PROXY=other":   "https_proxy is not a URL",
+		"HTTPS_PROXY=u:50/off@proxy https_proxy=http://good": "HTTPS_PROXY is not a URL",
+	} {
+		env := map[string]string{}
+		for pair := range strings.FieldsSeq(variables) {
+			name, value, _ := strings.Cut(pair, "=")
+			env[name] = value
+		}
+		proxy, err := ProxyFor(server, func(name string) string { return env[name] })
+		got := fmt.Sprint(proxy)
+		if err != nil {
+			got = err.Error()
+		}
+		if !strings.HasPrefix(got, want) || err != nil && strings.Contains(got, "off") {
+			t.Errorf("%s: want %s, got %s", variables, want, got)
+		}
 	}
 }
 

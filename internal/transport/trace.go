@@ -30,9 +30,7 @@ func (c *Client) startTrace(req *http.Request) *tracer {
 	t.printf("> %s %s", req.Method, req.URL)
 	t.headers(">", req.Header)
 	if c.config.Proxy != nil {
-		if proxy, err := c.config.Proxy(req); err == nil && proxy != nil {
-			t.event("through the proxy %s", proxy.Host)
-		}
+		t.event("through the proxy %s", c.config.Proxy.Host)
 	}
 	return t
 }
