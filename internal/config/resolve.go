@@ -19,6 +19,8 @@ type Sources struct {
 	Profile  string // from --profile
 	Getenv   func(string) string
 	Profiles *Profiles
+
+	apart bool // the variables are for another connection
 }
 
 // Connection is a checked way to one server.
@@ -61,7 +63,7 @@ func Resolve(protocol Protocol, src Sources) (*Connection, error) {
 			}
 		}
 	}
-	if err := errors.Join(append(problems, src.disagreement(protocol, layers), missing(protocol, &merged))...); err != nil {
+	if err := errors.Join(append(problems, src.disagreement(protocol, layers), src.missing(protocol, &merged))...); err != nil {
 		return nil, err
 	}
 
@@ -85,15 +87,19 @@ func Resolve(protocol Protocol, src Sources) (*Connection, error) {
 func (src Sources) layers() ([]layer, error) {
 	flags := layer{Settings: src.Flags, name: func(s Setting) string { return "--" + s.Flag() }}
 	variables := layer{variables: true, name: func(s Setting) string { return s.Variable }}
+	getenv := src.Getenv
+	if src.apart {
+		getenv = func(string) string { return "" }
+	}
 	for _, setting := range All() {
 		if setting.Variable != "" {
 			// Trimmed, since a file of variables saved on Windows leaves a CR on each.
-			*setting.Field(&variables.Settings) = strings.TrimSpace(src.Getenv(setting.Variable))
+			*setting.Field(&variables.Settings) = strings.TrimSpace(getenv(setting.Variable))
 		}
 	}
-	variables.token, variables.cookie = src.Getenv(TokenVariable), src.Getenv("PEEKQ_COOKIE")
+	variables.token, variables.cookie = getenv(TokenVariable), getenv("PEEKQ_COOKIE")
 
-	named := cmp.Or(src.Profile, strings.TrimSpace(src.Getenv("PEEKQ_PROFILE")))
+	named := cmp.Or(src.Profile, strings.TrimSpace(getenv("PEEKQ_PROFILE")))
 	name := cmp.Or(named, src.Profiles.Default)
 	if name == "" {
 		return []layer{flags, variables}, nil
@@ -134,14 +140,17 @@ func (src Sources) disagreement(protocol Protocol, layers []layer) error {
 	return nil
 }
 
-func missing(protocol Protocol, merged *Settings) error {
+func (src Sources) missing(protocol Protocol, merged *Settings) error {
 	required := []Setting{URL, Env, Tenant}
 	if protocol == GAQ {
 		required = required[:1]
 	}
 	var names []string
 	for _, setting := range required {
-		if *setting.Field(merged) == "" {
+		if *setting.Field(merged) == "" && src.apart {
+			return fault.New(fault.Usage, "profile %s has no %s", src.Profile, setting.Key).
+				WithHint("the flags and variables are for the first connection, so add it with `peekq profile set`")
+		} else if *setting.Field(merged) == "" {
 			names = append(names, "--"+setting.Flag()+" (or "+setting.Variable+")")
 		}
 	}

@@ -29,19 +29,29 @@ type Options struct {
 // of connections, and each has a context of its own. It is safe for concurrent use.
 type Session struct {
 	*config.Connection
-	console *Console
-	opts    Options
-	stop    func() // ends a server that runs inside this process
+	*link
+	console  *Console
+	opts     Options
+	borrowed bool // the link is another session's to close
+}
+
+// link is what the sessions of several tenants share.
+type link struct {
+	stop func() // ends a server that runs inside this process
 
 	mu      sync.Mutex
 	http    *transport.Client // nil until the first request
 	expired bool              // the server has refused http's credential
 }
 
+func newSession(console *Console, opts Options) *Session {
+	return &Session{link: &link{stop: func() {}}, console: console, opts: opts}
+}
+
 // Open resolves the connection, and starts the demo if that is asked for. It
 // reads no credential and sends nothing yet. The caller calls Close.
 func Open(console *Console, opts Options) (*Session, error) {
-	s := &Session{console: console, opts: opts, stop: func() {}}
+	s := newSession(console, opts)
 	sources := config.Sources{Flags: opts.Settings, Profile: opts.Profile, Getenv: console.Getenv, Profiles: &config.Profiles{}}
 	var err error
 	if opts.Demo {
@@ -80,10 +90,12 @@ func startDemo(protocol config.Protocol) (variables map[string]string, stop func
 // Target names where the statements run, for footers, prompts and reports: the
 // profile or else the host, with the environment and tenant.
 func (s *Session) Target() string {
-	if s.opts.Demo {
-		return "demo"
-	}
 	name := cmp.Or(s.Profile, s.URL.Host+s.URL.Path)
+	if s.opts.Demo {
+		if name = "demo"; !s.borrowed {
+			return name
+		}
+	}
 	if s.Scope.Tenant == "" {
 		return name
 	}
@@ -92,6 +104,9 @@ func (s *Session) Target() string {
 
 // Close frees the connections, and stops the demo.
 func (s *Session) Close() {
+	if s.borrowed {
+		return
+	}
 	if s.http != nil {
 		s.http.Close()
 	}

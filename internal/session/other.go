@@ -1,0 +1,41 @@
+package session
+
+import (
+	"peekq/internal/config"
+	"peekq/internal/fault"
+)
+
+// OpenOther opens a second connection beside first, which may be nil. Its name is
+// a profile's or a postgres:// URL, and of opts only Protocol, Verbose and the tenant count.
+// No credential of first goes to another server. The caller calls Close.
+func OpenOther(console *Console, name string, first *Session, opts Options) (*Session, error) {
+	profiles, err := config.Load(console.ConfigPath())
+	if err != nil {
+		return nil, err
+	}
+	var beside *config.Connection
+	if first != nil && !first.opts.Demo {
+		beside = first.Connection
+	}
+	s := newSession(console, Options{Protocol: opts.Protocol, Verbose: opts.Verbose})
+	sources := config.Sources{Profile: name, Flags: opts.Settings, Profiles: profiles, Getenv: console.Getenv}
+	if s.Connection, err = config.ResolveOther(opts.Protocol, sources, beside); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// WithTenant returns s for another tenant. The two share their credential and
+// connections, so closing s closes both, and closing the copy does nothing.
+func (s *Session) WithTenant(tenant string) (*Session, error) {
+	if err := config.Tenant.Check(tenant); err != nil {
+		return nil, fault.New(fault.Usage, "tenant: %w", err)
+	}
+	if s.Scope.Tenant == "" {
+		return nil, fault.New(fault.Usage, "%s has no tenants, so there is no tenant %q to use", s.Target(), tenant)
+	}
+	other, connection := *s, *s.Connection
+	connection.Scope.Tenant = tenant
+	other.Connection, other.borrowed = &connection, true
+	return &other, nil
+}
