@@ -4,6 +4,7 @@ package result
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -50,9 +51,33 @@ func (c Cell) Text(scratch *[]byte) []byte {
 	if bytes.IndexByte(c, '\\') < 0 {
 		return c[1 : len(c)-1]
 	}
-	// The only error possible in a valid cell is a lone surrogate, which becomes U+FFFD.
-	*scratch, _ = jsontext.AppendUnquote((*scratch)[:0], c)
+	*scratch = c.AppendText((*scratch)[:0])
 	return *scratch
+}
+
+// AppendText appends the content of a string. Half a surrogate pair becomes U+FFFD.
+func (c Cell) AppendText(dst []byte) []byte {
+	// The cell is known to be valid, so the runs between simple escapes need no second look.
+	start, text := len(dst), c[1:len(c)-1]
+	for dst = slices.Grow(dst, len(text)); ; {
+		i := bytes.IndexByte(text, '\\')
+		if i < 0 {
+			return append(dst, text...)
+		}
+		b := text[i+1]
+		switch b {
+		case 'n':
+			b = '\n'
+		case 't':
+			b = '\t'
+		case 'r':
+			b = '\r'
+		case 'u', 'b', 'f':
+			dst, _ = jsontext.AppendUnquote(dst[:start], c) // its error only reports a replacement
+			return dst
+		}
+		dst, text = append(append(dst, text[:i]...), b), text[i+2:]
+	}
 }
 
 // String returns c's Text as a string.

@@ -3,7 +3,6 @@ package sqlstream
 import (
 	"encoding/binary"
 	"math/bits"
-	"unicode/utf8"
 
 	"peekq/internal/result"
 )
@@ -15,8 +14,7 @@ import (
 // Each skip function takes the index where a thing starts, and returns the index
 // after it, or giveUp.
 type rowScanner struct {
-	spaced bool   // some cell of the last row has whitespace inside
-	bits   uint64 // the bytes of its strings, ORed together: no top bit means all ASCII
+	spaced bool // some cell of the last row has whitespace inside
 }
 
 const (
@@ -31,8 +29,13 @@ func (s *rowScanner) scan(p []byte, cells result.Row) (seq int64, ok bool) {
 	const hasV, hasType, hasSeq, hasValues = 1, 2, 4, 8
 	*s = rowScanner{}
 	seen, i, separator := 0, skipSpace(p, 0), byte('{')
-	if usual := `{"v":1,"type":"row",`; hasPrefix(p, usual) {
-		seen, i, separator = hasV|hasType, len(usual)-1, ','
+	if usual := `{"v":1,"type":"row","seq":`; hasPrefix(p, usual) && isDigit(at(p, len(usual))) {
+		seq, i = scanSeq(p, len(usual))
+		seen, separator = hasV|hasType|hasSeq, ','
+		if values := `,"values":[`; i < len(p) && hasPrefix(p[i:], values) {
+			seen, i = seen|hasValues, s.scanCells(p, i+len(values)-1, cells)
+		}
+		i = skipSpace(p, i)
 	}
 	for ; at(p, i) == separator; separator = ',' {
 		i = skipSpace(p, i+1)
@@ -54,8 +57,7 @@ func (s *rowScanner) scan(p []byte, cells result.Row) (seq int64, ok bool) {
 		seen |= member
 		i = skipSpace(p, i)
 	}
-	return seq, seen == hasV|hasType|hasSeq|hasValues && at(p, i) == '}' && skipSpace(p, i+1) == len(p) &&
-		(s.bits&highs == 0 || utf8.Valid(p))
+	return seq, seen == hasV|hasType|hasSeq|hasValues && at(p, i) == '}' && skipSpace(p, i+1) == len(p)
 }
 
 func scanSeq(p []byte, start int) (seq int64, end int) {
@@ -72,28 +74,37 @@ func (s *rowScanner) scanCells(p []byte, i int, cells result.Row) int {
 	if at(p, i) != '[' {
 		return giveUp
 	}
-	i = skipSpace(p, i+1)
+	if len(cells) == 0 {
+		i++
+	}
 	for n := range cells {
-		if n > 0 {
-			if at(p, i) != ',' {
+		if at(p, i) != ',' && n > 0 {
+			if i = skipSpace(p, i); at(p, i) != ',' {
 				return giveUp
 			}
-			i = skipSpace(p, i+1)
 		}
-		end := s.skipValue(p, i, 0)
-		if end > len(p) {
+		start := i + 1
+		switch c := at(p, start); { // the commonest cells first, with the fewest calls
+		case c == '"':
+			i = skipString(p, start)
+		case isDigit(c):
+			i = skipNumber(p, start)
+		default:
+			start = skipSpace(p, start)
+			i = s.skipValue(p, start, 0)
+		}
+		if i > len(p) {
 			return giveUp
 		}
-		cells[n] = p[i:end]
-		i = skipSpace(p, end)
+		cells[n] = p[start:i]
 	}
-	return skipWord(p, i, `]`)
+	return skipWord(p, skipSpace(p, i), `]`)
 }
 
 func (s *rowScanner) skipValue(p []byte, i, depth int) int {
 	switch at(p, i) {
 	case '"':
-		return s.skipString(p, i)
+		return skipString(p, i)
 	case '{':
 		return s.skipContainer(p, i, depth, '}')
 	case '[':
@@ -121,7 +132,7 @@ func (s *rowScanner) skipContainer(p []byte, i, depth int, closer byte) int {
 			if at(p, i) != '"' {
 				return giveUp
 			}
-			if i = s.skipInnerSpace(p, s.skipString(p, i)); at(p, i) != ':' {
+			if i = s.skipInnerSpace(p, skipString(p, i)); at(p, i) != ':' {
 				return giveUp
 			}
 			i = s.skipInnerSpace(p, i+1)
@@ -145,23 +156,24 @@ func (s *rowScanner) skipInnerSpace(p []byte, i int) int {
 	return i
 }
 
-func (s *rowScanner) skipString(p []byte, i int) int {
-	for i++; ; i++ {
+func skipString(p []byte, start int) int {
+	var seen uint64 // the bytes so far, ORed together: no top bit means all ASCII
+	for i := start + 1; ; i++ {
 		// Eight bytes at a time, up to the first quote, backslash or control character.
 		for ; i+8 <= len(p); i += 8 {
-			w := binary.LittleEndian.Uint64(p[i:])
-			s.bits |= w
+			w := binary.LittleEndian.Uint64(p[i : i+8])
+			seen |= w
 			if stops := ((w - ones*' ') | (w ^ ones*'"' - ones) | (w ^ ones*'\\' - ones)) &^ w & highs; stops != 0 {
 				i += bits.TrailingZeros64(stops) / 8
 				break
 			}
 		}
 		c := at(p, i)
-		s.bits |= uint64(c)
+		seen |= uint64(c)
 		switch {
-		case c == '"':
+		case c == '"' && (seen&highs == 0 || validUTF8(p[start:i])):
 			return i + 1
-		case c < ' ':
+		case c == '"' || c < ' ':
 			return giveUp
 		case c == '\\':
 			i++
@@ -203,6 +215,15 @@ func skipNumber(p []byte, i int) int {
 // skipDigits wants at least one.
 func skipDigits(p []byte, start int) int {
 	i := start
+	// Eight at a time, since a number's length is too random for a loop to predict.
+	for ; i+8 <= len(p); i += 8 {
+		w := binary.LittleEndian.Uint64(p[i:i+8]) ^ ones*'0'
+		if stops := (w | (w + ones*(0x80-10))) & highs; stops&0x80 == 0 && stops != 0 {
+			return i + bits.TrailingZeros64(stops)/8
+		} else if stops != 0 {
+			break
+		}
+	}
 	for isDigit(at(p, i)) {
 		i++
 	}

@@ -17,7 +17,10 @@ func Width(s string) int { return Measure([]byte(s)) }
 
 // Measure is Width for bytes.
 func Measure(text []byte) int {
-	_, width := Prefix(text, math.MaxInt)
+	width, ok := PlainWidth(text)
+	if !ok {
+		_, width = Prefix(text, math.MaxInt)
+	}
 	return width
 }
 

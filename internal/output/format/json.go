@@ -18,8 +18,9 @@ type jsonEncoder struct {
 }
 
 type member struct {
-	key []byte // `"name":`, with the comma or brace before it
-	t   result.TypeID
+	key      []byte // `"name":`, with the comma or brace before it
+	t        result.TypeID
+	verbatim bool // its cells are written as they are
 }
 
 func (e *jsonEncoder) Begin(columns []result.Column) error {
@@ -29,10 +30,12 @@ func (e *jsonEncoder) Begin(columns []result.Column) error {
 		if e.opts.Terminal {
 			name = appendEscapedName(nil, name)
 		}
-		e.members[i] = member{append(append([]byte{"{,"[min(i, 1)]}, name...), ':'), column.Type}
+		t := column.Type
 		if e.opts.Exact {
-			e.members[i].t = result.JSON // which is never rewritten
+			t = result.JSON // which is never rewritten
 		}
+		key := append(append(append(make([]byte, 0, shortBytes), "{,"[min(i, 1)]), name...), ':')
+		e.members[i] = member{key, t, !e.opts.Terminal && !value.RewritesJSON(t)}
 	}
 	return nil
 }
@@ -50,12 +53,14 @@ func (e *jsonEncoder) Row(row result.Row) error {
 	}
 	for i, cell := range row {
 		m := &e.members[i]
-		switch dst = append(dst, m.key...); {
+		switch dst = appendShort(dst, m.key); {
+		case m.verbatim && len(cell) <= pieceBytes:
+			dst = appendShort(dst, cell)
+		case m.verbatim:
+			dst = e.out.appendPieces(dst, cell, appendVerbatim)
 		case e.opts.Terminal:
 			e.scratch = value.AppendJSON(e.scratch[:0], cell, m.t)
 			dst = e.out.appendPieces(dst, e.scratch, term.AppendEscaped)
-		case len(cell) > pieceBytes && (m.t == result.Text || value.ClassOf(m.t) == value.JSON):
-			dst = e.out.appendPieces(dst, cell, appendVerbatim)
 		default:
 			dst = value.AppendJSON(dst, cell, m.t)
 		}

@@ -20,9 +20,13 @@ type largeCell struct {
 	t         result.TypeID
 }
 
-// AppendTo appends the text that Formatter.field would give.
+// AppendTo appends the text that Formatter.showText would give.
 func (c *largeCell) AppendTo(dst []byte) []byte {
 	f := c.formatter
+	// Text with a line break is shown in quotes, and so as it came if it has only the usual escapes.
+	if c.t == result.Text && c.cell.IsString() && hasLineBreak(c.cell) && escapesOnly(c.cell, `\"ntr`) {
+		return f.out.appendPieces(dst, c.cell, term.AppendEscaped)
+	}
 	text, isJSON := value.Spell(c.cell, c.t, &f.scratch)
 	hidden := term.IndexHidden(text) >= 0
 	switch {

@@ -3,6 +3,7 @@ package format
 import (
 	"bytes"
 	"strconv"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -40,7 +41,7 @@ func (e *markdownEncoder) Row(row result.Row) error {
 		case cell.IsNull():
 			dst = append(dst, "*NULL*"...)
 		case isBare(cell):
-			dst = append(dst, cell...)
+			dst = appendShort(dst, cell)
 		default:
 			dst = e.appendText(dst, value.Text(cell, e.types[i], &e.scratch))
 		}
@@ -49,56 +50,64 @@ func (e *markdownEncoder) Row(row result.Row) error {
 	return e.out.Put(append(dst, "|\n"...))
 }
 
-// markdownSpecial marks the bytes that appendRun has to look at.
-var markdownSpecial = [256]bool{
-	'|': true, '*': true, '`': true, '[': true, ']': true, '~': true, '$': true,
-	'_': true, '\\': true, '<': true, '&': true, ':': true, '.': true,
+// markdownSpecial marks the bytes that appendText has to look at: those of the
+// syntax, and each that a hidden character can begin with.
+var markdownSpecial = sync.OnceValue(func() *[256]uint8 {
+	var special [256]uint8
+	for _, b := range []byte("|*`[]~$_\\<&:.\x7f\xc2\xd8\xe2\xef") {
+		special[b] = 1
+	}
+	for b := range ' ' {
+		special[b] = 1
+	}
+	return &special
+})
+
+// skipOrdinary returns the index of the first special byte from i on, or the length of text.
+func skipOrdinary(special *[256]uint8, text []byte, i int) int {
+	for ; i+4 <= len(text); i += 4 {
+		if four := text[i : i+4]; special[four[0]]|special[four[1]]|special[four[2]]|special[four[3]] != 0 {
+			break
+		}
+	}
+	for i < len(text) && special[text[i]] == 0 {
+		i++
+	}
+	return i
 }
 
 // appendText appends text so that it renders as itself. It escapes only
 // what could be syntax where it stands, because people read the source too.
 func (e *markdownEncoder) appendText(dst, text []byte) []byte {
-	for len(text) > 0 {
-		run := text
-		if i := term.IndexHidden(text); i >= 0 {
-			run = text[:i]
-		}
-		dst, text = e.out.spillWithinRow(e.appendRun(dst, run)), text[len(run):]
-		if len(text) > 0 {
-			r, size := utf8.DecodeRune(text)
-			dst, text = appendReference(dst, r), text[size:]
-		}
-	}
-	return dst
-}
-
-// appendRun appends text that has no hidden characters.
-func (e *markdownEncoder) appendRun(dst, text []byte) []byte {
 	// A cell's edges are trimmed, so a space there has to be a reference.
-	if r, size := utf8.DecodeRune(text); unicode.IsSpace(r) {
-		dst, text = appendReference(dst, r), text[size:]
+	if first, size := utf8.DecodeRune(text); unicode.IsSpace(first) {
+		dst, text = appendReference(dst, first), text[size:]
 	}
 	last, size := utf8.DecodeLastRune(text)
 	if unicode.IsSpace(last) {
 		text = text[:len(text)-size]
 	}
-	done := 0
-	for i, b := range text {
-		if !markdownSpecial[b] || !isSyntax(text, i) {
+	special, done := markdownSpecial(), 0
+	for i := skipOrdinary(special, text, 0); i < len(text); i = skipOrdinary(special, text, i+size) {
+		var r rune
+		r, size = utf8.DecodeRune(text[i:])
+		hidden := term.Hidden(r)
+		if !hidden && (size > 1 || !isSyntax(text, i)) {
 			continue
 		}
-		dst, done = e.out.appendPieces(dst, text[done:i], appendVerbatim), i+1
-		switch b {
-		case '<':
+		dst, done = e.out.appendPieces(dst, text[done:i], appendShort), i+size
+		switch {
+		case hidden:
+			dst = appendReference(dst, r)
+		case r == '<':
 			dst = append(dst, "&lt;"...)
-		case '&':
+		case r == '&':
 			dst = append(dst, "&amp;"...)
 		default:
-			dst = append(dst, '\\', b)
+			dst = append(dst, '\\', text[i])
 		}
 	}
-	dst = e.out.appendPieces(dst, text[done:], appendVerbatim)
-	if unicode.IsSpace(last) {
+	if dst = e.out.appendPieces(dst, text[done:], appendShort); unicode.IsSpace(last) {
 		dst = appendReference(dst, last)
 	}
 	return dst

@@ -2,6 +2,7 @@ package format
 
 import (
 	"peekq/internal/result"
+	"peekq/internal/result/value"
 	"peekq/internal/term"
 )
 
@@ -11,13 +12,14 @@ type records struct {
 	out      *Buffer
 	opts     Options
 	types    []result.TypeID
+	simple   []bool // the column's strings need no spelling or escapes, unless their own text calls for them
 	inHeader bool
 	scratch  []byte
 }
 
 // begin writes the header, which is a row of text like any other.
 func (r *records) begin(columns []result.Column, writeRow func(result.Row) error) (err error) {
-	r.types = make([]result.TypeID, len(columns))
+	r.types, r.simple = make([]result.TypeID, len(columns)), make([]bool, len(columns))
 	if !r.opts.NoHeader {
 		names := make(result.Row, len(columns))
 		for i, column := range columns {
@@ -28,7 +30,8 @@ func (r *records) begin(columns []result.Column, writeRow func(result.Row) error
 		r.inHeader = false
 	}
 	for i, column := range columns {
-		r.types[i] = spelledAs(column.Type, r.opts.Exact)
+		t := spelledAs(column.Type, r.opts.Exact)
+		r.types[i], r.simple[i] = t, !r.opts.Terminal && t != result.Date && t != result.Timestamp && value.ClassOf(t) != value.JSON
 	}
 	return err
 }
@@ -44,13 +47,18 @@ func (r *records) line(row result.Row, separator byte, null string, appendField 
 		case cell.IsNull():
 			dst = append(dst, null...)
 		case isBare(cell):
-			dst = append(dst, cell...)
+			dst = appendShort(dst, cell)
+		case r.simple[i] && cell[0] == '"' && beginsSimply(cell[1]) && len(cell) < pieceBytes && !containsEither(cell, separator, '\\'):
+			dst = appendShort(dst, cell[1:len(cell)-1])
 		default:
 			dst = appendField(dst, cell, r.types[i])
 		}
 	}
 	return r.out.Put(append(dst, '\n'))
 }
+
+// beginsSimply rules out formulas, and the years that are respelled.
+func beginsSimply(first byte) bool { return isAlphanumeric(first) && first != '0' }
 
 // appendEscaped appends text, with the escapes that a terminal needs if it goes to one.
 func (r *records) appendEscaped(dst, text []byte) []byte {

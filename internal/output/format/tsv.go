@@ -23,6 +23,10 @@ func (e *tsvEncoder) Row(row result.Row) error {
 }
 
 func (e *tsvEncoder) appendField(dst []byte, cell result.Cell, t result.TypeID) []byte {
+	// JSON and COPY have the same escapes for a backslash and for white space.
+	if cell.IsString() && t == result.Text && beginsSimply(cell[1]) && !e.opts.Terminal && escapesOnly(cell, `\ntr`) {
+		return e.out.appendPieces(dst, cell[1:len(cell)-1], appendVerbatim)
+	}
 	text := value.Literal(cell, t, &e.scratch)
 	// A spreadsheet drops the quotes that open a field, and runs what they held.
 	if len(text) > 0 && !isAlphanumeric(text[0]) && !e.beginsWithEscape(text) && e.guards(trimQuotes(text), t) {

@@ -14,15 +14,15 @@ type Grid struct {
 	noHeader     bool
 	columns      []column
 	names, types []Field
-	border       []byte
-	outgrown     bool // a late field is the widest of its column, and too wide for it
-	cramped      bool // a late field that may not be clipped is too wide
+	gap          []byte // a border between spaces
+	outgrown     bool   // a late field is the widest of its column, and too wide for it
+	cramped      bool   // a late field that may not be clipped is too wide
 }
 
 // New returns a grid that has measured only its header.
 func New(headings []Heading, opts Options) *Grid {
 	g := &Grid{style: newStyle(opts), Window: opts.Width, noHeader: opts.NoHeader}
-	g.border = g.bar()
+	g.gap = appendSpaces(append(appendSpaces(nil, gapPadding), g.bar()...), gapPadding)
 	for _, h := range headings {
 		g.names = append(g.names, h.Name)
 		c := column{right: h.Right, minorType: h.MinorType, need: 1, floor: 1}
@@ -90,6 +90,7 @@ func (g *Grid) appendRule(dst []byte, left, middle, right string) []byte {
 // AppendRow appends one line. A field wider than its column is clipped and
 // marked; if there is no window, it pushes the rest of its line aside instead.
 func (g *Grid) AppendRow(dst []byte, fields []Field) []byte {
+	pending := 0 // the spaces that end the cell before
 	for i := range fields {
 		field, column := &fields[i], &g.columns[i]
 		text, width := field.Text, field.Width
@@ -102,15 +103,28 @@ func (g *Grid) AppendRow(dst []byte, fields []Field) []byte {
 		if column.right {
 			before, after = after, before
 		}
-		dst = appendSpaces(append(dst, g.border...), before)
-		if field.Source != nil {
+		switch dst, pending = g.appendGap(dst, pending, before), after; {
+		case field.Source != nil:
 			dst = field.Source.AppendTo(dst)
+		case g.color:
+			dst = g.Paint(dst, text, field.Color)
+		default:
+			dst = append(dst, text...)
 		}
-		dst = g.Paint(dst, text, field.Color)
 		if clipped {
 			dst = g.Paint(dst, ellipsis, QuotedColor)
 		}
-		dst = appendSpaces(dst, after)
 	}
-	return append(append(dst, g.border...), '\n')
+	return append(g.appendGap(dst, pending, 0), '\n')
+}
+
+// gapPadding is how many spaces Grid.gap has on each side of its border.
+const gapPadding = 64
+
+// appendGap appends a border with spaces on each side, in one copy if it can.
+func (g *Grid) appendGap(dst []byte, left, right int) []byte {
+	if max(left, right) <= gapPadding {
+		return append(dst, g.gap[gapPadding-left:len(g.gap)-gapPadding+right]...)
+	}
+	return appendSpaces(append(appendSpaces(dst, left), g.gap[gapPadding:len(g.gap)-gapPadding]...), right)
 }

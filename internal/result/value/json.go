@@ -19,11 +19,20 @@ func AppendJSON(dst []byte, cell result.Cell, t result.TypeID) []byte {
 	case t == result.Timestamp && bytes.HasSuffix(cell, []byte(`Z"`)):
 		return append(append(dst, cell[:len(cell)-2]...), '"')
 	case cell[0] == '[':
-		if element, _ := t.Element(); element == result.Int8 || element == result.Numeric || element == result.Timestamp {
+		if element, ok := t.Element(); ok && RewritesJSON(element) {
 			return appendElements(dst, cell, element, AppendJSON)
 		}
 	}
 	return append(dst, cell...)
+}
+
+// RewritesJSON reports whether AppendJSON may change a cell of type t.
+func RewritesJSON(t result.TypeID) bool {
+	if t == result.Int8 || t == result.Numeric || t == result.Timestamp {
+		return true
+	}
+	element, isArray := t.Element()
+	return isArray && RewritesJSON(element)
 }
 
 func appendExactNumber(dst []byte, cell result.Cell) []byte {

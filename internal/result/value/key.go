@@ -5,8 +5,6 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"peekq/internal/result"
 )
 
@@ -131,8 +129,7 @@ func appendTextKey(dst []byte, cell result.Cell) []byte {
 		return append(append(dst, cell.Text(nil)...), 0, 0)
 	}
 	start := len(dst)
-	dst, _ = jsontext.AppendUnquote(dst, cell) // half a surrogate pair becomes U+FFFD
-	if bytes.IndexByte(dst[start:], 0) >= 0 {
+	if dst = cell.AppendText(dst); bytes.IndexByte(dst[start:], 0) >= 0 {
 		dst = append(dst[:start], bytes.ReplaceAll(dst[start:], []byte{0}, []byte{0, 1})...)
 	}
 	return append(dst, 0, 0)

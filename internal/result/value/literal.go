@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"peekq/internal/result"
 )
 
@@ -44,8 +42,7 @@ func appendScalarLiteral(dst []byte, cell result.Cell, t result.TypeID) []byte {
 		return text
 	}
 	if cell.IsString() && ClassOf(t) != JSON {
-		dst, _ = jsontext.AppendUnquote(dst, cell) // half a surrogate pair becomes U+FFFD
-		return dst
+		return cell.AppendText(dst)
 	}
 	return append(dst, cell...)
 }
