@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"peekq/internal/config"
+	"peekq/internal/fault"
 	"peekq/internal/human"
 	"peekq/internal/sqlstream"
 )
@@ -110,4 +112,13 @@ func (v *durationValue) Set(text string) error {
 	}
 	*v = durationValue(d)
 	return nil
+}
+
+// asTimeout returns a context that ends once the time of --timeout has passed.
+func (v *durationValue) asTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
+	if *v == 0 {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeoutCause(ctx, time.Duration(*v),
+		fault.New(fault.Unavailable, "timed out after %v", v).WithHint("narrow the query, or raise --timeout"))
 }

@@ -27,7 +27,8 @@ type Run func(ctx context.Context, sql string, w result.Writer) error
 // Side is one of the two results.
 type Side struct {
 	Name    string
-	Limited bool // the user gave a row limit, so a result that it cuts stays cut
+	Label   string // a short name, if the two sides have some
+	Limited bool   // the user gave a row limit, so a result that it cuts stays cut
 
 	read     func(context.Context, result.Writer) error
 	run      Run

@@ -288,7 +288,7 @@ func TestLines(t *testing.T) {
 	if d := cmp.Diff(want, report.Lines(3, strings.NewReplacer("s3cret", "***").Replace)); d != "" {
 		t.Error(d)
 	}
-	if want := "a (2 rows) and b (2 rows) differ: 1 column changed, 1 row changed, 1 row only in a, 1 row only in b"; report.Verdict() != want {
+	if want := "a and b differ: 1 column changed, 1 row changed, 1 row only in a, 1 row only in b, 0 rows the same"; report.Verdict() != want {
 		t.Errorf("got %q", report.Verdict())
 	}
 }

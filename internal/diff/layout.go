@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"slices"
+	"strings"
 
 	"peekq/internal/fault"
 	"peekq/internal/human"
@@ -112,11 +113,11 @@ func newLayout(sides [2][]result.Column, opts Options) (*layout, error) {
 }
 
 func unknownColumn(name string, names []string) error {
-	err := fault.New(fault.Usage, "the result has no column %q", name)
-	if nearest := human.Nearest(name, names); nearest != "" {
-		return err.WithHint("did you mean %q?", nearest)
+	hint := human.Suggest(name, names)
+	if strings.Contains(name, ",") {
+		hint = "name each column on its own, not in a list with commas"
 	}
-	return err
+	return fault.New(fault.Usage, "the result has no column %q", name).WithHint("%s", hint)
 }
 
 func (l *layout) add(name string, at [2]int, sides [2][]result.Column) {

@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"slices"
@@ -19,7 +20,8 @@ type Report struct {
 	Partial bool // there may be more
 
 	names     [2]string
-	rows      [2]int64 // that each side has, or has sent before it was cut
+	labels    [2]string // for each mention of a side but the first
+	rows      [2]int64  // that each side has, or has sent before it was cut
 	matcher   *matcher
 	differing []int32 // the left row of each changed pair, and the rows with no partner
 	changed   int64
@@ -30,10 +32,10 @@ func newReport(sides [2]Side, m *matcher, differing []int32) *Report {
 	r := &Report{matcher: m, differing: differing}
 	for side := range sides {
 		r.names[side], r.rows[side] = sides[side].Name, int64(m.sides[side].count)
+		r.labels[side] = cmp.Or(sides[side].Label, sides[side].Name)
 	}
-	if r.names[left] == r.names[right] {
-		r.names[left] += " (left)"
-		r.names[right] += " (right)"
+	if r.labels[left] == r.labels[right] {
+		r.labels = [2]string{"left", "right"}
 	}
 	for _, n := range differing {
 		if m.isPaired(n) {
@@ -61,7 +63,7 @@ func (r *Report) Counts() string {
 	add(int64(len(r.matcher.changes)), "column", "changed")
 	add(r.changed, "row", "changed")
 	for side, n := range r.only {
-		add(n, "row", "only in "+r.names[side])
+		add(n, "row", "only in "+r.labels[side])
 	}
 	if parts == nil {
 		return "no difference"
@@ -78,8 +80,7 @@ func (r *Report) Verdict() string {
 	case r.isEmpty():
 		return both + " have the same " + human.Count(r.rows[left], "row")
 	default:
-		return fmt.Sprintf("%s (%s) and %s (%s) differ: %s",
-			r.names[left], human.Count(r.rows[left], "row"), r.names[right], human.Count(r.rows[right], "row"), r.Counts())
+		return both + " differ: " + r.Counts() + ", " + human.Count(r.rows[left]-r.changed-r.only[left], "row") + " the same"
 	}
 }
 
@@ -185,13 +186,13 @@ func (r *Report) Lines(most int, redact func(string) string) []string {
 			if name == "" {
 				name = "missing"
 			}
-			places = append(places, name+" in "+r.names[side])
+			places = append(places, name+" in "+r.labels[side])
 		}
 		lines = append(lines, "column "+briefName(change.name, redact)+": "+strings.Join(places, ", "))
 	}
 	for _, n := range r.differing[:min(most-len(lines), len(r.differing))] {
 		if side := m.sideOf(n); !m.isPaired(n) {
-			lines = append(lines, "only in "+r.names[side]+": "+m.describe(side, m.get(n), redact))
+			lines = append(lines, "only in "+r.labels[side]+": "+m.describe(side, m.get(n), redact))
 			continue
 		}
 		key := m.describe(left, m.get(n)[:m.keys], redact)
@@ -204,7 +205,7 @@ func (r *Report) Lines(most int, redact func(string) string) []string {
 			c := m.columns[i]
 			cells, types := atFirstDifference(redactCells(cells, redact), c.types, cellWidth)
 			parts = append(parts, fmt.Sprintf("%s is %s in %s, %s in %s", briefName(c.Name, redact),
-				brief(cells[left], types[left], redact), r.names[left], brief(cells[right], types[right], redact), r.names[right]))
+				brief(cells[left], types[left], redact), r.labels[left], brief(cells[right], types[right], redact), r.labels[right]))
 		}
 		lines = append(lines, key+": "+strings.Join(parts, "; "))
 	}

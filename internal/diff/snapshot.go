@@ -54,6 +54,12 @@ func ReadSnapshot(path string) (*result.Table, error) {
 	return parseSnapshot(path, text)
 }
 
+// looksLikeSnapshot is true of a damaged one too.
+func looksLikeSnapshot(text []byte) bool {
+	const headerBytes = 256 // leaves room for the marker of a merge conflict
+	return bytes.Contains(text[:min(len(text), headerBytes)], []byte(strconv.Quote(snapshotFormat)))
+}
+
 func parseSnapshot(path string, text []byte) (*result.Table, error) {
 	var p snapshotParser
 	number := 0
@@ -216,8 +222,7 @@ func snapshotToReplace(path string) (*result.Table, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
-	const headerBytes = 256 // leaves room for the marker of a merge conflict
-	isOurs := bytes.Contains(text[:min(len(text), headerBytes)], []byte(strconv.Quote(snapshotFormat)))
+	isOurs := looksLikeSnapshot(text)
 	switch {
 	case err != nil && !isOurs:
 		return nil, err

@@ -37,8 +37,8 @@ type view struct {
 func (r *Report) View(opts grid.Options) []byte {
 	opts.NoTypes = true
 	v := &view{Report: r, opts: opts, labels: [2]string{"left", "right"}}
-	if max(term.Width(r.names[left]), term.Width(r.names[right])) <= labelWidth {
-		v.labels = r.names
+	if max(term.Width(r.labels[left]), term.Width(r.labels[right])) <= labelWidth {
+		v.labels = r.labels
 	}
 	v.columns()
 	v.changedCells()
