@@ -12,6 +12,8 @@ builds:
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
     flags: [-trimpath]
+    # peekq never uses Arrow's JSON. This keeps a second JSON library out of the binary, and its init out of every run.
+    tags: [arrow_json_stdlib]
     ldflags: ["-s -w -X peekq/internal/cli.version={{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
 

@@ -90,6 +90,7 @@ func runWatch(ctx context.Context, a *app, opts *watchOptions) (err error) {
 			if err != nil {
 				return err
 			}
+			w.Target = s.Target()
 			return w.Follow(ctx, &gaq.Client{HTTP: client.HTTP, BasePath: opts.basePath}, opts.savePath)
 		})
 	}

@@ -105,7 +105,7 @@ func FindCube(cubes []Cube, name string) (*Cube, error) {
 		return nil, fault.New(fault.Usage, "unknown cube %q: the server shows this user no cubes", name)
 	}
 	return nil, fault.New(fault.Usage, "unknown cube %q: the server has %s", name, human.List(known)).
-		WithHint("the nearest is %s", human.Nearest(name, known))
+		WithHint("%s", human.Suggest(name, known))
 }
 
 // Resolve replaces each short level name in queries by its key. It calls
@@ -166,6 +166,6 @@ func (c *Cube) keyOf(name string) (string, error) {
 		return "", fault.New(fault.Usage, "unknown level %q: the cube %s has no levels", name, c.Name)
 	default:
 		return "", fault.New(fault.Usage, "unknown level %q: the cube %s has %s", name, c.Name, human.List(keys)).
-			WithHint("the nearest is %s; peekq cubes lists them all", human.Nearest(name, known))
+			WithHint("%s", human.Suggest(name, known)).WithHint("peekq cubes lists them all")
 	}
 }

@@ -23,7 +23,7 @@ type epochs struct {
 
 // add returns the update that m completes, or nil.
 func (e *epochs) add(m *Message) (*Update, error) {
-	if e.started && !m.FullRefresh && m.Rows.Len() > 0 && m.epoch < e.latest {
+	if e.started && !m.FullRefresh && m.Len > 0 && m.epoch < e.latest {
 		return nil, violation("want epoch %d or a later one, got %v", e.latest, m)
 	}
 	other := e.pending
@@ -64,7 +64,7 @@ func (e *epochs) startsWith(messages []*Message) bool {
 	}
 	for _, m := range messages {
 		for _, measure := range e.measures {
-			if m.Rows.Len() > 0 && m.carries(measure) && !slices.Contains(e.missed, measure) {
+			if m.Len > 0 && m.carries(measure) && !slices.Contains(e.missed, measure) {
 				e.missed = append(e.missed, measure)
 			}
 		}

@@ -6,7 +6,8 @@ import (
 )
 
 // largestChunk bounds the memory that a Table has set aside and not yet used.
-const largestChunk = 1 << 20
+// Chunks double from smallestChunk, which must hold several rows for that to work.
+const smallestChunk, largestChunk = 4 << 10, 1 << 20
 
 // Table is a result in memory. It is a Writer, and its zero value is empty.
 // Rows never move once added, so a copy of a Table is a snapshot that another
@@ -41,7 +42,7 @@ func (t *Table) Add(row Row) {
 	}
 	last := len(t.chunks) - 1
 	if last < 0 || t.used+most > len(t.chunks[last]) {
-		t.chunks, t.used = append(t.chunks, make([]byte, max(most, min(2*t.used, largestChunk)))), 0
+		t.chunks, t.used = append(t.chunks, make([]byte, max(most, min(2*t.used, largestChunk), smallestChunk))), 0
 		last++
 	}
 	t.starts = append(t.starts, place{uint32(last), uint32(t.used)})
@@ -115,7 +116,10 @@ func Unpack(dst Row, packed []byte, n int) Row {
 
 // CutCell returns the first cell of what Pack wrote, and the rest.
 func CutCell(packed []byte) (Cell, []byte) {
-	length, start := binary.Uvarint(packed)
+	length, start := uint64(packed[0]), 1
+	if length >= 0x80 { // most cells are shorter
+		length, start = binary.Uvarint(packed)
+	}
 	end := start + int(length)
 	return packed[start:end:end], packed[end:]
 }

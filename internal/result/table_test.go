@@ -41,3 +41,13 @@ func TestTableGivesBackItsRows(t *testing.T) {
 		}
 	})
 }
+
+func TestTableGrowsInLargeSteps(t *testing.T) {
+	var table Table
+	for range 100_000 {
+		table.Add(Row{Cell(`"BOOK-1"`), Cell("1"), Cell("2"), Cell("3")})
+	}
+	if len(table.chunks) > 20 {
+		t.Errorf("%d chunks", len(table.chunks))
+	}
+}

@@ -44,6 +44,9 @@ func (r *Repeat) Run(ctx context.Context, statement Statement) error {
 		return r.showLive(ctx, statement, abort)
 	}
 	if r.Output.Path == "" {
+		if r.Output.Format == format.XLSX {
+			return fault.New(fault.Usage, "one workbook cannot follow another in a stream").WithHint("with -o FILE, each run replaces the file")
+		}
 		term.WatchPipe(ctx, r.Out.File, abort) // between runs too
 	}
 	return r.print(ctx, statement)
@@ -66,14 +69,14 @@ func (r *Repeat) loop(ctx context.Context, once func(run int64) error) error {
 }
 
 func (r *Repeat) showLive(ctx context.Context, statement Statement, abort context.CancelCauseFunc) error {
-	runs := newLiveRuns("every "+r.Every.String(), r.Target)
+	runs := newLiveRuns(r.Target)
 	screen := startScreen(ctx, r.Console, r.Output, []*live.Table{runs.table}, abort)
 	err := r.loop(ctx, func(run int64) error {
 		var rows runRows
 		err := statement(ctx, &rows)
 		screen.Change(func() {
 			if !fault.Voids(err) {
-				runs.show(rows, fmt.Sprint("run ", run))
+				runs.show(rows, fmt.Sprintf("run %d, every %v", run, r.Every))
 				runs.table.Truncated = err != nil
 			} else if ctx.Err() == nil {
 				runs.table.Stale(fmt.Errorf("run %d failed", run))
@@ -87,8 +90,8 @@ func (r *Repeat) showLive(ctx context.Context, statement Statement, abort contex
 func (r *Repeat) print(ctx context.Context, statement Statement) error {
 	opts := r.Output
 	opts.Atomic = true
-	// The runs that go down one pipe as csv or tsv make one table, with one header.
-	oneTable := opts.Path == "" && (opts.Format == format.CSV || opts.Format == format.TSV)
+	// In these formats a second header would be read as a row, so the runs make one table.
+	oneTable := opts.Path == "" && slices.Contains([]format.Name{format.CSV, format.TSV, format.Markdown}, opts.Format)
 	var first []result.Column
 	return r.loop(ctx, func(run int64) error {
 		rows := &printedRun{wantColumns: first}

@@ -31,20 +31,20 @@ func (r *runRows) Row(row result.Row) error {
 
 // liveRuns is a live table of the latest run, with what has changed since the one before.
 type liveRuns struct {
-	table        *live.Table
-	name, target string
-	rows         runRows
-	keyWidth     int // how many of the first columns tell the rows apart
+	table    *live.Table
+	target   string
+	rows     runRows
+	keyWidth int // how many of the first columns tell the rows apart
 }
 
-func newLiveRuns(name, target string) *liveRuns {
-	l := &liveRuns{name: name, target: target}
+func newLiveRuns(target string) *liveRuns {
+	l := &liveRuns{target: target}
 	l.table = l.newTable()
 	return l
 }
 
 func (l *liveRuns) newTable() *live.Table {
-	table := live.NewTable(l.name, l, len(l.Columns()))
+	table := live.NewTable("", l, len(l.Columns()))
 	table.Target = l.target
 	table.Trend, table.MarkLife = live.NoTrend, math.MaxInt64 // until the next run
 	return table

@@ -37,7 +37,7 @@ func TestRowsAreFollowedFromRunToRun(t *testing.T) {
 		if diff := cmp.Diff(c.want, matchRows(&before.kept, &after.kept, c.keyWidth, c.byPlace)); diff != "" {
 			t.Errorf("%s: %s", name, diff)
 		}
-		runs := newLiveRuns("", "")
+		runs := newLiveRuns("")
 		if runs.show(before, ""); runs.keyWidth != c.keyWidth {
 			t.Errorf("%s: the key is %d columns, want %d", name, runs.keyWidth, c.keyWidth)
 		}

@@ -40,8 +40,8 @@ func (w *Watch) CheckOutput(sorted bool) error {
 	switch name := cmp.Or(w.Output.Format, format.JSONL); {
 	case w.Once:
 		return nil
-	case w.Output.Atomic || w.Output.Pager != nil:
-		return fault.New(fault.Usage, "--atomic and --pager need --once")
+	case w.Output.Atomic || w.Output.Pager != nil || w.Output.Viewer != nil:
+		return fault.New(fault.Usage, "--atomic, --pager and --browse need --once")
 	case w.isLive() && (w.Output.Format == "" || name == format.Table):
 		return nil
 	case name == format.JSONL && (sorted || w.Output.Style.NoHeader):

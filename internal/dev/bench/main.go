@@ -68,7 +68,7 @@ func run(names []string, runs int) error {
 	defer func() { _ = os.RemoveAll(dir) }()
 
 	b := &bench{peekq: filepath.Join(dir, "peekq"), dir: dir, runs: runs}
-	build := exec.Command("go", "build", "-ldflags=-s -w", "-o", b.peekq, "./cmd/peekq")
+	build := exec.Command("go", "build", "-tags=arrow_json_stdlib", "-ldflags=-s -w", "-o", b.peekq, "./cmd/peekq")
 	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
 	if err := build.Run(); err != nil {
 		return fmt.Errorf("building peekq: %w", err)

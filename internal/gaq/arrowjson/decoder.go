@@ -26,7 +26,6 @@ func (m Metadata) Get(key string) (string, bool) {
 type decoder struct {
 	*ipc.Reader
 	columns []Column
-	plain   []result.Column
 }
 
 // mostKnownBytes bounds the headers that a Reader keeps a decoder for.
@@ -86,8 +85,7 @@ func newDecoder(stream *ipc.Reader) (*decoder, error) {
 		if !ok {
 			return nil, unsupported(field.Name, dataType.String())
 		}
-		column := result.Column{Name: field.Name, Type: id}
-		d.columns, d.plain = append(d.columns, Column{Column: column, Delta: delta}), append(d.plain, column)
+		d.columns = append(d.columns, Column{Column: result.Column{Name: field.Name, Type: id}, Delta: delta})
 	}
 	return d, nil
 }

@@ -5,10 +5,13 @@ package arrowjson
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"iter"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -27,15 +30,40 @@ type Column struct {
 type Table struct {
 	Metadata Metadata
 	Columns  []Column
-	Rows     result.Table
-	Size     int // of Rows, as text
+	Len      int
+	Size     int // of its rows, as text
+
+	// The rows are packed, and only ever read in order, so they need neither the index nor the spare room of a result.Table.
+	chunks [][]byte
+}
+
+const chunkSize = 256 << 10
+
+// Rows yields the rows in groups that fill room, whose memory it reuses. The cells last as long as t.
+func (t *Table) Rows(room []result.Row) iter.Seq[[]result.Row] {
+	return func(yield func([]result.Row) bool) {
+		for _, chunk := range t.chunks {
+			for len(chunk) > 0 {
+				size := 0
+				for ; size < len(room) && len(chunk) > 0; size++ {
+					row := slices.Grow(room[size][:0], len(t.Columns))[:len(t.Columns)]
+					for i := range row {
+						row[i], chunk = result.CutCell(chunk)
+					}
+					room[size] = row
+				}
+				if !yield(room[:size]) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // Reader reads one stream after another.
 type Reader struct {
-	frames frames
-	text   []byte     // of the current row
-	row    result.Row // cells of text
+	frames      frames
+	cell, chunk []byte // under way
 
 	known      map[string]*decoder // by key
 	knownBytes int
@@ -69,7 +97,7 @@ func (r *Reader) Next() (t *Table, err error) {
 	if err != nil {
 		return nil, err
 	}
-	t = &Table{Metadata: metadata, Columns: stream.columns, Rows: result.Table{Columns: stream.plain}}
+	t = &Table{Metadata: metadata, Columns: stream.columns}
 	for stream.Next() {
 		if err := r.addBatch(t, stream.RecordBatch()); err != nil {
 			return nil, err
@@ -78,12 +106,13 @@ func (r *Reader) Next() (t *Table, err error) {
 	if err := stream.Err(); err != nil || r.frames.err != nil {
 		return nil, cmp.Or(r.frames.err, damaged("%v", err))
 	}
+	r.endChunk(t)
 	return t, nil
 }
 
 func (r *Reader) addBatch(t *Table, batch arrow.RecordBatch) error {
 	rows := int(batch.NumRows())
-	if t.Rows.Len()+rows > MaxRows {
+	if t.Len += rows; t.Len > MaxRows {
 		return overLimit("it has more than the limit of %d rows", MaxRows)
 	}
 	columns := make([]appender, batch.NumCols())
@@ -94,21 +123,25 @@ func (r *Reader) addBatch(t *Table, batch arrow.RecordBatch) error {
 		columns[i] = cellAppender(a)
 	}
 	for i := range rows {
-		text, row := r.text[:0], r.row[:0]
+		cell, chunk := r.cell, r.chunk
 		for _, appendCell := range columns {
-			start := len(text)
-			if text = appendCell(text, i); len(text) > MaxRowBytes {
+			cell = appendCell(cell[:0], i)
+			if chunk = result.PackCell(chunk, cell); len(chunk)-len(r.chunk) > MaxRowBytes {
 				panic(errLongRow)
 			}
-			row = append(row, text[start:])
 		}
-		if t.Size += len(text) + len(row); t.Size > MaxBytes {
+		if t.Size += len(chunk) - len(r.chunk); t.Size > MaxBytes {
 			return overLimit("it is over the limit of %d MiB as text", MaxBytes>>20)
 		}
-		r.text, r.row = text, row
-		_ = t.Rows.Row(row) // memory does not fail
+		if r.cell, r.chunk = cell, chunk; len(chunk) >= chunkSize {
+			r.endChunk(t)
+		}
 	}
 	return nil
+}
+
+func (r *Reader) endChunk(t *Table) {
+	t.chunks, r.chunk = append(t.chunks, bytes.Clone(r.chunk)), r.chunk[:0]
 }
 
 // validate checks a column's shape. Appenders check the values that they touch;

@@ -20,6 +20,7 @@ import (
 	flatbuffers "github.com/google/flatbuffers/go"
 
 	"peekq/internal/fault"
+	"peekq/internal/result"
 )
 
 func fixture(t testing.TB, name string) []byte {
@@ -43,8 +44,8 @@ func readAll(t *testing.T, input []byte) error {
 			}
 			return err
 		}
-		for _, row := range table.Rows.All() {
-			for i, cell := range row {
+		for rows := range table.Rows(make([]result.Row, 1)) {
+			for i, cell := range rows[0] {
 				if state := len(cell) == 0 || IsUnchanged(cell); state && !table.Columns[i].Delta || !state && !jsontext.Value(cell).IsValid() {
 					t.Fatalf("not a cell: %q", cell)
 				}
@@ -181,7 +182,9 @@ func TestEdgesOfDatesAndTimes(t *testing.T) {
 		got := ""
 		table, err := NewReader(&stream, nil).Next()
 		if err == nil {
-			got = string(table.Rows.At(0, nil)[0])
+			for rows := range table.Rows(make([]result.Row, 1)) {
+				got = string(rows[0][0])
+			}
 		}
 		if got != c.want {
 			t.Errorf("%v %d: got %s, %v; want %s", c.dataType, c.ticks, got, err, c.want)

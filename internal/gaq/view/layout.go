@@ -20,11 +20,11 @@ const notCarried = -1
 // layoutOf returns m's layout. That of the message before serves if it had the same columns, as deltas do.
 func (v *View) layoutOf(m *gaq.Message) (l layout, err error) {
 	last := &v.lastLayout
-	if m.Rows.Len() > 0 && !m.FullRefresh && last.columns != nil && slices.Equal(m.Columns, last.columns) {
+	if m.Len > 0 && !m.FullRefresh && last.columns != nil && slices.Equal(m.Columns, last.columns) {
 		return last.layout, nil
 	}
 	last.columns = nil
-	if l, err = v.match(m); err == nil && m.Rows.Len() > 0 && !m.FullRefresh {
+	if l, err = v.match(m); err == nil && m.Len > 0 && !m.FullRefresh {
 		last.columns, last.layout = m.Columns, l
 	}
 	return l, err
@@ -55,19 +55,19 @@ func (v *View) match(m *gaq.Message) (layout, error) {
 			return l, fault.New(fault.Protocol, "%v has the measure %q twice", m, column.Name)
 		case column.Delta && m.FullRefresh:
 			return l, fault.New(fault.Protocol, "%v: want a flat column for the measure %q, got a struct", m, column.Name)
-		case !column.Delta && !m.FullRefresh && m.Rows.Len() > 0:
+		case !column.Delta && !m.FullRefresh && m.Len > 0:
 			return l, fault.New(fault.Protocol, "%v: want a struct of value and is_removed for the measure %q, got a flat column", m, column.Name)
 		default:
 			l.measures[measure] = i
-			if m.Rows.Len() > 0 || !v.settled {
+			if m.Len > 0 || !v.settled {
 				v.Measures[measure].Type = column.Type
 			}
 		}
 	}
-	if !v.settled && (m.Rows.Len() > 0 || len(levels) > 0) {
-		v.Levels, v.settled = levels, m.Rows.Len() > 0
+	if !v.settled && (m.Len > 0 || len(levels) > 0) {
+		v.Levels, v.settled = levels, m.Len > 0
 	}
-	if m.Rows.Len() == 0 {
+	if m.Len == 0 {
 		return l, nil
 	}
 	if len(levels) == len(m.Columns) {

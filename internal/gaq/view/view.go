@@ -111,19 +111,17 @@ func (v *View) isBlank(values []byte) bool { return len(values) == len(v.blank) 
 
 func (v *View) applyMessage(m *gaq.Message, l layout) {
 	if m.FullRefresh {
-		v.rows.reserve(m.Rows.Len())
-		v.touched = slices.Grow(v.touched, m.Rows.Len())
+		v.rows.reserve(m.Len)
+		v.touched = slices.Grow(v.touched, m.Len)
 	}
 	var hashes [groupSize]uint32
 	var keys [groupSize][]byte
-	for first := 0; first < m.Rows.Len(); first += groupSize {
-		group := v.group[:min(groupSize, m.Rows.Len()-first)]
+	for group := range m.Rows(v.group[:]) {
 		v.keys = v.keys[:0]
-		for i := range group {
-			group[i] = m.Rows.At(first+i, group[i])
+		for i, cells := range group {
 			start := len(v.keys)
 			for _, column := range l.levels {
-				v.keys = result.PackCell(v.keys, group[i][column])
+				v.keys = result.PackCell(v.keys, cells[column])
 			}
 			keys[i] = v.keys[start:]
 			hashes[i] = v.rows.hash(keys[i])

@@ -40,12 +40,7 @@ func (t *Table) appendStatus(dst []byte, hiddenRows, hiddenColumns int, opts for
 		}
 		parts = append(parts, t.version, now.Sub(t.updated).Truncate(time.Second).String()+" ago")
 	}
-	if t.stale != "" {
-		parts = append(parts, t.stale)
-	}
-	if t.Target != "" {
-		parts = append(parts, t.Target)
-	}
+	parts = slices.DeleteFunc(append(parts, t.stale, t.Target), func(part string) bool { return part == "" })
 	line := term.Clip(term.Escape(strings.Join(parts, glyphsFor(opts.ASCII).separator)), opts.Width)
 	if opts.Color {
 		line = color.EscapeSeq() + line + text.EscapeReset

@@ -13,7 +13,6 @@ import (
 	"peekq/internal/output/grid"
 	"peekq/internal/result"
 	"peekq/internal/result/value"
-	"peekq/internal/term"
 )
 
 // Source is a set of ordered rows that changes. Their ids are small numbers.
@@ -183,17 +182,11 @@ func (t *Table) fields(rows int, opts format.Options, now time.Time) ([]result.C
 
 const breachColor = text.ReverseVideo
 
-// show is format.Show at a cost that does not grow with the cell, which may be
-// a vector of megabytes: what lies far beyond the window is clipped anyway.
 func show(cell result.Cell, t result.TypeID, window int) grid.Field {
-	const bytesPerColumn = 16
 	if len(cell) == 0 {
 		return grid.Field{}
 	}
-	if most := max(window*bytesPerColumn, 1024); len(cell) > most {
-		return grid.Label(string(bytes.TrimPrefix(cell[:most], []byte(`"`)))+term.Ellipsis, text.Reset)
-	}
-	return format.Show(cell, t)
+	return format.ShowStart(cell, t, window)
 }
 
 func fractionOf(field grid.Field, t result.TypeID) int {
