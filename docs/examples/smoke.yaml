@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../suite.schema.json
 # Passes with: peekq check --demo docs/examples/smoke.yaml
 vars:
   site: Zürich # try --var 'site=Lyon, FR', and then --var site=Oslo
@@ -28,19 +29,22 @@ checks:
       served_by: primary
       within: 30s
 
-  - name: no measurement lacks its sensor
-    sql: |
-      SELECT m.id
-      FROM measurements m LEFT JOIN sensors s ON s.id = m.sensor_id
-      WHERE s.id IS NULL
-    expect: {rows: 0}
-
-  - name: there are plenty of measurements
-    sql: SELECT id FROM measurements
-    limit: 1000
+  - name: every measurement is plausible
+    table: measurements # the server judges all 4,032 rows
     expect:
-      outcome: [complete, truncated]
       rows: {min: 1000}
+      each:
+        id: {not_null: true, unique: true}
+        sensor_id: {references: sensors.id}
+        value: {gt: -50, lt: 2000}
+      always:
+        - recorded_at >= '2026-03-01'
+
+  - name: no spare sensor reports
+    table: measurements
+    where: sensor_id IN (SELECT id FROM sensors WHERE NOT active)
+    severity: warn
+    expect: {rows: 0}
 
   - name: writes are refused
     sql: DELETE FROM sensors WHERE false

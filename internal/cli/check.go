@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -14,8 +15,9 @@ import (
 	"peekq/internal/check/report"
 	"peekq/internal/check/suite"
 	"peekq/internal/fault"
+	"peekq/internal/human"
 	"peekq/internal/interrupt"
-	"peekq/internal/sqlstream"
+	"peekq/internal/output"
 )
 
 // maxJobs is as many connections as the HTTP client keeps for reuse.
@@ -30,50 +32,72 @@ type checkOptions struct {
 	jobs      jobsValue
 	wait      durationValue
 	timeout   durationValue
+	init      bool
 }
 
 func newCheckCommand(a *app) *cobra.Command {
 	opts := checkOptions{jobs: 4, selection: suite.Selection{Vars: map[string]string{}}}
 	cmd := &cobra.Command{
 		Use:   "check FILE|DIR...",
-		Short: "Run smoke checks from YAML files",
-		Long: `Run the queries in YAML suites and test their results. A suite looks like this:
+		Short: "Test tables, queries and cubes against YAML suites",
+		Long: `Run the checks in YAML suites. --init [TABLE...] prints a first suite, made from the
+columns, keys and references of the database. A suite looks like this:
 
-  vars: {sensor: 1}
+  vars: {sensor: 1}             # also: defaults, tenants
   checks:
-    - name: measurements are fresh
-      sql: SELECT max(recorded_at) AS latest FROM measurements WHERE sensor_id = $1
-      params: ["${sensor}"]     # also: file, limit, db_read, timeout
-      expect:                   # also: columns, values, outcome, error_code, served_by, within
-        rows: 1
-        each:                   # also: not_null, unique, min, max, in, matches
-          latest: {max_age: 10m}
+    - name: measurements
+      table: measurements       # the server judges every row; also: where
+      expect:                   # also: columns, same_as, snapshot
+        rows: {min: 1}
+        each:                   # also: min, max, gt, in, matches, max_age, nullable
+          id: {not_null: true, unique: true}
+          sensor_id: {references: sensors.id}
+          value: {lt: 5000}
+        always: [recorded_at >= '2026-01-01']
+    - name: the sensor is active
+      sql: SELECT active FROM sensors WHERE id = $1     # or: file, cube
+      params: ["${sensor}"]     # also: limit, db_read, timeout, eventually, severity, tenant, profile
+      expect:                   # also: outcome, error_code, http_status, served_by, within
+        values: [[true]]
 
 The exit code is 1 if an assertion fails, and 2 for a mistake in a suite, which is
 found before any request. If a check could not be run, its cause decides: 4, 5, 6 or 7.`,
 		Example: `  peekq check --demo docs/examples/smoke.yaml
+  peekq check --demo --init sensors measurements > tables.yaml
   peekq check smoke/ --wait 2m --timeout 30s --junit report.xml
-  peekq check smoke/ --only fresh --var site=Lyon`,
+  peekq check smoke/ --tenant tenant-a --tenant tenant-b --format github
+  peekq check smoke/ --only plans --update-snapshots`,
 		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				return errors.New("want a suite: a YAML file, or a directory of them")
+			if len(args) == 0 && !opts.init {
+				return errors.New("want a suite: a YAML file, or a directory of them; --init prints a first one")
 			}
 			return nil
 		},
 		ValidArgsFunction: cobra.FixedCompletions([]string{"yaml", "yml", "json"}, cobra.ShellCompDirectiveFilterFileExt),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if opts.init {
+				return runCheckInit(cmd.Context(), a, &opts, args)
+			}
 			opts.selection.Paths = args
 			return runCheck(cmd.Context(), a, &opts)
 		},
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
+	flags.BoolVar(&opts.init, "init", false, "print a suite for the tables named, or for all")
 	flags.StringArrayVar(&opts.selection.Only, "only", nil, "run only the checks with `TEXT` in their name; repeatable")
 	flags.Var(variablesValue(opts.selection.Vars), "var", "set a variable, as `NAME=VALUE`; repeatable")
+	flags.BoolVar(&opts.selection.Strict, "strict", false, "count a warning as a failure")
+	flags.BoolVar(&opts.selection.UpdateSnapshots, "update-snapshots", false, "write each snapshot from the present result")
 	flags.Var(&opts.jobs, "jobs", "run `N` checks at once")
-	flags.Var(&opts.wait, "wait", "first wait up to `DURATION` for the server to come up")
+	flags.Var(&opts.wait, "wait", "first wait up to `DURATION` for the servers to come up")
 	flags.Var(&opts.timeout, "timeout", "give up on a check after `DURATION`, unless it has its own timeout")
 	opts.verdict.bind(a, cmd)
+	tenant := flags.Lookup("tenant")
+	tenant.Value, tenant.Usage = (*tenantsValue)(&opts.selection.Tenants), "run each check for the tenant `NAME`; repeatable [PEEKQ_TENANT]"
+	for _, name := range []string{"only", "var", "strict", "update-snapshots", "jobs", "wait", "format", "junit"} {
+		cmd.MarkFlagsMutuallyExclusive("init", name)
+	}
 	return cmd
 }
 
@@ -88,26 +112,65 @@ func runCheck(ctx context.Context, a *app, opts *checkOptions) error {
 			return err
 		}
 	}
+	server := opts.verdict.connection.Options
+	opts.selection.NamesServer = server.Demo || server.Profile != "" || server.Settings.URL != ""
+	runner := suite.Runner{
+		Console: a.Console, Options: server, Jobs: int(opts.jobs), UpdateSnapshots: opts.selection.UpdateSnapshots,
+		Timeout: time.Duration(opts.timeout), IdleTimeout: longestSilence,
+	}
+	defer runner.Close()
 	results, err := opts.verdict.run(ctx, a, "check", func(results *report.Report) error {
 		checks, err := interrupt.Call(ctx, func() ([]suite.Check, error) { return suite.Load(opts.selection) })
+		if err == nil {
+			err = runner.Connect(ctx, checks)
+		}
 		if err != nil {
 			return err
 		}
-		return opts.verdict.connection.withClient(ctx, a, func(client sqlstream.Client) error {
-			runner := suite.Runner{Client: client, Jobs: int(opts.jobs), Timeout: time.Duration(opts.timeout), IdleTimeout: longestSilence}
-			if opts.wait > 0 {
-				waiting := func(why error) { a.Note("waiting up to %v for the server: %v", time.Duration(opts.wait), why) }
-				if err := runner.Wait(ctx, time.Duration(opts.wait), waiting); err != nil {
-					return err
-				}
+		if results.Target = runner.Target(); opts.wait > 0 {
+			waiting := func(target string, why error) {
+				a.Note("waiting up to %s for %s: %v", human.Duration(time.Duration(opts.wait)), target, why)
 			}
-			return runner.Run(ctx, checks, results.Add)
-		})
+			if err := runner.Wait(ctx, time.Duration(opts.wait), waiting); err != nil {
+				return err
+			}
+		}
+		return runner.Run(ctx, results.Add)
 	})
 	if err != nil {
 		return err
 	}
 	return cmp.Or(results.NotRun(), results.Failed())
+}
+
+func runCheckInit(ctx context.Context, a *app, opts *checkOptions, tables []string) error {
+	if tenants := opts.selection.Tenants; len(tenants) > 1 {
+		return fault.New(fault.Usage, "--init reads the catalogue of one tenant, but --tenant names %d", len(tenants))
+	} else if len(tenants) == 1 {
+		opts.verdict.connection.Settings.Tenant = tenants[0]
+	}
+	if i := slices.IndexFunc(tables, suite.HasExtension); i >= 0 {
+		return fault.New(fault.Usage, "--init takes the names of tables, and prints the suite").WithHint("write: peekq check --init > %s", tables[i])
+	}
+	runner := suite.Runner{Console: a.Console, Options: opts.verdict.connection.Options, Timeout: time.Duration(opts.timeout)}
+	text, err := runner.Init(ctx, tables)
+	if err == nil {
+		_, err = output.NewWriter(ctx, a.Out.File).Write(text)
+	}
+	return err
+}
+
+// tenantsValue collects --tenant, which only check takes more than once.
+type tenantsValue []string
+
+func (v *tenantsValue) String() string { return strings.Join(*v, ",") }
+func (v *tenantsValue) Type() string   { return "stringArray" }
+
+func (v *tenantsValue) Set(tenant string) error {
+	if !slices.Contains(*v, tenant) {
+		*v = append(*v, tenant)
+	}
+	return nil
 }
 
 type jobsValue int

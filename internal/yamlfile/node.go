@@ -96,17 +96,18 @@ func (p Problem) WithHint(format string, args ...any) Problem {
 }
 
 // FailUnknown records that name is none of the valid ones, and suggests the
-// nearest. The argument what is the kind of name, such as "key".
+// one that is near. The argument what is the kind of name, such as "key".
 func (n Node) FailUnknown(what, name string, valid []string) Problem {
-	const mostListed = 12
-	switch problem := n.Fail("unknown %s %q", what, name); {
-	case len(valid) == 0 || len(n.file.problems) >= maxProblems:
+	const mostListed = 16
+	problem := n.Fail("unknown %s %q", what, name)
+	if len(valid) == 0 || len(n.file.problems) >= maxProblems {
 		return problem
-	case len(valid) == 1 || len(valid) > mostListed:
-		return problem.WithHint("did you mean %q?", human.Nearest(name, valid))
-	default:
-		return problem.WithHint("did you mean %q? valid here: %s", human.Nearest(name, valid), strings.Join(valid, ", "))
 	}
+	hint := human.Suggest(name, valid)
+	if len(valid) <= mostListed && (len(valid) > 1 || hint == "") {
+		hint += " valid here: " + strings.Join(valid, ", ")
+	}
+	return problem.WithHint("%s", strings.TrimSpace(hint))
 }
 
 // Want records that n is not what was wanted, such as "a list".
@@ -179,20 +180,11 @@ func (n Node) Bool() bool {
 	})
 }
 
-// Duration returns a positive duration in Go's notation, which may start with days: 2d12h.
+// Duration returns a positive duration; see human.ParseDuration.
 func (n Node) Duration() time.Duration {
-	return parse(n, "a duration such as 500ms, 10m or 2d", func(text string) (time.Duration, bool) {
-		var days uint64
-		if count, rest, ok := strings.Cut(text, "d"); ok {
-			var err error
-			if days, err = strconv.ParseUint(count, 10, 16); err != nil {
-				return 0, false
-			}
-			text = "0s" + rest
-		}
-		value, err := time.ParseDuration(text)
-		value += time.Duration(days) * 24 * time.Hour
-		return value, err == nil && value > 0
+	return parse(n, human.DurationForms, func(text string) (time.Duration, bool) {
+		value, ok := human.ParseDuration(text)
+		return value, ok && value > 0
 	})
 }
 

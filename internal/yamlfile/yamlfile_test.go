@@ -109,7 +109,7 @@ func TestProblemsAreCollected(t *testing.T) {
 	top.Get("o").OneOf("x")
 	want := `f.yaml:1: unknown key "nome"
 f.yaml:2: n: want a whole number from 1 up, got "0"
-f.yaml:3: d: want a duration such as 500ms, 10m or 2d, got "10"
+f.yaml:3: d: want a duration with its unit, such as 500ms, 10m or 2d, got "10"
 f.yaml:4: t: want text, got nothing
 f.yaml:5: l: want a list, got a single value
 f.yaml:6: missing key "k"

@@ -3,6 +3,8 @@ package report
 import (
 	"fmt"
 	"strings"
+
+	"peekq/internal/output/format"
 )
 
 // How much of a text or a list a Mismatch shows.
@@ -18,6 +20,9 @@ func Brief(text string) string {
 	}
 	return text
 }
+
+// Name is Brief for a column's name, in which it also shows a space that is not an ordinary one.
+func Name(name string) string { return Brief(format.ShowName(name).String()) }
 
 // List words the first items of a list.
 func List[T any](items []T, describe func(T) string) string {

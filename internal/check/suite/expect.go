@@ -1,72 +1,89 @@
 package suite
 
 import (
-	"maps"
-	"regexp"
+	"net/http"
+	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
-	"sync"
 
+	"peekq/internal/check/rules"
+	"peekq/internal/diff"
 	"peekq/internal/result"
-	"peekq/internal/result/value"
 	"peekq/internal/sqlstream"
 	"peekq/internal/yamlfile"
 )
 
-// state reads an expectation, if its node is in the file.
-func state[T any](node yamlfile.Node, read func(yamlfile.Node) T) at[T] {
-	if !node.Exists() {
-		return at[T]{}
-	}
-	return at[T]{read(node), node.KeyLine()}
+// resultKeys are the assertions on a result's columns and rows.
+func resultKeys() []string {
+	return []string{"rows", "columns", "each", "always", "values", "same_as", "snapshot"}
 }
 
-func (l *loader) expectations(node yamlfile.Node) expectations {
-	fields := node.Fields("outcome", "error_code", "rows", "columns", "values", "each", "served_by", "within")
-	e := expectations{
-		outcomes:   state(fields.Get("outcome"), readOutcomes),
-		errorCodes: state(fields.Get("error_code"), readErrorCodes),
+func expectKeys() []string {
+	return append(resultKeys(), "key", "ignore", "tolerance", "outcome", "error_code", "http_status", "served_by", "within")
+}
+
+func (c *checkLoader) readExpectations(node yamlfile.Node) {
+	fields := c.vars.in(node).Fields(expectKeys()...)
+	c.expect = expectations{
+		none:       !node.IsMapping() || len(node.Entries()) == 0,
+		outcomes:   state(fields.Get("outcome"), each("outcome", readOutcome)),
+		errorCodes: state(fields.Get("error_code"), each("code", nonBlank)),
+		httpStatus: state(fields.Get("http_status"), each("status", readStatus)),
 		servedBy:   state(fields.Get("served_by"), readServedBy),
 		within:     state(fields.Get("within"), yamlfile.Node.Duration),
 		rows:       state(fields.Get("rows"), readRowRange),
-		columns:    state(fields.Get("columns"), readColumns),
-		values:     state(fields.Get("values"), l.values),
-		each:       l.each(fields.Get("each")),
+		columns:    state(fields.Get("columns"), c.readColumns),
+		rules:      append(c.readEach(fields.Get("each")), c.readAlways(fields.Get("always"))...),
+		values:     state(fields.Get("values"), readValues),
+		sameAs:     state(fields.Get("same_as"), nonBlank),
+		snapshot:   state(fields.Get("snapshot"), c.readSnapshotPath),
+		comparison: readComparison(fields),
 	}
-	switch {
+	switch e := &c.expect; {
 	case e.outcomes.stated():
 	case e.errorCodes.stated():
 		e.outcomes = at[[]sqlstream.Outcome]{[]sqlstream.Outcome{sqlstream.OutcomeError}, e.errorCodes.line}
 	default:
 		e.outcomes = at[[]sqlstream.Outcome]{[]sqlstream.Outcome{sqlstream.OutcomeComplete}, node.Line()}
 	}
-
-	// An assertion that some permitted outcome leaves untested could pass by accident.
-	if slices.Contains(e.outcomes.want, sqlstream.OutcomeError) {
-		for _, key := range []string{"rows", "columns", "values", "each"} {
-			if assertion := fields.Get(key); assertion.Exists() {
-				assertion.Fail("%s cannot go with an expected error, which commits no result", key)
-			}
-		}
-	} else if e.errorCodes.stated() {
-		fields.Get("error_code").Fail("error_code needs the outcome error, which this check rules out")
-	}
-	return e
+	c.refuseUntested(fields)
 }
 
-func readOutcomes(node yamlfile.Node) (outcomes []sqlstream.Outcome) {
-	for _, item := range oneOrMore(node, "outcome") {
-		outcomes = append(outcomes, oneOf(item, sqlstream.OutcomeComplete, sqlstream.OutcomeTruncated, sqlstream.OutcomeError))
+// refuseUntested finds the assertions that would go untested, and so could pass by accident.
+func (c *checkLoader) refuseUntested(fields yamlfile.Fields) {
+	e := &c.expect
+	allows := func(outcome sqlstream.Outcome) bool { return slices.Contains(e.outcomes.want, outcome) }
+	switch {
+	case e.httpStatus.stated():
+		forbid(fields, "cannot go with http_status: a refused request has no result", append(resultKeys(), "outcome", "error_code", "served_by")...)
+	case c.cube != nil:
+		forbid(fields, "cannot go with cube", "outcome", "error_code", "served_by", "always")
+	case allows(sqlstream.OutcomeError):
+		forbid(fields, "cannot go with an expected error, which commits no result", resultKeys()...)
+	case e.errorCodes.stated():
+		forbid(fields, "needs the outcome error, which this check rules out", "error_code")
+	case allows(sqlstream.OutcomeTruncated):
+		forbid(fields, "needs the whole result, so the outcome cannot be truncated", "same_as", "snapshot")
 	}
-	return outcomes
+	if c.isTable() && e.comparison.Key == nil {
+		forbid(fields, "needs a key with table, whose rows have no order", "values")
+	}
+	if !e.comparesElsewhere() && !e.values.stated() {
+		forbid(fields, "goes only with values, same_as or snapshot", "key", "ignore", "tolerance")
+	}
 }
 
-func readErrorCodes(node yamlfile.Node) (codes []string) {
-	for _, item := range oneOrMore(node, "code") {
-		codes = append(codes, nonBlank(item))
+func readOutcome(node yamlfile.Node) sqlstream.Outcome {
+	return oneOf(node, sqlstream.OutcomeComplete, sqlstream.OutcomeTruncated, sqlstream.OutcomeError)
+}
+
+func readStatus(node yamlfile.Node) int {
+	const last = 599
+	status := node.Int(0)
+	if status < http.StatusMultipleChoices || status > last {
+		node.Fail("http_status: want a refusal, from 300 to %d, got %d", last, status).WithHint("every other check already needs the status 200")
 	}
-	return codes
+	return int(status)
 }
 
 func readServedBy(node yamlfile.Node) sqlstream.ServedBy {
@@ -89,114 +106,62 @@ func readRowRange(node yamlfile.Node) rowRange {
 	return r
 }
 
-func readColumns(node yamlfile.Node) columnList {
-	list := columnList{typed: node.IsMapping()}
-	if !list.typed {
-		for _, name := range node.Texts() {
-			list.columns = append(list.columns, result.Column{Name: name})
-		}
-		return list
-	}
-	for _, entry := range node.Entries() {
-		list.columns = append(list.columns, result.Column{Name: entry.Name, Type: readType(entry.Value)})
-	}
-	return list
-}
-
-// typeIDs holds the catalog's names of types, and the SQL standard's.
-var typeIDs = sync.OnceValue(func() map[string]result.TypeID {
-	ids := result.BuiltinTypes()
-	for alias, name := range map[string]string{
-		"boolean": "bool", "smallint": "int2", "int": "int4", "integer": "int4", "bigint": "int8",
-		"real": "float4", "double precision": "float8", "decimal": "numeric",
-		"char": "bpchar", "character": "bpchar", "character varying": "varchar", "bit varying": "varbit",
-		"time with time zone": "timetz", "time without time zone": "time",
-		"timestamp with time zone": "timestamptz", "timestamp without time zone": "timestamp",
-	} {
-		ids[alias], ids[alias+"[]"] = ids[name], ids[name+"[]"]
-	}
-	return ids
-})
-
-func readType(node yamlfile.Node) result.TypeID {
-	name := strings.ToLower(node.Text())
-	if id, err := strconv.ParseUint(name, 10, 32); err == nil {
-		return result.TypeID(id)
-	}
-	id, known := typeIDs()[name]
-	if !known && node.IsScalar() {
-		node.FailUnknown("type", name, slices.Sorted(maps.Keys(typeIDs()))).
-			WithHint("give a type without its length or precision; give an enum or an extension's type by its id")
-	}
-	return id
-}
-
-func (l *loader) values(node yamlfile.Node) (rows [][]literal) {
+func readValues(node yamlfile.Node) (rows [][]rules.Literal) {
 	for _, row := range node.List() {
 		if !row.IsList() {
 			row.Want("a list for each row").WithHint("one row of one value is [[42]]")
 			continue
 		}
-		rows = append(rows, l.literals(row.List()))
+		rows = append(rows, readLiterals(row.List()))
 	}
 	return rows
 }
 
-func (l *loader) each(node yamlfile.Node) (columns []columnRules) {
-	for _, entry := range node.Entries() {
-		columns = append(columns, l.columnRules(entry))
-	}
-	if node.IsMapping() && columns == nil {
-		node.Fail("each: want at least one column, got an empty mapping")
-	}
-	return columns
-}
-
-func (l *loader) columnRules(entry yamlfile.Entry) columnRules {
-	fields := entry.Value.Fields("not_null", "unique", "min", "max", "in", "matches", "max_age")
-	rules := columnRules{
-		name:    entry.Name,
-		line:    entry.Key.Line(),
-		notNull: state(fields.Get("not_null"), yamlfile.Node.Bool),
-		unique:  state(fields.Get("unique"), yamlfile.Node.Bool),
-		min:     state(fields.Get("min"), l.bound),
-		max:     state(fields.Get("max"), l.bound),
-		in:      state(fields.Get("in"), func(n yamlfile.Node) []literal { return l.literals(items(n, "value")) }),
-		matches: state(fields.Get("matches"), l.pattern),
-		maxAge:  state(fields.Get("max_age"), yamlfile.Node.Duration),
-	}
-	asserts := func(rule yamlfile.Entry) bool {
-		return rule.Name != "not_null" && rule.Name != "unique" || rule.Value.Bool()
-	}
-	if entry.Value.IsMapping() && !slices.ContainsFunc(entry.Value.Entries(), asserts) {
-		entry.Key.Fail("each asserts nothing about %q", entry.Name)
-	}
-	return rules
-}
-
-func (l *loader) bound(node yamlfile.Node) literal {
-	bound := l.literal(node)
-	_, isNumber := value.ParseNumber(bound.text)
-	if _, isTime := value.ParseTime(bound.text); !isNumber && !isTime {
-		node.Fail("want a number, a date or a timestamp as a bound, got %s", brief(string(bound.json)))
-	}
-	return bound
-}
-
-func (l *loader) pattern(node yamlfile.Node) *regexp.Regexp { return l.patterns.read(node, l.vars) }
-
-func (l *loader) literal(node yamlfile.Node) literal {
-	value := literal{json: result.Cell(node.Expanding(l.vars.expand).JSON())}
+func readLiteral(node yamlfile.Node) rules.Literal {
+	literal := rules.Literal{JSON: result.Cell(node.JSON())}
 	if node.IsScalar() {
-		value.text = []byte(l.vars.expand(node))
+		literal.Text = []byte(node.Text())
 	}
-	return value
+	return literal
 }
 
-func (l *loader) literals(nodes []yamlfile.Node) []literal {
-	values := make([]literal, len(nodes))
+func readLiterals(nodes []yamlfile.Node) []rules.Literal {
+	literals := make([]rules.Literal, len(nodes))
 	for i, node := range nodes {
-		values[i] = l.literal(node)
+		literals[i] = readLiteral(node)
 	}
-	return values
+	return literals
+}
+
+func readComparison(fields yamlfile.Fields) diff.Options {
+	names := each("column", nonBlank)
+	opts := diff.Options{Key: names(fields.Get("key")), Ignore: names(fields.Get("ignore"))}
+	if err := opts.Check(); err != nil {
+		fields.Get("key").Fail("%w", err)
+	}
+	if node := fields.Get("tolerance"); node.Exists() {
+		opts.Tolerance = node.Text()
+		if err := diff.CheckTolerance(opts.Tolerance); err != nil && node.IsScalar() {
+			node.Fail("%w", err)
+		}
+	}
+	return opts
+}
+
+// tenantMark stands for the tenant in a snapshot's path, until the check is listed for each. No path has a NUL.
+const tenantMark = "\x00"
+
+func (c *checkLoader) readSnapshotPath(node yamlfile.Node) string {
+	const name = "tenant"
+	hasTenant := c.cube == nil && (c.tenant != "" || c.tenants[0] != "")
+	if _, declared := c.vars.values[name]; hasTenant && !declared && !c.vars.required[name] {
+		c.vars.values[name] = tenantMark
+		defer delete(c.vars.values, name)
+	}
+	path := nonBlank(node)
+	// The rule also keeps --update-snapshots away from suites, and a snapshot from being loaded as one.
+	if path != "" && !strings.EqualFold(filepath.Ext(path), ".jsonl") {
+		node.Fail("snapshot: want a file name that ends in .jsonl")
+	}
+	return c.resolve(path)
 }

@@ -2,28 +2,35 @@ package suite
 
 import (
 	"errors"
+	"io/fs"
 	"maps"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
+	"peekq/internal/diff"
 	"peekq/internal/fault"
 	"peekq/internal/human"
 	"peekq/internal/sqlstream"
-	"peekq/internal/sqltext"
 	"peekq/internal/textfile"
 	"peekq/internal/yamlfile"
 )
 
-// maxChecks limits the checks of one file.
-const maxChecks = 10_000
+// The limits of one file.
+const (
+	maxChecks = 10_000
+	maxRuns   = 100_000 // checks times tenants
+)
 
-// Selection says which checks to load, and with which variables.
+// Selection says which checks to load, and what the command line overrides in their files.
 type Selection struct {
-	Paths []string          // files and directories
-	Only  []string          // parts of names; none keeps every check
-	Vars  map[string]string // these override the files' defaults
+	Paths           []string          // files and directories
+	Only            []string          // parts of names; none keeps every check
+	Vars            map[string]string // in place of the files' defaults
+	Tenants         []string          // in place of the files' tenants
+	NamesServer     bool              // the command line does, so a default profile does not apply
+	Strict          bool              // every check can fail the run, whatever its severity
+	UpdateSnapshots bool              // a damaged snapshot is then no mistake
 }
 
 // Load returns the selected checks, at least one, in the order of their files.
@@ -33,7 +40,7 @@ func Load(s Selection) ([]Check, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := newLoader(s.Vars, func(path string) ([]byte, error) { return textfile.ReadFile(path, sqlstream.MaxSQLBytes) })
+	l := newLoader(s, func(path string) ([]byte, error) { return textfile.ReadFile(path, sqlstream.MaxSQLBytes) })
 	var (
 		checks   []Check
 		problems []error
@@ -54,7 +61,10 @@ func Load(s Selection) ([]Check, error) {
 	if problems != nil {
 		return nil, errors.Join(problems...)
 	}
-	return filter(checks, s.Only)
+	if checks, err = filter(checks, s.Only); err != nil {
+		return nil, err
+	}
+	return checks, checkSnapshots(checks, s.UpdateSnapshots)
 }
 
 func filter(checks []Check, only []string) ([]Check, error) {
@@ -67,191 +77,158 @@ func filter(checks []Check, only []string) ([]Check, error) {
 	}
 	contains := func(name, part string) bool { return strings.Contains(strings.ToLower(name), strings.ToLower(part)) }
 	for _, part := range only {
-		if !slices.ContainsFunc(names, func(name string) bool { return contains(name, part) }) {
-			nearest := checks[slices.Index(names, human.Nearest(part, names))]
-			return nil, fault.New(fault.Usage, "no check has %q in its name", part).
-				WithHint("the nearest is %q, at %s:%d", nearest.name, nearest.file, nearest.line)
+		if slices.ContainsFunc(names, func(name string) bool { return contains(name, part) }) {
+			continue
 		}
+		err := fault.New(fault.Usage, "no check has %q in its name", part)
+		if i := slices.Index(names, human.Nearest(part, names)); i >= 0 {
+			err = err.WithHint("the nearest is %q, at %s:%d", names[i], checks[i].file, checks[i].line)
+		}
+		return nil, err
 	}
 	return slices.DeleteFunc(checks, func(check Check) bool {
 		return !slices.ContainsFunc(only, func(part string) bool { return contains(check.name, part) })
 	}), nil
 }
 
+// checkSnapshots reports each snapshot that is damaged. One that is missing fails its check instead.
+func checkSnapshots(checks []Check, update bool) error {
+	var problems []error
+	read := map[string]bool{}
+	for _, check := range checks {
+		if check.snapshot == "" || read[check.snapshot] {
+			continue
+		}
+		if read[check.snapshot] = true; update {
+			return nil
+		}
+		if _, err := diff.ReadSnapshot(check.snapshot); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			problems = append(problems, check.mistake(check.expect.snapshot.line, err))
+		}
+	}
+	if update {
+		return fault.New(fault.Usage, "--update-snapshots has nothing to write: no selected check has a snapshot")
+	}
+	return errors.Join(problems...)
+}
+
+// mistake ties err to a line of the check's file, and keeps its kind and hints.
+func (d *definition) mistake(line int, err error) error {
+	return &yamlfile.Mistake{File: d.file, Line: line, Err: err}
+}
+
 // loader turns parsed files into checks. It records their mistakes in the files.
 type loader struct {
-	overrides map[string]string
+	Selection
 	mentioned map[string]bool // the variables that any file declares or uses
 	readFile  func(path string) ([]byte, error)
 	sqlFiles  map[string]string
 	patterns  patterns
 
-	vars *variables // of the file being loaded
+	// Of the file being loaded.
+	file     string
+	vars     *variables
+	defaults settings
+	tenants  []string
 }
 
-func newLoader(overrides map[string]string, readFile func(path string) ([]byte, error)) *loader {
+func newLoader(s Selection, readFile func(path string) ([]byte, error)) *loader {
 	return &loader{
-		overrides: overrides, mentioned: map[string]bool{}, readFile: readFile, sqlFiles: map[string]string{},
+		Selection: s, mentioned: map[string]bool{}, readFile: readFile, sqlFiles: map[string]string{},
 		patterns: patterns{compiled: map[patternKey]*regexp.Regexp{}},
 	}
 }
 
 // unusedOverrides catches a mistyped --var, which would leave the default in force.
 func (l *loader) unusedOverrides() (problems []error) {
-	for _, name := range slices.Sorted(maps.Keys(l.overrides)) {
-		if l.mentioned[name] {
-			continue
+	for _, name := range slices.Sorted(maps.Keys(l.Vars)) {
+		if !l.mentioned[name] {
+			problems = append(problems, fault.New(fault.Usage, "no suite has a variable %q", name).
+				WithHint("%s", human.Suggest(name, slices.Sorted(maps.Keys(l.mentioned)))))
 		}
-		problem := fault.New(fault.Usage, "no suite has a variable %q", name)
-		if nearest := human.Nearest(name, slices.Sorted(maps.Keys(l.mentioned))); nearest != "" {
-			problem = problem.WithHint("did you mean %q?", nearest)
-		}
-		problems = append(problems, problem)
 	}
 	return problems
 }
 
 func (l *loader) suite(file *yamlfile.File) []Check {
-	known := []string{"checks", "vars"}
+	known := suiteKeys()
 	for _, entry := range file.Root().Entries() {
-		if strings.HasPrefix(entry.Name, "x-") { // a home for anchors
+		if strings.HasPrefix(entry.Name, "x-") || entry.Name == "$schema" { // for anchors, and for editors
 			known = append(known, entry.Name)
 		}
 	}
 	top := file.Root().Fields(known...)
-	l.vars = newVariables(top.Get("vars"), l.overrides, l.mentioned)
+	l.file, l.vars = file.Name, newVariables(top.Get("vars"), l.Vars, l.mentioned)
+	l.readDefaults(top.Get("defaults"), top.Get("tenants"))
 
 	list := top.Require("checks")
 	nodes := items(list, "check")
 	if len(nodes) > maxChecks {
 		list.Fail("%d checks, over the limit of %d in one file", len(nodes), maxChecks)
 		return nil
+	} else if len(nodes)*len(l.tenants) > maxRuns {
+		list.Fail("%d checks for %d tenants, over the limit of %d runs in one file", len(nodes), len(l.tenants), maxRuns)
+		return nil
 	}
-	checks := make([]Check, len(nodes))
+	definitions := make([]*definition, len(nodes))
 	firstLines := make(map[string]int, len(nodes))
 	for i, node := range nodes {
-		checks[i] = l.check(node, file.Name)
-		if first, repeated := firstLines[checks[i].name]; !repeated {
-			firstLines[checks[i].name] = node.Line()
-		} else if checks[i].name != "" {
-			node.Fail("duplicate check name %q, first used on line %d", checks[i].name, first)
+		d := l.check(node)
+		if first, repeated := firstLines[d.name]; !repeated {
+			firstLines[d.name] = node.Line()
+		} else if d.name != "" {
+			node.Fail("duplicate check name %q, first used on line %d", d.name, first)
+		}
+		definitions[i] = d
+	}
+	return l.forEachTenant(definitions)
+}
+
+func suiteKeys() []string { return []string{"checks", "vars", "defaults", "tenants"} }
+
+// readDefaults leaves at least one tenant, which is "" for the connection's own.
+func (l *loader) readDefaults(defaults, tenants yamlfile.Node) {
+	if defaults.IsNull() { // as it is when every default is commented out
+		defaults = yamlfile.Node{}
+	}
+	l.defaults = l.readSettings(defaults.Fields(settingKeys()...), settings{})
+	l.tenants = nil
+	listed := map[string]bool{}
+	for _, item := range oneOrMore(l.vars.in(tenants), "tenant") {
+		tenant := readTenant(item)
+		if listed[tenant] {
+			item.Fail("the tenant %q is listed twice", tenant)
+		}
+		l.tenants, listed[tenant] = append(l.tenants, tenant), true
+	}
+	if l.tenants != nil && l.defaults.tenant != "" {
+		tenants.Fail("want tenants or a default tenant, got both")
+	}
+	switch {
+	case l.Tenants != nil:
+		l.tenants = l.Tenants
+	case l.tenants == nil:
+		l.tenants = []string{l.defaults.tenant}
+	}
+	if l.defaults.tenant = ""; l.NamesServer {
+		l.defaults.profile = ""
+	}
+}
+
+// forEachTenant lists the checks of one tenant before the next, so that a report has a section
+// for each. A check that names its own tenant runs once, and so does one on a cube.
+func (l *loader) forEachTenant(definitions []*definition) (checks []Check) {
+	for i, tenant := range l.tenants {
+		for _, d := range definitions {
+			check := Check{definition: d, connection: Connection{Profile: d.profile, Tenant: d.tenant, Cube: d.cube != nil}}
+			if d.tenant == "" && d.cube == nil {
+				check.connection.Tenant, check.oneOfMany = tenant, len(l.tenants) > 1
+			} else if i > 0 {
+				continue
+			}
+			check.snapshot = strings.ReplaceAll(d.expect.snapshot.want, tenantMark, check.connection.Tenant)
+			checks = append(checks, check)
 		}
 	}
 	return checks
-}
-
-func (l *loader) check(node yamlfile.Node, file string) Check {
-	fields := node.Fields("name", "sql", "file", "params", "limit", "db_read", "timeout", "expect")
-	check := Check{
-		name:    nonBlank(fields.Require("name")),
-		file:    file,
-		line:    node.Line(),
-		request: sqlstream.Request{ID: sqlstream.NewRequestID(), SQL: l.sql(fields, filepath.Dir(file)), Limit: sqlstream.DefaultLimit},
-		dbRead:  oneOf(fields.Get("db_read"), sqlstream.DBReads...),
-		timeout: fields.Get("timeout").Duration(),
-		expect:  l.expectations(fields.Get("expect")),
-	}
-	if limit := fields.Get("limit").Int(1); limit > 0 {
-		check.request.Limit = limit
-	}
-	if params := fields.Get("params"); params.List() != nil {
-		check.request.Params = params.Expanding(l.vars.expand).JSON()
-	}
-	if check.request.SQL != "" { // otherwise the reason is on record
-		if _, err := check.request.Body(); err != nil {
-			node.Fail("%w", err)
-		}
-	}
-	return check
-}
-
-// sql returns a check's statement, from its sql or its file.
-func (l *loader) sql(fields yamlfile.Fields, dir string) string {
-	var sql string
-	source := fields.Get("file")
-	switch {
-	case !source.Exists():
-		source = fields.Require("sql")
-		if sql = nonBlank(source); hasLineComment(source.Code()) && source.JoinsLines() {
-			source.Fail(`YAML joins the lines of this SQL, so "--" would comment out all that follows`).WithHint(`write "sql: |"`)
-		}
-	case fields.Get("sql").Exists():
-		source.Fail("want sql or file, got both")
-	default:
-		sql = l.sqlFile(source, dir)
-	}
-	if spelled, name := l.vars.firstIn(sql); name != "" {
-		source.Fail("the SQL holds %s, but variables never go into SQL", spelled).
-			WithHint(`write $1 in its place, and add params: ["${%s}"]`, name)
-	}
-	return sql
-}
-
-func hasLineComment(sql string) bool {
-	for token := range sqltext.Tokens(sql) {
-		if strings.HasPrefix(token.Text, "--") {
-			return true
-		}
-	}
-	return false
-}
-
-func (l *loader) sqlFile(node yamlfile.Node, dir string) string {
-	path := nonBlank(node)
-	if path == "" {
-		return ""
-	}
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(dir, path)
-	}
-	if sql, read := l.sqlFiles[path]; read {
-		return sql
-	}
-	text, err := l.readFile(path)
-	if err != nil {
-		node.Fail("%w", err)
-		return ""
-	}
-	if len(text) == 0 {
-		node.Fail("%s is empty", path)
-	}
-	l.sqlFiles[path] = string(text)
-	return l.sqlFiles[path]
-}
-
-// nonBlank returns a node's text, which must be more than whitespace.
-func nonBlank(node yamlfile.Node) string {
-	text := node.Text()
-	if node.IsScalar() && strings.TrimSpace(text) == "" {
-		node.Fail("want text, got an empty string")
-		return ""
-	}
-	return text
-}
-
-// items returns a list's items, of which there must be one at least.
-func items(node yamlfile.Node, noun string) []yamlfile.Node {
-	list := node.List()
-	if node.IsList() && len(list) == 0 {
-		node.Fail("want at least one %s, got an empty list", noun)
-	}
-	return list
-}
-
-// oneOrMore is items, where a single value counts as a list of one.
-func oneOrMore(node yamlfile.Node, noun string) []yamlfile.Node {
-	if node.IsList() {
-		return items(node, noun)
-	}
-	return node.OneOrList()
-}
-
-func oneOf[T ~string](node yamlfile.Node, valid ...T) T { return T(node.OneOf(texts(valid)...)) }
-
-func texts[T ~string](values []T) []string {
-	out := make([]string, len(values))
-	for i, value := range values {
-		out[i] = string(value)
-	}
-	return out
 }

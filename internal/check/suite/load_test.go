@@ -2,12 +2,17 @@ package suite
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"reflect"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
+	"peekq/internal/check/rules"
 	"peekq/internal/fault"
 	"peekq/internal/result"
 	"peekq/internal/sqlstream"
@@ -20,7 +25,7 @@ func parse(text string, overrides map[string]string) ([]Check, error) {
 	if err != nil {
 		return nil, err
 	}
-	checks := newLoader(overrides, func(path string) ([]byte, error) {
+	checks := newLoader(Selection{Vars: overrides}, func(path string) ([]byte, error) {
 		if path != "q.sql" {
 			return nil, fs.ErrNotExist
 		}
@@ -61,6 +66,45 @@ var mistakes = map[string]string{
 	withKeys("sql: q, timeout: 5"):                                   "timeout: want a duration",
 	withKeys("sql: q, db_read: replika"):                             `unknown db_read "replika" did you mean "replica"?`,
 	withKeys("sql: " + strings.Repeat("x", sqlstream.MaxSQLBytes+1)): "over the limit of 65536",
+
+	withKeys("sql: q, table: t"):                                                          "want sql or table, got both",
+	withKeys("table: a b"):                                                                "want a table's name",
+	withKeys("table: a.b.c"):                                                              "want a table's name",
+	withKeys("table: t, limit: 5"):                                                        "limit cannot go with table",
+	withKeys("sql: q, where: a"):                                                          "where goes only with table",
+	withKeys("table: t, where: 'a) OR (true'"):                                            "closes a parenthesis that is not open",
+	withKeys("table: t, where: 'a; b'"):                                                   "want one statement",
+	withKeys("table: t, where: WHERE a"):                                                  "without WHERE",
+	withKeys("table: t, where: a = $1"):                                                   "params has no value for $1",
+	withKeys("table: t, where: a = $2, params: [1, 2]"):                                   "neither where nor always uses $1",
+	withKeys("table: t, where: 'a = ${v}'"):                                               "variables never go into SQL",
+	withKeys("table: t, expect: {always: []}"):                                            "want at least one condition",
+	withKeys("table: t, expect: {always: '-- x'}"):                                        "want one statement, got 0",
+	withKeys("table: t, expect: {values: [[1]]}"):                                         "values needs a key with table",
+	withKeys("table: t, expect: {each: {n: {references: t}}}"):                            "want a table and its column",
+	withKeys("table: t, expect: {each: {n: {in: [" + strings.Repeat("a,", 1025) + "]}}}"): "each.n.in is too large for a request",
+	withKeys("sql: 'a; b', expect: {always: x}"):                                          "need the SQL as a subquery",
+	withKeys("sql: q, severity: warning"):                                                 `unknown severity "warning"`,
+	withKeys("sql: q, tenant: ''"):                                                        "got an empty string",
+	withKeys("cube: {cube: c, measures: m}, tenant: t"):                                   "tenant cannot go with cube",
+	withKeys("cube: {cube: c, measures: m}, expect: {always: a}"):                         "always cannot go with cube",
+	"tenants: [a, a]\n" + withKeys("sql: q"):                                              `s.yaml:1: the tenant "a" is listed twice`,
+	"tenants: []\n" + withKeys("sql: q"):                                                  "want at least one tenant",
+	"tenants: a\ndefaults: {tenant: b}\n" + withKeys("sql: q"):                            "want tenants or a default tenant",
+	"defaults: {sql: q}\n" + withKeys("sql: q"):                                           `s.yaml:1: unknown key "sql"`,
+	withExpect("http_status: 200"):                                                        "want a refusal",
+	withExpect("http_status: 403, rows: 0"):                                               "rows cannot go with http_status",
+	withExpect("key: id"):                                                                 "key goes only with values, same_as or snapshot",
+	withExpect("same_as: p, key: id, ignore: id"):                                         "both a key and ignored",
+	withExpect("same_as: p, tolerance: -1"):                                               "tolerance",
+	withExpect("same_as: p, outcome: [complete, truncated]"):                              "same_as needs the whole result",
+	withExpect("snapshot: s.yaml"):                                                        "ends in .jsonl",
+	withExpect("snapshot: '${tenant}.jsonl'"):                                             `unknown variable "tenant"`,
+	withExpect("within: '${v}'"):                                                          `unknown variable "v"`,
+	withExpect("columns: {n: varchar(3)}"):                                                "only a check on a table can give a length",
+	withExpect("each: {n: {nullable: true}}"):                                             `each asserts nothing about "n"`,
+	withExpect("each: {n: {nullable: true, not_null: true}}"):                             "both not_null and nullable",
+	withExpect("zzz: 1"):                                                                  `unknown key "zzz" valid here: rows,`,
 
 	withExpect("row: 1"):                              `did you mean "rows"?`,
 	withExpect("rows: {}"):                            "want min, max or both",
@@ -162,6 +206,74 @@ func TestVariablesGoIntoParams(t *testing.T) {
 	}
 }
 
+func TestARequiredVariableCannotBeEmpty(t *testing.T) {
+	for vars, refused := range map[string]bool{"vars: {v: }\n": true, "": true, "vars: {v: x}\n": false, "vars: {v: ''}\n": false} {
+		_, err := parse(vars+withKeys("sql: q, params: ['${v}']"), map[string]string{"v": ""})
+		if (err != nil) != refused || refused && !strings.Contains(err.Error(), `"v" is required, and --var gives it as empty`) {
+			t.Errorf("%q: got %v", vars, err)
+		}
+	}
+}
+
+func TestVariablesWorkInEveryExpectedValue(t *testing.T) {
+	const text = `tenants: ["<a>"]
+checks:
+- name: a
+  table: "<public>.t"
+  timeout: "<3s>"
+  expect:
+    rows: {min: "<2>", max: "<5>"}
+    columns: {n: "<int8>"}
+    each: {n: {not_null: "<true>", lt: "<9>", in: ["<1>"], max_age: "<1h>", references: "<t>.id"}}
+    values: [["<1>"]]
+    same_as: "<production>"
+    snapshot: "<s>.jsonl"
+    key: "<n>"
+    ignore: ["<m>"]
+    tolerance: "<0.5>"
+    served_by: "<replica>"
+    within: "<2s>"
+- {name: b, table: t, expect: {outcome: "<error>", error_code: "<42501>"}}
+- {name: c, table: t, expect: {http_status: "<403>"}}
+- {name: d, cube: {cube: "<Risk>", measures: [PnL], where: ["Desk=<fx>"]}}
+`
+	vars, value := map[string]string{}, regexp.MustCompile(`<(.*?)>`)
+	got, err := parse(value.ReplaceAllStringFunc(text, func(match string) string {
+		name := fmt.Sprint("v", len(vars))
+		vars[name] = strings.Trim(match, "<>")
+		return "${" + name + "}"
+	}), vars)
+	want, wantErr := parse(value.ReplaceAllString(text, "$1"), nil)
+	if err != nil || wantErr != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("the checks differ: %v, %v", err, wantErr)
+	}
+}
+
+func TestDefaultsAndTenants(t *testing.T) {
+	const text = `defaults: {timeout: 30s, severity: warn, profile: p, limit: 7}
+tenants: [a, b]
+checks:
+- {name: x, sql: q, expect: {snapshot: "${tenant}.jsonl"}}
+- {name: y, sql: q, tenant: z, timeout: 1s, severity: error, profile: own}`
+	for want, s := range map[string]Selection{
+		"x {p a false} 30s true all a.jsonl; y {own z false} 1s false 7 ; x {p b false} 30s true all b.jsonl; ": {},
+		"x { c false} 30s false all c.jsonl; y {own z false} 1s false 7 ; ":                                     {Tenants: []string{"c"}, Strict: true, NamesServer: true},
+	} {
+		file, err := yamlfile.Parse("s.yaml", []byte(text))
+		if err != nil {
+			t.Fatal(err)
+		}
+		var got strings.Builder
+		for _, c := range newLoader(s, nil).suite(file) {
+			limit := strings.Replace(fmt.Sprint(c.request.Limit), fmt.Sprint(int64(sqlstream.AllRows)), "all", 1)
+			fmt.Fprintf(&got, "%s %v %v %v %s %s; ", c.name, c.connection, c.timeout, c.warnOnly, limit, c.snapshot)
+		}
+		if got.String() != want || file.Err() != nil {
+			t.Errorf("got %q, %v", &got, file.Err())
+		}
+	}
+}
+
 func TestDirectories(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for _, path := range []string{"s/b.yml", "s/a.YAML", "s/sub/c.json", "s/q.sql", "s/.hidden/d.yaml", "s/._a.yaml", "empty/notes.txt"} {
@@ -204,14 +316,17 @@ func FuzzLoad(f *testing.F) {
 			t.Fatal("no checks, and no error")
 		}
 		for _, check := range checks {
-			if _, err := check.request.Body(); err != nil || check.name == "" || len(check.expect.outcomes.want) == 0 {
-				t.Fatalf("accepted %+v: %v", check, err)
+			if _, err := check.statement().Body(); err != nil && check.cube == nil || check.name == "" || len(check.expect.outcomes.want) == 0 {
+				t.Fatalf("accepted %+v: %v", check.definition, err)
 			}
 			for _, id := range []result.TypeID{result.Text, result.Numeric, result.JSONB, result.Date} {
-				j := &judge{expectations: check.expect, redact: strings.Clone}
-				_ = j.Begin([]result.Column{{Name: "n", Type: id}})
-				_ = j.Row(result.Row{result.Cell(`"1"`)})
-				j.verdict(&sqlstream.Terminal{Outcome: sqlstream.OutcomeComplete}, 0)
+				j := &judge{rules: slices.DeleteFunc(slices.Clone(check.expect.rules), rules.Rule.NeedsServer)}
+				j.Redact = strings.Clone
+				if err := errors.Join(j.Begin([]result.Column{{Name: "n", Type: id}}), j.Row(result.Row{result.Cell(`"1"`)})); err != nil {
+					t.Fatal(err)
+				}
+				j.stream.Mismatches()
+				check.expect.columns.want.differences(j.Columns, nil, strings.Clone)
 			}
 		}
 	})

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"peekq/internal/check/report"
 	"peekq/internal/yamlfile"
 )
 
@@ -49,7 +50,7 @@ func (p *patterns) compile(node yamlfile.Node, key patternKey) *regexp.Regexp {
 	tree, err := syntax.Parse(key.text, syntax.Perl)
 	if err != nil {
 		p.steps += len(key.text) // a refusal costs time too
-		node.Fail("matches: %s", brief(err.Error())).WithHint("the syntax is RE2's, without look-around or back-references")
+		node.Fail("matches: %s", report.Brief(err.Error())).WithHint("the syntax is RE2's, without look-around or back-references")
 		return nil
 	}
 	switch p.steps += max(steps(tree), len(key.text)); {
@@ -57,7 +58,7 @@ func (p *patterns) compile(node yamlfile.Node, key patternKey) *regexp.Regexp {
 		node.Fail("matches: the patterns so far expand past the limit of %d steps", maxPatternSteps).
 			WithHint("write + or * for a long repetition, and test lengths in the SQL")
 	case !key.wildcard && matchesAnything(tree):
-		node.Fail("matches: the pattern %q would match anything", brief(key.text)).
+		node.Fail("matches: the pattern %q would match anything", report.Brief(key.text)).
 			WithHint("a match of no characters counts, unless the pattern has both ^ and $")
 	default:
 		return regexp.MustCompile(key.text) // it has been parsed

@@ -3,29 +3,35 @@ package suite
 import (
 	"cmp"
 	"context"
-	"io"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"peekq/internal/check/report"
 	"peekq/internal/fault"
-	"peekq/internal/result"
-	"peekq/internal/sqlstream"
+	"peekq/internal/human"
+	"peekq/internal/interrupt"
+	"peekq/internal/session"
 )
 
-// Runner runs checks against one server.
+// Runner runs checks. Call Connect, then Wait if that is wanted, then Run.
 type Runner struct {
-	Client      sqlstream.Client
-	Jobs        int           // how many checks run at once
-	Timeout     time.Duration // applies to checks without their own; 0 means none
-	IdleTimeout time.Duration // applies to checks without any timeout; 0 means none
+	Console         *session.Console
+	Options         session.Options // lead to the server of each check that names no profile
+	Jobs            int             // how many checks run at once
+	Timeout         time.Duration   // applies to checks without their own; 0 means none
+	IdleTimeout     time.Duration   // applies to checks without any timeout; 0 means none
+	UpdateSnapshots bool
+
+	checks   []Check
+	sessions map[Connection]*session.Session
+	updated  map[string]bool // the snapshots that this run has written or confirmed
 }
 
-// Run sends each check once, and passes the results to emit in the checks'
-// order. It stops at emit's first error, and with ctx's cause when ctx ends.
-func (r Runner) Run(ctx context.Context, checks []Check, emit func(report.Result) error) error {
-	results := make([]chan report.Result, len(checks))
+// Run runs the checks, and passes the results to emit in the checks' order.
+// It stops at emit's first error, and with ctx's cause when ctx ends.
+func (r *Runner) Run(ctx context.Context, emit func(report.Result) error) error {
+	results := make([]chan report.Result, len(r.checks))
 	for i := range results {
 		results[i] = make(chan report.Result, 1)
 	}
@@ -40,70 +46,47 @@ func (r Runner) Run(ctx context.Context, checks []Check, emit func(report.Result
 		}
 		return nil
 	})
-	for i := range checks {
-		group.Go(func() error { results[i] <- r.run(ctx, &checks[i]); return nil })
+	for i := range r.checks {
+		run := func() error { results[i] <- r.run(ctx, &r.checks[i]); return nil }
+		if r.UpdateSnapshots && r.checks[i].snapshot != "" {
+			_ = run() // one at a time and in order, since checks may share a file
+		} else {
+			group.Go(run)
+		}
 	}
 	return group.Wait()
 }
 
-func (r Runner) run(ctx context.Context, check *Check) report.Result {
-	onRead, cancel := func() {}, func() {}
-	if timeout := cmp.Or(check.timeout, r.Timeout); timeout > 0 {
-		ctx, cancel = withTimeout(ctx, timeout)
-	} else if r.IdleTimeout > 0 {
-		ctx, onRead, cancel = withIdleTimeout(ctx, r.IdleTimeout)
-	}
-	defer cancel()
-	client, request := r.Client, check.request
-	client.Scope.DBRead = cmp.Or(check.dbRead, client.Scope.DBRead)
-	request.ID = sqlstream.NewRequestID()
+// The pauses between attempts, for eventually and for Wait.
+const (
+	firstPause   = 100 * time.Millisecond
+	longestPause = 2 * time.Second
+)
 
-	j := &judge{expectations: check.expect, redact: client.HTTP.Redact}
+// run makes one attempt at a check. With eventually it goes on until one passes, or the time is up.
+func (r *Runner) run(ctx context.Context, check *Check) report.Result {
+	if check.eventually == 0 {
+		return r.attempt(ctx, check)
+	}
 	start := time.Now()
-	terminal, err := stream(ctx, client, request, j, onRead)
-	result := report.Result{
-		Group: check.file, Name: check.name, Line: check.line, RequestID: request.ID, Elapsed: time.Since(start), Err: err,
+	timeUp := fault.New(fault.Unavailable, "no whole answer within the %s of eventually", human.Duration(check.eventually))
+	limited, cancel := context.WithTimeoutCause(ctx, check.eventually, timeUp)
+	defer cancel()
+	last, attempts := r.attempt(limited, check), 1
+	for pause := firstPause; last.Status() != report.Pass && fault.KindOf(last.Err) != fault.Usage; pause = min(2*pause, longestPause) {
+		// The pauses shrink toward the end, so that the last attempt is close to it.
+		if left := check.eventually - time.Since(start); !interrupt.Sleep(limited, min(pause, max(left/2, firstPause))) {
+			break
+		}
+		next := r.attempt(limited, check)
+		if next.Err != nil && limited.Err() != nil {
+			break // the attempt before says more than one that was cut short
+		}
+		last, attempts = next, attempts+1
 	}
-	if err == nil {
-		result.Mismatches = j.verdict(terminal, result.Elapsed)
+	if ctx.Err() != nil && last.Status() != report.Pass {
+		last.Err, last.Mismatches = context.Cause(ctx), nil
 	}
-	return result
-}
-
-func withTimeout(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
-	return context.WithTimeoutCause(ctx, timeout, fault.New(fault.Unavailable, "timed out after %v", timeout))
-}
-
-// withIdleTimeout returns a context that ends once onRead has not been called for as long as limit.
-func withIdleTimeout(ctx context.Context, limit time.Duration) (_ context.Context, onRead, cancel func()) {
-	ctx, end := context.WithCancelCause(ctx)
-	timer := time.AfterFunc(limit, func() {
-		end(fault.New(fault.Unavailable, "the server sent nothing for %s", describeAge(limit)).
-			WithHint("if the query needs longer, give the check a timeout, or pass --timeout"))
-	})
-	return ctx, func() { timer.Reset(limit) }, func() { timer.Stop(); end(nil) }
-}
-
-// watchedReader calls onRead after each read.
-type watchedReader struct {
-	io.Reader
-	onRead func()
-}
-
-func (l watchedReader) Read(p []byte) (int, error) {
-	defer l.onRead()
-	return l.Reader.Read(p)
-}
-
-// stream copies a result to dst. It returns the terminal of any valid stream, an error terminal too.
-func stream(ctx context.Context, client sqlstream.Client, request sqlstream.Request, dst result.Writer, onRead func()) (*sqlstream.Terminal, error) {
-	reader, err := client.Query(ctx, request, sqlstream.ReaderOptions{Through: func(body io.Reader) io.Reader { return watchedReader{body, onRead} }})
-	if err != nil {
-		return nil, err
-	}
-	defer reader.Close()
-	if err := result.Copy(dst, reader); reader.Terminal() == nil {
-		return nil, err
-	}
-	return reader.Terminal(), nil
+	last.Attempts, last.Elapsed = attempts, time.Since(start)
+	return last
 }

@@ -7,7 +7,8 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
-	"net/url"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -16,40 +17,48 @@ import (
 	"time"
 
 	"peekq/internal/check/report"
+	"peekq/internal/config"
 	"peekq/internal/dev/testkit"
 	"peekq/internal/fault"
 	"peekq/internal/result"
+	"peekq/internal/session"
 	"peekq/internal/sqlstream"
-	"peekq/internal/transport"
 )
 
-func newRunner(t *testing.T, address string) Runner {
+func newRunner(t *testing.T, url string) *Runner {
 	t.Helper()
-	parsed, _ := url.Parse(address)
-	client, err := transport.New(transport.Config{URL: parsed})
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(client.Close)
-	return Runner{Client: sqlstream.Client{HTTP: client}, Jobs: 4}
+	variables := map[string]string{"PEEKQ_TOKEN": "t0ken", "PEEKQ_CONFIG": filepath.Join(t.TempDir(), "none.yaml")}
+	console := session.NewConsole(t.Context(), os.Stdin, os.Stdout, os.Stderr, func(name string) string { return variables[name] })
+	options := session.Options{Protocol: config.SQLStream, Settings: config.Settings{URL: url, Env: "e", Tenant: "t"}}
+	return &Runner{Console: console, Options: options, Jobs: 4}
 }
 
-func serve(t *testing.T, handler http.Handler) Runner {
+func serve(t *testing.T, handler http.Handler) *Runner {
 	t.Helper()
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
 	return newRunner(t, server.URL)
 }
 
-func run(t *testing.T, r Runner, suite string) (results []report.Result) {
+func connect(t *testing.T, r *Runner, suite string) *Runner {
 	t.Helper()
 	checks, err := parse(suite, nil)
 	if err == nil {
-		err = r.Run(t.Context(), checks, func(result report.Result) error {
-			results = append(results, result)
-			return nil
-		})
+		t.Cleanup(r.Close)
+		err = r.Connect(t.Context(), checks)
 	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return r
+}
+
+func run(t *testing.T, r *Runner, suite string) (results []report.Result) {
+	t.Helper()
+	err := connect(t, r, suite).Run(t.Context(), func(result report.Result) error {
+		results = append(results, result)
+		return nil
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -64,10 +73,12 @@ func column(id result.TypeID, cells ...string) string {
 func ago(d time.Duration) string { return `"` + time.Now().Add(-d).Format(time.RFC3339Nano) + `"` }
 
 const (
-	truncated = "schema n:23\nrow 1\nrow 2\ntruncated row_limit"
-	denied    = `error {"code":"42501","message":"denied"}`
-	int8Array = 1016
-	textArray = 1009
+	truncated   = "schema n:23\nrow 1\nrow 2\ntruncated row_limit"
+	denied      = `error {"code":"42501","message":"denied"}`
+	syntaxError = `error {"code":"42601","message":"syntax error"}`
+	terminated  = `error {"code":"57P01","message":"terminating connection","retryable":true}`
+	int8Array   = 1016
+	textArray   = 1009
 )
 
 // verdicts pairs expectations and streams with the assertions that must fail.
@@ -84,7 +95,15 @@ var verdicts = []struct{ expect, stream, fails string }{
 	{"error_code: 42501", column(result.Int4), "outcome"},
 	{"rows: 1, each: {n: {min: 5}}", "schema n:23\nrow 1\n" + denied, "outcome"},
 	{"served_by: replica, within: 1h", column(result.Int4), ""},
-	{"served_by: primary, within: 1ns, rows: 2, columns: [m]", column(result.Int4, "1"), "columns rows served_by within"},
+	{"served_by: primary, rows: 2, columns: [m]", column(result.Int4, "1"), "columns rows served_by"},
+	{"within: 1ns", column(result.Int4, "1"), "within"},
+	{"within: 50ms, rows: 1", "schema n:23\nrow 1\nwait", "within"},
+	{"outcome: error", syntaxError, "outcome"},
+	{"outcome: [complete, error]", syntaxError, "outcome"},
+	{"outcome: error, error_code: 42601", syntaxError, ""},
+	{"error_code: 57P01", terminated, ""},
+	{"http_status: 403", column(result.Int4), "http_status"},
+	{"http_status: 403", denied, "http_status"},
 
 	{"rows: 0", column(result.Int4), ""},
 	{"rows: {min: 2, max: 2}", column(result.Int4, "1", "2"), ""},
@@ -131,6 +150,22 @@ var verdicts = []struct{ expect, stream, fails string }{
 	{"values: [[1], [1]]", column(result.Int4, "1"), "values"},
 	{"values: [[1, 2]]", column(result.Int4, "1"), "values"},
 	{"values: []", column(result.Int4), ""},
+	{"values: [[2], [1]]", column(result.Int4, "1", "2"), "values"},
+	{"values: [[2], [1]], key: n", column(result.Int4, "1", "2"), ""},
+	{"values: [[1], [1]], key: n", column(result.Int4, "1", "1"), "values"},
+	{"values: [[1], [2]], tolerance: 0.01", column(result.Float8, "1.001", "2"), ""},
+	{"values: [[2], [1]], tolerance: 0.01", column(result.Float8, "1.001", "2"), "values"},
+	{"values: [[1]]", "schema row:23\nrow 1\ncomplete", ""},
+	// As the first release printed these types.
+	{"values: [[{days: 3}], [{}]]", column(result.Interval, `{"days":3}`, "{}"), ""},
+	{"values: [[{type: Buffer, data: [0, 200]}]]", column(result.Bytea, `{"type":"Buffer","data":[0,200]}`), ""},
+	{"values: [[{x: 1, y: 2.5}]]", column(result.Point, `{"x":1,"y":2.5}`), ""},
+	{"values: [['2031-03-08T15:00:00.000Z']]", column(result.Timestamp, `"2031-03-08T15:00:00.000Z"`), ""},
+	{"each: {n: {matches: '\\.000Z$'}}", column(result.Timestamp, `"2031-03-08T15:00:00.000Z"`), ""},
+	{"each: {n: {gt: 1, lt: 2}}", column(result.Numeric, `"1.01"`), ""},
+	{"each: {n: {gt: 1, lt: 2}}", column(result.Numeric, `"1.0"`, `"2"`), "each.n.gt each.n.lt"},
+	{"each: {n: {min: 1, in: [1], unique: true, nullable: true}}", column(result.Int4, "null", "null"), ""},
+	{"each: {n: {min: 1, nullable: true}}", column(result.Int4, "null", "0"), "each.n.min"},
 	{"values: []", column(result.Int4, "1"), "values"},
 
 	{"each: {n: {min: 1}}", column(result.Int4), "each"},
@@ -179,6 +214,7 @@ func TestWhatCouldNotBeRunIsAnError(t *testing.T) {
 		"status 403":                     fault.Denied,
 		"status 400":                     fault.Rejected,
 		"status 503":                     fault.Unavailable,
+		"hello\n" + terminated:           fault.Unavailable,
 		"hello\nschema n:23\nrow 1":      fault.Protocol,
 		"hello\n" + denied + "\nraw `x`": fault.Protocol,
 	} {
@@ -280,7 +316,7 @@ func TestWait(t *testing.T) {
 		w.WriteHeader(statuses[len(polls)])
 		polls <- r.Header.Get(sqlstream.HeaderRequestID)
 	}))
-	err := r.Wait(t.Context(), time.Minute, func(error) { notes++ })
+	err := connect(t, r, withKeys("sql: q")).Wait(t.Context(), time.Minute, func(string, error) { notes++ })
 	if err != nil || notes != 1 || len(polls) != len(statuses) {
 		t.Fatalf("got %v after %d polls and %d notes", err, len(polls), notes)
 	}
@@ -290,10 +326,90 @@ func TestWait(t *testing.T) {
 }
 
 func TestWaitGivesUp(t *testing.T) {
-	for _, script := range []string{"status 503", "hang"} {
-		err := serve(t, testkit.NewMock(script)).Wait(t.Context(), 150*time.Millisecond, func(error) {})
-		if fault.KindOf(err) != fault.Unavailable || !strings.HasPrefix(err.Error(), "the server did not come up within 150ms: ") {
+	for _, script := range []string{"status 503", "hang", "hello\n" + terminated} {
+		err := connect(t, serve(t, testkit.NewMock(script)), withKeys("sql: q")).Wait(t.Context(), 150*time.Millisecond, func(string, error) {})
+		if fault.KindOf(err) != fault.Unavailable || !strings.Contains(err.Error(), "(e/t) did not come up within 150ms: ") {
 			t.Errorf("%s: got %v", script, err)
+		}
+	}
+}
+
+func TestHTTPStatus(t *testing.T) {
+	for script, want := range map[string]report.Status{
+		"status 403": report.Pass, "status 404": report.Pass, "status 400": report.Fail, "status 401": report.Error, "status 503": report.Error,
+	} {
+		if got := run(t, serve(t, testkit.NewMock(script)), withExpect("http_status: [403, 404]"))[0]; got.Status() != want {
+			t.Errorf("%s: got %+v", script, got)
+		}
+	}
+}
+
+func TestWithinEndsOnASilentServer(t *testing.T) {
+	got := run(t, serve(t, testkit.NewMock("hang")), withExpect("within: 50ms"))[0]
+	if got.Status() != report.Fail || got.Mismatches[0].Assertion != "within" || len(got.NotChecked) != 1 {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAPassSaysWhatWasNotChecked(t *testing.T) {
+	for _, c := range []struct{ keys, stream, want string }{
+		{"sql: q", column(result.Int4), "the check has no expect"},
+		{"sql: q, expect: {}", column(result.Int4), "the check has no expect"},
+		{"sql: q, expect: {outcome: truncated, each: {n: {min: 1}}}", truncated, "the rows after the first 2 of at least 3"},
+		{"sql: q, expect: {rows: {min: 0}, each: {n: {min: 1}}}", column(result.Int4), "there are no rows"},
+		{"sql: q, expect: {outcome: error}", denied, "it was error 42501"},
+		{"sql: q, expect: {each: {n: {min: 1}}}", column(result.Int4, "1"), ""},
+	} {
+		got := run(t, serve(t, testkit.NewMock("hello\n"+c.stream)), withKeys(c.keys))[0]
+		if said := strings.Join(got.NotChecked, ";"); got.Status() != report.Pass || !strings.Contains(said, c.want) || (said == "") != (c.want == "") {
+			t.Errorf("%s: got %+v", c.keys, got)
+		}
+	}
+}
+
+func TestAFailureShowsOnlyWhatDiffers(t *testing.T) {
+	var cells, rows, fields, names []string
+	for i := range 97 {
+		cells, rows = append(cells, fmt.Sprint(i)), append(rows, fmt.Sprintf("[%d]", i))
+	}
+	for i := range 18 {
+		fields, names = append(fields, fmt.Sprintf("c%d:23", i)), append(names, fmt.Sprintf("c%d: int4", i))
+	}
+	values, wide := "values: ["+strings.Join(rows, ", ")+"]", "schema "+strings.Join(fields, " ")+"\ncomplete"
+	columns := "columns: {" + strings.Join(names, ", ") + "}"
+	for _, c := range []struct{ expect, stream, want string }{
+		{"rows: 0", column(result.Int4, "7", "8"), "[{1 n = 7} {2 n = 8}]"},
+		{values, column(result.Int4, cells[1:]...), "[{0 only in the suite: n=0}]"},
+		{strings.Replace(values, "[50]", "[-1]", 1), column(result.Int4, cells...), "[{0 row=51: n is 50 in the result, -1 in the suite}]"},
+		{strings.Replace(columns, "c7: int4", "c7: bigint", 1), wide, "[{0 c7 is int4, not bigint}]"},
+		{strings.Replace(columns, "c7", "x", 1), wide, "[{0 x is missing} {0 c7 is not in the list}]"},
+		{"columns: [a, c, b]", "schema a:23 b:23 c:23\ncomplete", "[{0 column 2 is b, not c}]"},
+	} {
+		got := run(t, serve(t, testkit.NewMock("hello\n"+c.stream)), withExpect(c.expect))[0]
+		if len(got.Mismatches) != 1 || fmt.Sprint(got.Mismatches[0].Rows) != c.want {
+			t.Errorf("want %s, got %+v", c.want, got)
+		}
+	}
+}
+
+func TestEventually(t *testing.T) {
+	const none, one = "hello\nschema n:23\ncomplete", "hello\nschema n:23\nrow 1\ncomplete"
+	for _, c := range []struct {
+		limit   string
+		scripts []string // the last one repeats
+		want    report.Status
+	}{
+		{"1h", []string{"status 503", none, one, "status 500"}, report.Pass},
+		{"1s", []string{none}, report.Fail},
+		{"1s", []string{none, "hang"}, report.Fail},
+		{"50ms", []string{"hang"}, report.Error},
+	} {
+		var requests atomic.Int64
+		got := run(t, serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			testkit.NewMock(c.scripts[min(int(requests.Add(1)), len(c.scripts))-1]).ServeHTTP(w, r)
+		})), withKeys("sql: q, expect: {rows: 1}, eventually: "+c.limit))[0]
+		if got.Status() != c.want || c.want == report.Pass && got.Attempts != 3 {
+			t.Errorf("%q: got %+v", c.scripts, got)
 		}
 	}
 }

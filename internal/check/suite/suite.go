@@ -1,25 +1,55 @@
-// Package suite loads smoke checks from YAML files and runs them against a v1
-// server. Load finds every mistake before a request is sent; Runner judges rows
-// as they stream past, and keeps none. docs/checks.md describes the files.
+// Package suite loads checks from YAML files and runs them. Load finds every
+// mistake before a request is sent, and a Runner sends the requests and judges
+// the answers. docs/checks.md describes the files.
 package suite
 
 import (
-	"regexp"
 	"time"
 
-	"peekq/internal/result"
+	"peekq/internal/check/rules"
+	"peekq/internal/diff"
+	"peekq/internal/gaq"
 	"peekq/internal/sqlstream"
 )
 
-// Check is one query with what it must give.
+// Check is one run of a check in a suite: a check that runs for several tenants has one for each.
 type Check struct {
-	name    string
-	file    string
-	line    int
+	*definition
+	connection Connection
+	oneOfMany  bool   // the definition runs for other tenants too
+	snapshot   string // the path for this tenant
+}
+
+// Connection says where a check runs. Its zero value is the command's own connection.
+type Connection struct {
+	Profile string
+	Tenant  string // in place of the connection's own
+	Cube    bool   // the server is Atoti's
+}
+
+// definition is a check as its file states it. It has one of request, a table and cube.
+type definition struct {
+	name string
+	file string
+	line int
+	settings
 	request sqlstream.Request
-	dbRead  sqlstream.DBRead
-	timeout time.Duration
+	source  rules.Source // the table, or the request's query if a rule needs the server
+	cube    *gaq.Query
 	expect  expectations
+}
+
+func (d *definition) isTable() bool { return d.source.Table.Name != "" }
+
+// settings are the keys of a check that a suite may give defaults for.
+type settings struct {
+	limit      int64
+	dbRead     sqlstream.DBRead
+	timeout    time.Duration
+	eventually time.Duration
+	warnOnly   bool
+	tenant     string
+	profile    string
 }
 
 // at is an expectation with the line that states it. A zero line means that none does.
@@ -31,36 +61,27 @@ type at[T any] struct {
 func (a at[T]) stated() bool { return a.line != 0 }
 
 type expectations struct {
+	none       bool                    // the check states none
 	outcomes   at[[]sqlstream.Outcome] // always stated, if only by the check as a whole
 	errorCodes at[[]string]
+	httpStatus at[[]int]
 	servedBy   at[sqlstream.ServedBy]
 	within     at[time.Duration]
 	rows       at[rowRange]
 	columns    at[columnList]
-	values     at[[][]literal]
-	each       []columnRules
+	rules      []rules.Rule // of each and always
+
+	values     at[[][]rules.Literal]
+	sameAs     at[string]
+	snapshot   at[string]
+	comparison diff.Options
 }
+
+// comparesElsewhere reports whether the result is compared with one that is not in the suite.
+func (e *expectations) comparesElsewhere() bool { return e.sameAs.stated() || e.snapshot.stated() }
 
 // rowRange includes both ends.
 type rowRange struct{ min, max int64 }
 
 // unbounded is the max of a rowRange that has none.
 const unbounded = -1
-
-// columnList names every column: in order, or in any order with their types.
-type columnList struct {
-	columns []result.Column
-	typed   bool
-}
-
-// columnRules hold for one column of every row.
-type columnRules struct {
-	name     string
-	line     int
-	notNull  at[bool]
-	unique   at[bool]
-	min, max at[literal]
-	in       at[[]literal]
-	matches  at[*regexp.Regexp]
-	maxAge   at[time.Duration]
-}

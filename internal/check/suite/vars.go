@@ -30,13 +30,14 @@ func nameIn(match string) (string, bool) { return strings.CutSuffix(match[len("$
 type variables struct {
 	values    map[string]string
 	required  map[string]bool // declared without a default
+	empty     map[string]bool // given as empty, and without a default
 	mentioned map[string]bool
 	inserted  int
 }
 
 // newVariables adds the name of each variable that is declared or used to mentioned.
 func newVariables(defaults yamlfile.Node, overrides map[string]string, mentioned map[string]bool) *variables {
-	v := &variables{values: map[string]string{}, required: map[string]bool{}, mentioned: mentioned}
+	v := &variables{values: map[string]string{}, required: map[string]bool{}, empty: map[string]bool{}, mentioned: mentioned}
 	var entries []yamlfile.Entry
 	if !defaults.IsNull() { // as it is when every default is commented out
 		entries = defaults.Entries()
@@ -47,7 +48,13 @@ func newVariables(defaults yamlfile.Node, overrides map[string]string, mentioned
 			v.values[entry.Name] = entry.Value.Text()
 		}
 	}
-	maps.Copy(v.values, overrides)
+	for name, value := range overrides {
+		// An empty value is what an unset variable of a shell or a CI job gives. Only a default shows that one is optional.
+		if _, hasDefault := v.values[name]; value == "" && !hasDefault {
+			v.empty[name] = true
+		}
+		v.values[name] = value
+	}
 	return v
 }
 
@@ -76,6 +83,9 @@ func (v *variables) firstMisspelled(text string) (spelled, name string) {
 	return "", ""
 }
 
+// in returns node with the variables filled in wherever its text is read.
+func (v *variables) in(node yamlfile.Node) yamlfile.Node { return node.Expanding(v.expand) }
+
 // expand returns a node's text with its variables filled in.
 func (v *variables) expand(node yamlfile.Node) string {
 	return v.expandWith(node, func(value string) string { return value })
@@ -100,6 +110,9 @@ func (v *variables) expandWith(node yamlfile.Node, quote func(string) string) st
 		switch {
 		case !wellFormed:
 			node.Fail("want a variable's name and } after ${").WithHint("for the two characters themselves, write $${")
+		case v.empty[name]:
+			node.Fail("the variable %q is required, and --var gives it as empty", name).
+				WithHint(`pass a value; if it may be empty, declare it as vars: {%s: ""}`, name)
 		case !defined && v.required[name]:
 			node.Fail("the variable %q has no value", name).WithHint("pass --var %s=VALUE", name)
 		case !defined:
@@ -111,6 +124,6 @@ func (v *variables) expandWith(node yamlfile.Node, quote func(string) string) st
 			v.mentioned[name] = true
 			return quote(value)
 		}
-		return "0" // suits every place, so that one mistake makes one message
+		return "0"
 	})
 }

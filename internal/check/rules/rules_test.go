@@ -1,0 +1,286 @@
+package rules
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+	"unicode/utf8"
+
+	"pgregory.net/rapid"
+
+	"peekq/internal/check/report"
+	"peekq/internal/dev/pgtest"
+	"peekq/internal/dev/servertest"
+	"peekq/internal/result"
+	"peekq/internal/server"
+	"peekq/internal/server/postgres"
+	"peekq/internal/sqlstream"
+	"peekq/internal/sqltext"
+)
+
+// kinds gives each type's values as PostgreSQL reads them, and values to expect as a suite has them, in JSON.
+// Patterns cannot be tested on the server where a stream has other text than PostgreSQL's.
+var kinds = []struct {
+	name, sqlType    string
+	values, expected []string
+
+	lacksMatches bool
+}{
+	{name: "int", sqlType: "int8",
+		values:   []string{"0", "7", "-1", "9007199254740993", "9223372036854775807"},
+		expected: []string{"0", "7", "7.0", "6.5", `"007"`, "-1", "9007199254740992", "1e19", `"Infinity"`, `"NaN"`, `"x"`}},
+	{name: "oid", sqlType: "oid", values: []string{"1", "4294967295"}, expected: []string{"1", "-1", "1.5", "4294967295"}},
+	{name: "numeric", sqlType: "numeric",
+		values:   []string{"0", "1.5", "1.50", "-0.001", "NaN", "Infinity", "-Infinity", "0.30000000000000000001"},
+		expected: []string{"0", "1.5", "0.3", "-1e-3", "1e999", `"NaN"`, `"Infinity"`, `"-Infinity"`}},
+	{name: "float8", sqlType: "float8", lacksMatches: true,
+		values:   []string{"0", "-0", "0.3", "0.30000000000000004", "0.1", "5e-324", "1e308", "NaN", "Infinity", "-Infinity"},
+		expected: []string{"0", "0.3", "0.30000000000000001", "0.29999999999999999", "0.1", "1e-999", "1e999", "-1e999", `"NaN"`, `"Infinity"`}},
+	{name: "float4", sqlType: "float4", lacksMatches: true,
+		values: []string{"0.1", "0.3", "16777216", "NaN", "Infinity"}, expected: []string{"0.1", "0.100000001", "0.3", "16777217", "1e39", `"NaN"`}},
+	{name: "timestamptz", sqlType: "timestamptz", lacksMatches: true, values: times, expected: expectedTimes},
+	{name: "timestamp", sqlType: "timestamp", lacksMatches: true, values: times, expected: expectedTimes},
+	{name: "date", sqlType: "date", lacksMatches: true, values: times, expected: expectedTimes},
+	{name: "text", sqlType: "text", values: words, expected: expectedWords},
+	{name: "case-blind text", sqlType: "text COLLATE blind", values: words, expected: expectedWords},
+	{name: "padded", sqlType: "char(4)", values: words, expected: append([]string{`"a   "`}, expectedWords...)},
+	{name: "varchar", sqlType: "varchar", values: words, expected: expectedWords},
+	{name: "enum", sqlType: "mood", values: []string{"a", "so so"}, expected: expectedWords},
+	{name: "composite", sqlType: "pair", values: []string{"(,)", "(1,)", "(1,a)"}, expected: []string{`"(,)"`, `"(1,a)"`}},
+	{name: "inet", sqlType: "inet", values: []string{"192.0.2.1", "192.0.2.1/24"}, expected: []string{`"192.0.2.1"`, `"192.0.2.1/32"`}},
+	{name: "uuid", sqlType: "uuid", values: []string{"a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11"}, expected: []string{`"a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11"`, `"a"`}},
+	{name: "time", sqlType: "time", values: []string{"08:00", "08:00:00.5"}, expected: []string{`"08:00:00"`, `"08:00"`}},
+	{name: "money", sqlType: "money", values: []string{"1", "-1000.5"}, expected: []string{`"$1.00"`, "1", `"-$1,000.50"`}},
+	{name: "bool", sqlType: "bool", values: []string{"t", "f"}, expected: []string{"true", `"false"`, "1", `"yes"`}},
+	{name: "jsonb", sqlType: "jsonb", lacksMatches: true, values: documents, expected: documents},
+	{name: "json", sqlType: "json", lacksMatches: true, values: documents, expected: documents},
+	{name: "interval", sqlType: "interval", lacksMatches: true, values: []string{"1 day", "24 hours", "-3 days"}, expected: []string{`{"days":1}`, `"-3 days"`}},
+	{name: "bytea", sqlType: "bytea", lacksMatches: true, values: []string{`\x00c8`, ""}, expected: []string{`"\\x00c8"`}},
+	{name: "array", sqlType: "int8[]", lacksMatches: true, values: []string{"{}", "{1,2}", "{1,NULL}"}, expected: []string{"[]", "[1,2]", "[1,null]", "1"}},
+}
+
+var (
+	times = []string{"2031-03-08 00:00:00Z", "2031-03-08 15:00:00.000001Z", "2031-03-07 23:00:00Z", "infinity", "-infinity",
+		time.Now().UTC().Add(-72 * time.Hour).Format(time.RFC3339), time.Now().UTC().Add(72 * time.Hour).Format(time.RFC3339)}
+	expectedTimes = []string{`"2031-03-08"`, `"2031-03-08T09:00:00+09:00"`, `"2031-03-08 15:00:00.000001"`, `"2031-03-08 15:00:00.0000011"`, `"infinity"`}
+	words         = []string{"a", "A", "a ", "", "007", "é", "a\nb", "'; -"}
+	expectedWords = []string{`"a"`, `""`, "7", `"007"`, `"é"`, `"so so"`, `"'; -"`, `["a"]`}
+	documents     = []string{"null", "1", "1.0", "2", `"1"`, `"a"`, "true", `{"a":1,"b":[2]}`, `{"b":[2.0],"a":1}`}
+)
+
+// fixtures has a table for each kind, with NULL and each value twice. The names need quotes.
+func fixtures() string {
+	sql := `CREATE TYPE mood AS ENUM ('a', 'so so'); CREATE TYPE pair AS (n int, label text);
+		CREATE COLLATION blind (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
+		ALTER DATABASE postgres SET TimeZone = 'Asia/Tokyo';`
+	for _, kind := range kinds {
+		table := sqltext.QuoteName(`A "` + kind.name)
+		sql += fmt.Sprintf(`CREATE TABLE %s (id serial, "The value" %s); INSERT INTO %[1]s ("The value") VALUES (NULL), (NULL)`, table, kind.sqlType)
+		for _, value := range kind.values {
+			sql += fmt.Sprintf(", ($v$%s$v$), ($v$%[1]s$v$)", value)
+		}
+		sql += ";"
+	}
+	return sql
+}
+
+var database = pgtest.Shared{Fixtures: fixtures()}
+
+func TestMain(m *testing.M) {
+	code := m.Run()
+	if err := database.Close(); err != nil {
+		panic(err)
+	}
+	os.Exit(code)
+}
+
+// counter runs statements, and keeps their text.
+type counter struct {
+	client sqlstream.Client
+	sent   []string
+}
+
+func (c *counter) Run(ctx context.Context, request sqlstream.Request, w result.Writer) error {
+	c.sent = append(c.sent, request.SQL)
+	rows, err := c.client.Query(ctx, request, sqlstream.ReaderOptions{})
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	return result.Copy(w, rows)
+}
+
+func connect(tb testing.TB) *counter {
+	tb.Helper()
+	engine, err := postgres.Connect(tb.Context(), postgres.Config{DSN: database.Get(tb).DSN(pgtest.Reader), MaxConnections: 1})
+	servertest.Must(tb, err)
+	tb.Cleanup(engine.Close)
+	return &counter{client: servertest.Start(tb, server.Config{Engine: engine}).Client.Client}
+}
+
+func literalOf(text string) Literal {
+	literal := Literal{JSON: result.Cell(text)}
+	if !strings.Contains("n[{", text[:1]) {
+		literal.Text = []byte(literal.JSON.String())
+	}
+	return literal
+}
+
+func judgeOnServer(ctx context.Context, db *counter, source Source, rules []Rule) ([]report.Mismatch, error) {
+	remote, err := source.Open(ctx, db, strings.Clone, func() []string { return []string{"id"} })
+	if err != nil {
+		return nil, err
+	}
+	_, unmet, err := remote.Judge(ctx, rules)
+	return unmet, err
+}
+
+func TestTheServerGivesTheVerdictsOfAStream(t *testing.T) {
+	db := connect(t)
+	for _, kind := range kinds {
+		// Every rule that the kind's expected values make is judged on each set of rows.
+		tests := []Test{NotNull{}, Unique{}, MaxAge(time.Hour), MaxAge(120 * time.Hour), In{literalOf("null")},
+			Matches{regexp.MustCompile(`^a$`)}, Matches{regexp.MustCompile(`\d$|^t`)}, Matches{regexp.MustCompile(`.*`)}}
+		var list In
+		for _, text := range kind.expected {
+			list = append(list, literalOf(text))
+			tests = append(tests, In{literalOf(text)})
+			if literalOf(text).CanBound() {
+				for _, side := range []Side{Above, Below} {
+					tests = append(tests, Bound{literalOf(text), side, false}, Bound{literalOf(text), side, true})
+				}
+			}
+		}
+		var rules []Rule
+		for i, test := range append(tests, list) {
+			for _, nullable := range []bool{false, true} {
+				rules = append(rules, Rule{Name: fmt.Sprint(i, nullable), Column: "The value", Nullable: nullable, Test: test})
+			}
+		}
+
+		count := 2 + 2*len(kind.values)
+		sets := [][]int{{}, {1, 2}, nil}
+		for id := 1; id <= count; id++ {
+			sets[2] = append(sets[2], id)
+		}
+		for seed := range 2 {
+			sets = append(sets, rapid.SliceOfN(rapid.IntRange(1, count), 1, 8).Example(seed))
+		}
+		for _, ids := range sets {
+			param, _ := json.Marshal(ids)
+			source := Source{Table: sqltext.TableName{Name: `A "` + kind.name}, Where: "id = ANY($2) -- a comment", Params: []result.Cell{nil, param}}
+			var table result.Table
+			servertest.Must(t, db.Run(t.Context(), source.Select(100), &table))
+			stream := NewStream(rules, Describer{table.Columns, strings.Clone})
+			for _, row := range table.All() {
+				stream.Row(row)
+			}
+			remote, err := source.Open(t.Context(), db, strings.Clone, nil)
+			servertest.Must(t, err)
+			findings, _ := newFindings(rules, remote.Columns, strings.Clone)
+			rows, err := remote.count(t.Context(), findings)
+			if err != nil || rows != int64(table.Len()) {
+				t.Fatalf("%s %v: %d rows, %v", kind.name, ids, rows, err)
+			}
+			for i, got := range findings {
+				want := stream.findings[i]
+				_, isMatches := got.Test.(Matches)
+				switch {
+				case got.broken == want.broken && got.onlyNulls == want.onlyNulls:
+				case got.untestable && got.broken > want.broken && isMatches && kind.lacksMatches:
+				default:
+					t.Errorf("%s %v, %s (nullable: %v): %d rows break it on the server, and %d in a stream", kind.name, ids, got.Test.expected(), got.Nullable, got.broken, want.broken)
+				}
+			}
+		}
+	}
+}
+
+func TestOneScanServesTheRulesOnSingleRows(t *testing.T) {
+	db := connect(t)
+	source := Source{Table: sqltext.TableName{Schema: "public", Name: `A "int`}, Params: []result.Cell{result.Cell(`"x'y"`)}}
+	unmet, err := judgeOnServer(t.Context(), db, source, []Rule{
+		{Name: "holds", Column: "id", Test: Bound{literalOf("1"), Above, false}},
+		{Name: "in", Column: "id", Test: In{literalOf("424242")}},
+		{Name: "always", Test: Always(`"The value" < 7 AND $1 <> ''`)},
+	})
+	want := `[{in 0 one of [424242] broken by 12 rows of 12 [{0 id = 1} {0 id = 2} {0 id = 3}] } ` +
+		`{always 0 "The value" < 7 AND $1 <> '' broken by 8 rows of 12 [{0 The value = null, id = 1} {0 The value = null, id = 2} {0 The value = 7, id = 5}] }]`
+	if got := fmt.Sprint(unmet); err != nil || got != want {
+		t.Errorf("got %s, %v", got, err)
+	}
+	// The columns, the scan, and two samples.
+	if sent := strings.Join(db.sent, "\n"); len(db.sent) != 4 || strings.Contains(sent, "424242") || strings.Contains(sent, "x'y") {
+		t.Errorf("sent %s", sent)
+	}
+}
+
+func TestMoreRulesThanOneRequestHolds(t *testing.T) {
+	rules := slices.Repeat([]Rule{{Name: "holds", Column: "id", Test: Bound{literalOf("1"), Above, false}}}, 2000)
+	rules[1500] = Rule{Name: "broken", Column: "id", Test: Bound{literalOf("1"), Above, true}}
+	unmet, err := judgeOnServer(t.Context(), connect(t), Source{Table: sqltext.TableName{Name: `A "int`}}, rules)
+	if err != nil || len(unmet) != 1 || unmet[0].Assertion != "broken" {
+		t.Errorf("got %v, %v", unmet, err)
+	}
+}
+
+var subjects = []string{"", "a", "A", "ab", "a b", "a\nb", "a\n", "\n", "é", "É", "aé", "٣", "3", "_", "k", "\u212a", "\b", "\u00a0", "\v", "-]\\^", "😀",
+	strings.Repeat("a", 255), strings.Repeat("a", 256), strings.Repeat("a", 300), strings.Repeat("a", 301)}
+
+// disagreement returns how PostgreSQL's verdict on a text differs from RE2's, or nil.
+func disagreement(ctx context.Context, db *counter, pattern *regexp.Regexp, texts []string) error {
+	params, _ := json.Marshal([]any{texts, postgresPattern(pattern)})
+	request := servertest.Request(`SELECT t COLLATE "C" ~ $2 AS matches FROM unnest($1::text[]) WITH ORDINALITY u (t, n) ORDER BY n`, string(params), 100)
+	var table result.Table
+	if err := db.Run(ctx, request, &table); err != nil || table.Len() != len(texts) {
+		return fmt.Errorf("%q gave %d rows: %w", pattern, table.Len(), err)
+	}
+	for i, row := range table.All() {
+		if got := row[0].String(); got != fmt.Sprint(pattern.MatchString(texts[i])) {
+			return fmt.Errorf("%q as %q gives %s on %q", pattern, postgresPattern(pattern), got, texts[i])
+		}
+	}
+	return nil
+}
+
+func TestPatternsMeanWhatTheyDoInRE2(t *testing.T) {
+	db := connect(t)
+	atom := rapid.SampledFrom([]string{"a", "b", "é", "k", " ", ".", "(?s:.)", `\d`, `\D`, `\w`, `\W`, `\s`, `\S`, `\b`, `\B`, "^", "$", `\A`, `\z`, "(?m:^)", "(?m:$)",
+		`\pL`, `\PL`, "[^a]", "[[:alpha:]]", `[-\]\\^]`, `[\x{80}-\x{10FFFF}]`, `[^\x00-\x{10FFFF}]`, `[\x00-a]`, `\n`, `\x08`, "😀", "(?i:a)", "(?i:k)", "(?i:É)", "()"})
+	piece := rapid.Custom(func(t *rapid.T) string {
+		return "(?:" + strings.Join(rapid.SliceOfN(atom, 1, 2).Draw(t, "atoms"), rapid.SampledFrom([]string{"", "|"}).Draw(t, "join")) + ")" +
+			rapid.SampledFrom([]string{"", "", "*", "+", "?", "+?", "{2}", "{0,1}", "{0}"}).Draw(t, "count")
+	})
+	patterns := []string{`^a{256}$`, `^a{0,300}$`, `^a{256,}$`, `^a{250,300}$`, `^[^@]{1,1000}$`, `\Q***=a\E`, `(?i)^\Qa B\E$`}
+	for seed := range 400 {
+		pattern := strings.Join(rapid.SliceOfN(piece, 1, 3).Example(seed), "")
+		patterns = append(patterns, [...]string{pattern, "^" + pattern + "$"}[seed%2])
+	}
+	for _, pattern := range patterns {
+		if err := disagreement(t.Context(), db, regexp.MustCompile(pattern), subjects); err != nil {
+			t.Error(err)
+		}
+	}
+}
+
+// FuzzPattern holds that PostgreSQL never gives a translated pattern another verdict. It may refuse one as too complex.
+func FuzzPattern(f *testing.F) {
+	db := connect(f)
+	f.Add(`(?im)^\bé.{2,300}$`, "x\nÉab")
+	f.Add(`[^\pN\x{D800}]\B`, "a٣")
+	f.Fuzz(func(t *testing.T, source, text string) {
+		pattern, err := regexp.Compile(source)
+		if err != nil || len(source) > 40 || len(text) > 1000 || !utf8.ValidString(text) || strings.Contains(text, "\x00") {
+			t.Skip()
+		}
+		if err := disagreement(t.Context(), db, pattern, []string{text}); err != nil && !strings.Contains(err.Error(), "too complex") {
+			t.Error(err)
+		}
+	})
+}

@@ -1,0 +1,183 @@
+package rules
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"peekq/internal/catalog"
+	"peekq/internal/check/report"
+	"peekq/internal/fault"
+	"peekq/internal/human"
+	"peekq/internal/result"
+	"peekq/internal/sqlstream"
+	"peekq/internal/sqltext"
+)
+
+// Source is the rows that a server is to judge: those of a table, or of a query.
+type Source struct {
+	Table  sqltext.TableName
+	Where  string
+	SQL    string        // one query with no semicolon, in place of Table
+	Params []result.Cell // for the $n in Where, SQL and Always
+
+	sqlite bool      // the server is the demo
+	now    time.Time // by the client's clock, as in a Stream
+}
+
+// Select returns the request for the rows themselves.
+func (s Source) Select(limit int64) sqlstream.Request {
+	st := s.newStatement()
+	return st.request(limit, "SELECT * FROM %s", st.from())
+}
+
+// Check reports a rule that no request has room for.
+func (s Source) Check(rule Rule) error {
+	if matches, ok := rule.Test.(Matches); ok && matches.Pattern == nil {
+		return nil // it was refused
+	}
+	_, err := s.scanRequest([]*finding{{Rule: rule, t: result.Text}}).Body()
+	return err
+}
+
+// Remote judges a Source on its server.
+type Remote struct {
+	Describer // its Columns are the Source's
+	key       func() []string
+	source    Source
+	server    catalog.Runner
+}
+
+// Open asks the server for the Source's columns. If a row offends, key is called for the columns by which people find it.
+func (s Source) Open(ctx context.Context, server catalog.Runner, redact func(string) string, key func() []string) (*Remote, error) {
+	// The join gives one row and reads none. Only SQLite's LIKE ignores case.
+	st := s.newStatement()
+	probe, err := query(ctx, server, st.request(1, `SELECT 'a' LIKE 'A' AS "is sqlite", %s.* FROM (SELECT 1) AS "one row" LEFT JOIN %s ON false`, s.name(), st.relation()), 1)
+	if err != nil {
+		return nil, err
+	}
+	s.sqlite, s.now = slices.Contains([]string{"true", "1"}, probe.At(0, nil)[0].String()), time.Now()
+	return &Remote{Describer: Describer{Columns: probe.Columns[1:], Redact: redact}, key: key, source: s, server: server}, nil
+}
+
+// query runs a statement that gives exactly one row, with at least so many columns.
+func query(ctx context.Context, server catalog.Runner, request sqlstream.Request, columns int) (*result.Table, error) {
+	table := new(result.Table)
+	err := server.Run(ctx, request, table)
+	if !fault.Voids(err) && (err != nil || table.Len() != 1 || len(table.Columns) < columns) {
+		err = fault.New(fault.Protocol, "want one whole row of %s from the server, got %s of %d",
+			human.Count(int64(columns), "value"), human.Count(int64(table.Len()), "row"), len(table.Columns))
+	}
+	return table, err
+}
+
+// counts runs a statement that gives one row of so many counts.
+func (r *Remote) counts(ctx context.Context, request sqlstream.Request, n int) ([]int64, error) {
+	table, err := query(ctx, r.server, request, n)
+	if err != nil {
+		return nil, err
+	}
+	counts := make([]int64, n)
+	for i, cell := range table.At(0, nil)[:n] {
+		if counts[i], err = strconv.ParseInt(cell.String(), 10, 64); err != nil || counts[i] < 0 {
+			return nil, fault.New(fault.Protocol, "want a count from the server, got %s", report.Brief(r.Redact(string(cell))))
+		}
+	}
+	return counts, nil
+}
+
+// Judge counts the rows, and returns the rules that they break. One scan serves all the rules
+// that look at a single row. Unique and References each take a statement, and so does each broken rule's sample.
+func (r *Remote) Judge(ctx context.Context, rules []Rule) (rows int64, unmet []report.Mismatch, err error) {
+	findings, missing := newFindings(rules, r.Columns, r.Redact)
+	if rows, err = r.count(ctx, findings); err != nil {
+		return 0, nil, err
+	}
+	for _, f := range findings {
+		if f.broken > 0 && !f.untestable {
+			f.samples = r.sampleOffenders(ctx, f)
+		}
+	}
+	return rows, append(missing, mismatches(findings, rows)...), nil
+}
+
+// count counts the rows that break each rule, and all the rows.
+func (r *Remote) count(ctx context.Context, findings []*finding) (rows int64, err error) {
+	var single []*finding
+	for _, f := range findings {
+		switch f.Test.(type) {
+		case Unique:
+			err = r.countRepeats(ctx, f)
+		case References:
+			err = r.countOrphans(ctx, f)
+		default:
+			single = append(single, f)
+		}
+		if err != nil {
+			return 0, err
+		}
+	}
+	return r.scan(ctx, single)
+}
+
+func (s *Source) scanRequest(findings []*finding) sqlstream.Request {
+	st := s.newStatement()
+	counts := []string{"count(*) AS n"}
+	for i, f := range findings {
+		counts = append(counts, fmt.Sprintf("count(*) FILTER (WHERE %s) AS n%d", st.breaks(f), i))
+	}
+	return st.request(1, "SELECT %s\nFROM %s", strings.Join(counts, ",\n"), st.from())
+}
+
+func (r *Remote) scan(ctx context.Context, findings []*finding) (rows int64, err error) {
+	request := r.source.scanRequest(findings)
+	_, err = request.Body()
+	if refusal, ok := errors.AsType[*sqlstream.RequestError](err); ok && refusal.TooLarge && len(findings) > 1 {
+		// Hundreds of rules need more than one request.
+		if _, err := r.scan(ctx, findings[:len(findings)/2]); err != nil {
+			return 0, err
+		}
+		return r.scan(ctx, findings[len(findings)/2:])
+	}
+	counts, err := r.counts(ctx, request, 1+len(findings))
+	if err != nil {
+		return 0, err
+	}
+	for i, f := range findings {
+		f.broken = counts[1+i]
+	}
+	return counts[0], nil
+}
+
+// distinct returns the value that Unique compares, and the condition that there is one.
+func (s *statement) distinct(f *finding) (operand, hasValue string) {
+	operand = s.operand(f)
+	if hasValue = operand + " IS DISTINCT FROM NULL"; f.t == result.UUID {
+		return operand, hasValue // as it is, an index can serve it
+	}
+	return s.comparable(operand, f.t), hasValue
+}
+
+func (r *Remote) countRepeats(ctx context.Context, f *finding) error {
+	st := r.source.newStatement()
+	operand, hasValue := st.distinct(f)
+	counts, err := r.counts(ctx, st.request(1, "SELECT count(*) AS n, count(DISTINCT %s) AS different FROM %s", operand, st.from(hasValue)), 2)
+	if err == nil {
+		f.broken, f.onlyNulls = counts[0]-counts[1], counts[0] == 0
+	}
+	return err
+}
+
+// countOrphans puts NOT EXISTS in a WHERE, the only place where PostgreSQL makes a join of it.
+func (r *Remote) countOrphans(ctx context.Context, f *finding) error {
+	st := r.source.newStatement()
+	counts, err := r.counts(ctx, st.request(1, "SELECT count(*) AS n FROM %s", st.from(st.breaks(f))), 1)
+	if err == nil {
+		f.broken = counts[0]
+	}
+	return err
+}
