@@ -14,7 +14,8 @@ import (
 // Each skip function takes the index where a thing starts, and returns the index
 // after it, or giveUp.
 type rowScanner struct {
-	spaced bool // some cell of the last row has whitespace inside
+	spaced  bool               // some cell of the last row has whitespace inside
+	closers [maxScanDepth]byte // of the arrays and objects that are open
 }
 
 const (
@@ -27,7 +28,7 @@ const (
 // scan fills cells from a payload, if it is a valid row record exactly that wide.
 func (s *rowScanner) scan(p []byte, cells result.Row) (seq int64, ok bool) {
 	const hasV, hasType, hasSeq, hasValues = 1, 2, 4, 8
-	*s = rowScanner{}
+	s.spaced = false
 	seen, i, separator := 0, skipSpace(p, 0), byte('{')
 	if usual := `{"v":1,"type":"row","seq":`; hasPrefix(p, usual) && isDigit(at(p, len(usual))) {
 		seq, i = scanSeq(p, len(usual))
@@ -91,7 +92,7 @@ func (s *rowScanner) scanCells(p []byte, i int, cells result.Row) int {
 			i = skipNumber(p, start)
 		default:
 			start = skipSpace(p, start)
-			i = s.skipValue(p, start, 0)
+			i = s.skipValue(p, start)
 		}
 		if i > len(p) {
 			return giveUp
@@ -101,51 +102,61 @@ func (s *rowScanner) scanCells(p []byte, i int, cells result.Row) int {
 	return skipWord(p, skipSpace(p, i), `]`)
 }
 
-func (s *rowScanner) skipValue(p []byte, i, depth int) int {
-	switch at(p, i) {
-	case '"':
-		return skipString(p, i)
-	case '{':
-		return s.skipContainer(p, i, depth, '}')
-	case '[':
-		return s.skipContainer(p, i, depth, ']')
-	case 'n':
-		return skipWord(p, i, `null`)
-	case 't':
-		return skipWord(p, i, `true`)
-	case 'f':
-		return skipWord(p, i, `false`)
-	default:
-		return skipNumber(p, i)
+// skipValue keeps its own stack, which is faster than a call for each level.
+func (s *rowScanner) skipValue(p []byte, i int) int {
+	for depth := 0; ; {
+		switch c := at(p, i); c {
+		case '"':
+			i = skipString(p, i)
+		case '{', '[':
+			closer := c + 2 // in ASCII, for both
+			if i = s.skipInnerSpace(p, i+1); at(p, i) == closer {
+				i++
+				break
+			}
+			if depth == maxScanDepth {
+				return giveUp
+			}
+			if s.closers[depth], depth = closer, depth+1; c == '{' {
+				i = s.skipName(p, i)
+			}
+			continue
+		case 'n':
+			i = skipWord(p, i, `null`)
+		case 't':
+			i = skipWord(p, i, `true`)
+		case 'f':
+			i = skipWord(p, i, `false`)
+		default:
+			i = skipNumber(p, i)
+		}
+		// A value has ended, and so may the arrays and objects around it.
+		for ; depth > 0; depth, i = depth-1, i+1 {
+			if i = s.skipInnerSpace(p, i); at(p, i) != s.closers[depth-1] {
+				break
+			}
+		}
+		if depth == 0 {
+			return i
+		}
+		if at(p, i) != ',' {
+			return giveUp
+		}
+		if i = s.skipInnerSpace(p, i+1); s.closers[depth-1] == '}' {
+			i = s.skipName(p, i)
+		}
 	}
 }
 
-func (s *rowScanner) skipContainer(p []byte, i, depth int, closer byte) int {
-	if depth == maxScanDepth {
+// skipName skips a member's name and its colon.
+func (s *rowScanner) skipName(p []byte, i int) int {
+	if at(p, i) != '"' {
 		return giveUp
 	}
-	if i = s.skipInnerSpace(p, i+1); at(p, i) == closer {
-		return i + 1
+	if i = s.skipInnerSpace(p, skipString(p, i)); at(p, i) != ':' {
+		return giveUp
 	}
-	for {
-		if closer == '}' {
-			if at(p, i) != '"' {
-				return giveUp
-			}
-			if i = s.skipInnerSpace(p, skipString(p, i)); at(p, i) != ':' {
-				return giveUp
-			}
-			i = s.skipInnerSpace(p, i+1)
-		}
-		switch i = s.skipInnerSpace(p, s.skipValue(p, i, depth+1)); at(p, i) {
-		case ',':
-			i = s.skipInnerSpace(p, i+1)
-		case closer:
-			return i + 1
-		default:
-			return giveUp
-		}
-	}
+	return s.skipInnerSpace(p, i+1)
 }
 
 func (s *rowScanner) skipInnerSpace(p []byte, i int) int {
@@ -156,9 +167,24 @@ func (s *rowScanner) skipInnerSpace(p []byte, i int) int {
 	return i
 }
 
-func skipString(p []byte, start int) int {
+// skipString is quick for ASCII without escapes.
+func skipString(p []byte, i int) int {
+	for i++; i+8 <= len(p); i += 8 {
+		// With its second bit flipped, a quote is the character just above the controls.
+		w := binary.LittleEndian.Uint64(p[i : i+8])
+		if stops := ((w ^ ones*2 - ones*0x21) | (w ^ ones*'\\' - ones)) & highs; stops != 0 {
+			if i += bits.TrailingZeros64(stops) / 8; p[i] == '"' {
+				return i + 1
+			}
+			break
+		}
+	}
+	return skipRestOfString(p, i)
+}
+
+func skipRestOfString(p []byte, start int) int {
 	var seen uint64 // the bytes so far, ORed together: no top bit means all ASCII
-	for i := start + 1; ; i++ {
+	for i := start; ; i++ {
 		// Eight bytes at a time, up to the first quote, backslash or control character.
 		for ; i+8 <= len(p); i += 8 {
 			w := binary.LittleEndian.Uint64(p[i : i+8])
@@ -218,9 +244,8 @@ func skipDigits(p []byte, start int) int {
 	// Eight at a time, since a number's length is too random for a loop to predict.
 	for ; i+8 <= len(p); i += 8 {
 		w := binary.LittleEndian.Uint64(p[i:i+8]) ^ ones*'0'
-		if stops := (w | (w + ones*(0x80-10))) & highs; stops&0x80 == 0 && stops != 0 {
-			return i + bits.TrailingZeros64(stops)/8
-		} else if stops != 0 {
+		if stops := (w | (w + ones*(0x80-10))) & highs; stops != 0 {
+			i += bits.TrailingZeros64(stops) / 8
 			break
 		}
 	}

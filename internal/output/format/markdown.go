@@ -51,7 +51,7 @@ func (e *markdownEncoder) Row(row result.Row) error {
 }
 
 // markdownSpecial marks the bytes that appendText has to look at: those of the
-// syntax, and each that a hidden character can begin with.
+// syntax, and each that a hidden character or a no-break space can begin with.
 var markdownSpecial = sync.OnceValue(func() *[256]uint8 {
 	var special [256]uint8
 	for _, b := range []byte("|*`[]~$_\\<&:.\x7f\xc2\xd8\xe2\xef") {
@@ -91,7 +91,7 @@ func (e *markdownEncoder) appendText(dst, text []byte) []byte {
 	for i := skipOrdinary(special, text, 0); i < len(text); i = skipOrdinary(special, text, i+size) {
 		var r rune
 		r, size = utf8.DecodeRune(text[i:])
-		hidden := term.Hidden(r)
+		hidden := term.Hidden(r) || e.inHeader && isOddSpace(r)
 		if !hidden && (size > 1 || !isSyntax(text, i)) {
 			continue
 		}
