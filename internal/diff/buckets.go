@@ -21,7 +21,7 @@ import (
 // Rows that could match are always in one bucket (see placeSQL), so the rows of
 // any set of whole buckets can be compared as if they were the whole result.
 const (
-	firstRoundBits = 14 // enough for some thousands of differences among millions of rows
+	firstRoundBits = 13 // enough for a thousand differences among millions of rows
 	laterRoundBits = 16
 	maxRounds      = 4 // each takes its own bits of a 64-bit hash
 

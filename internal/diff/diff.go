@@ -63,9 +63,9 @@ type SideError struct {
 
 func (e *SideError) Error() string {
 	if e.Right {
-		return "right side (" + e.Name + "): " + e.Err.Error()
+		return "right side, " + e.Name + ": " + e.Err.Error()
 	}
-	return "left side (" + e.Name + "): " + e.Err.Error()
+	return "left side, " + e.Name + ": " + e.Err.Error()
 }
 
 func (e *SideError) Unwrap() error { return e.Err }

@@ -155,9 +155,9 @@ func TestRefusals(t *testing.T) {
 		opts Options
 		want string
 	}{
-		{repeats, unique, Options{Key: []string{"k"}}, "left side (a): more than one row has the key k=k"},
-		{unique, repeats, Options{Key: []string{"k"}}, "right side (b): more than one row has the key k=k"},
-		{table("k text, n numeric"), repeats, Options{Key: []string{"n"}}, "right side (b): more than one row has the key n=1.0"},
+		{repeats, unique, Options{Key: []string{"k"}}, "left side, a: more than one row has the key k=k"},
+		{unique, repeats, Options{Key: []string{"k"}}, "right side, b: more than one row has the key k=k"},
+		{table("k text, n numeric"), repeats, Options{Key: []string{"n"}}, "right side, b: more than one row has the key n=1.0"},
 		{unique, unique, Options{Key: []string{"id"}}, `the result has no column "id"`},
 		{unique, unique, Options{Ignore: []string{"N"}}, `the result has no column "N"`},
 		{unique, unique, Options{Key: []string{"k"}, Ignore: []string{"k"}}, `the column "k" is both a key and ignored`},
@@ -183,7 +183,7 @@ func TestACutSideProvesOnlyWhatItSent(t *testing.T) {
 	a, b := table("id int4, n int4", "1|1", "2|2", "3|3"), table("id int4, n int4", "1|1", "2|5", "4|4")
 	report, err := Compare(t.Context(), InMemory("a", a), endingWith("b", b, cut), Options{Key: []string{"id"}})
 	want := []string{`"changed"|{"id":2}|"n"|2|5`, `"right_only"|{"id":4}|null|null|{"id":4,"n":4}`}
-	if fault.KindOf(err) != fault.Truncated || err.Error() != "right side (b): truncated" || !slices.Equal(written(report), want) {
+	if fault.KindOf(err) != fault.Truncated || err.Error() != "right side, b: truncated" || !slices.Equal(written(report), want) {
 		t.Errorf("got %v and %q", err, written(report))
 	}
 	report, err = Compare(t.Context(), endingWith("a", a, cut), endingWith("b", a, cut), Options{})
@@ -198,7 +198,7 @@ func TestAFailingSideStopsTheOther(t *testing.T) {
 		return context.Cause(ctx)
 	})
 	report, err := Compare(t.Context(), waits, endingWith("b", table("n int4"), fault.New(fault.Denied, "HTTP 401")), Options{})
-	if report != nil || fault.KindOf(err) != fault.Denied || err.Error() != "right side (b): HTTP 401" {
+	if report != nil || fault.KindOf(err) != fault.Denied || err.Error() != "right side, b: HTTP 401" {
 		t.Errorf("got %v", err)
 	}
 }

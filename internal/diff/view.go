@@ -19,7 +19,7 @@ import (
 const (
 	shownLines  = 100 // of changed cells, and again of rows on one side
 	labelWidth  = 16  // the widest name that heads a side's column
-	recordWidth = len("2006-01-02T15:04:05.000000Z")
+	recordWidth = len("2006-01-02T15:04:05.000Z")
 )
 
 func sideColor(side int) grid.Color { return [...]grid.Color{text.FgRed, text.FgGreen}[side] }
@@ -46,9 +46,11 @@ func (r *Report) View(opts grid.Options) []byte {
 	return v.out
 }
 
-func (v *view) label(side int) grid.Field {
-	return grid.Label([...]string{"- ", "+ "}[side]+v.labels[side], sideColor(side))
+func signed(side int, text string) grid.Field {
+	return grid.Label([...]string{"- ", "+ "}[side]+text, sideColor(side))
 }
+
+func (v *view) label(side int) grid.Field { return signed(side, v.labels[side]) }
 
 func heading(name string) grid.Heading { return grid.Heading{Name: grid.Label(name, grid.NameColor)} }
 
@@ -78,31 +80,42 @@ func (v *view) columns() {
 		}
 		lines = append(lines, line)
 	}
-	v.table(v.withSides(), lines, 0)
+	if headings := v.withSides(); !v.table(headings, lines) {
+		v.records(headings, lines, "column")
+	}
 }
 
 func (v *view) changedCells() {
 	m, rest := v.matcher, v.changed
 	var lines [][]grid.Field
+	// In a narrow window each row is a record: its key, and a line for each old and each new value.
+	var records [][]grid.Field
+	recordHeadings := append(v.headings(m.keys), make([]grid.Heading, 2*len(m.columns))...)
 	for _, n := range v.differing {
-		if len(lines) >= shownLines {
-			break
-		}
-		if !m.isPaired(n) {
+		if !m.isPaired(n) || len(lines) >= shownLines {
 			continue
 		}
 		rest--
 		key := v.fields(left, m.get(n)[:m.keys], 0)
+		record := append(slices.Clone(key), make([]grid.Field, 2*len(m.columns))...)
 		for i, cells := range m.changedCells(n) {
-			line := append(slices.Clone(key), grid.Label(m.columns[i].Name, 0))
+			name := format.ShowName(m.columns[i].Name)
+			line := append(slices.Clone(key), name)
 			cells, types := atFirstDifference(cells, m.columns[i].types, v.opts.Width/4)
 			for side, cell := range cells {
-				line = append(line, field(cell, types[side], sideColor(side)))
+				at := m.keys + 2*i + side
+				recordHeadings[at].Name, record[at] = signed(side, name.String()), field(cell, types[side], sideColor(side))
+				line = append(line, record[at])
 			}
 			lines = append(lines, line)
 		}
+		records = append(records, record)
 	}
-	v.table(v.withSides(v.headings(m.keys)...), lines, rest)
+	if !v.table(v.withSides(v.headings(m.keys)...), lines) {
+		v.println(v.label(left), v.label(right))
+		v.records(recordHeadings, records, "changed")
+	}
+	v.more(rest)
 }
 
 func (v *view) loneRows() {
@@ -113,7 +126,10 @@ func (v *view) loneRows() {
 			lines = append(lines, append([]grid.Field{v.label(side)}, v.fields(side, m.get(n), sideColor(side))...))
 		}
 	}
-	v.table(append([]grid.Heading{heading("only in")}, v.headings(len(m.columns))...), lines, v.only[left]+v.only[right]-int64(len(lines)))
+	if headings := append([]grid.Heading{heading("only in")}, v.headings(len(m.columns))...); !v.table(headings, lines) {
+		v.records(headings, lines, "row")
+	}
+	v.more(v.only[left] + v.only[right] - int64(len(lines)))
 }
 
 func (v *view) fields(side int, row result.Row, color grid.Color) []grid.Field {
@@ -135,40 +151,57 @@ func field(cell result.Cell, t result.TypeID, color grid.Color) grid.Field {
 	return f
 }
 
-// table draws lines as a grid, or one under another if no grid fits, and then says how many rows it left out.
-func (v *view) table(headings []grid.Heading, lines [][]grid.Field, rest int64) {
+// table draws lines as a grid, unless none fits the window.
+func (v *view) table(headings []grid.Heading, lines [][]grid.Field) (fits bool) {
 	if lines == nil {
-		return
+		return true
 	}
 	g := grid.New(headings, v.opts)
 	for _, line := range lines {
 		g.Measure(line)
 	}
-	if g.Fit() {
-		v.out = g.AppendHeader(v.out)
-		for _, line := range lines {
-			v.out = g.AppendRow(v.out, line)
-		}
-		v.out = g.AppendBottom(v.out)
-	} else {
-		record := grid.NewRecord(headings, recordWidth, v.opts)
-		for _, line := range lines {
-			v.out = record.AppendRule(v.out, nil)
-			for i := range line {
+	if !g.Fit() {
+		return false
+	}
+	v.out = g.AppendHeader(v.out)
+	for _, line := range lines {
+		v.out = g.AppendRow(v.out, line)
+	}
+	v.out = g.AppendBottom(v.out)
+	return true
+}
+
+// records draws each line's fields one under another, and skips those that are unset.
+func (v *view) records(headings []grid.Heading, lines [][]grid.Field, title string) {
+	record := grid.NewRecord(headings, recordWidth, v.opts)
+	for _, line := range lines {
+		v.out = record.AppendRule(v.out, []byte(title))
+		for i := range line {
+			if line[i].Text != nil {
 				v.out = record.AppendField(v.out, i, &line[i])
 			}
 		}
 	}
-	if rest > 0 {
-		note := "and " + human.Count(rest, "more row") + "; --browse or --format shows them all"
-		v.out = append(g.Paint(v.out, []byte(note), grid.Faint), '\n')
+}
+
+func (v *view) more(rows int64) {
+	if rows > 0 {
+		v.println(grid.Label("and "+human.Count(rows, "more row")+"; --browse or --format shows all", grid.Faint))
 	}
+}
+
+func (v *view) println(fields ...grid.Field) {
+	painter := grid.NewRecord(nil, 0, v.opts)
+	for _, f := range fields {
+		v.out = append(painter.Paint(v.out, f.Text, f.Color), ' ')
+	}
+	v.out[len(v.out)-1] = '\n'
 }
 
 // atFirstDifference drops what two long values begin with, if their first width
 // characters would otherwise show little or nothing of how they differ.
 func atFirstDifference(cells [2]result.Cell, types [2]result.TypeID, width int) ([2]result.Cell, [2]result.TypeID) {
-	const context = 6 // characters that are kept before the difference
+	context := max(6, width/3) // characters that are kept before the difference
 	var texts [2][]byte
 	for side, cell := range cells {
 		if cell.IsNull() || format.Show(cell, types[side]).Whole {
@@ -181,7 +214,7 @@ func atFirstDifference(cells [2]result.Cell, types [2]result.TypeID, width int) 
 	for shared < min(len(a), len(b)) && a[shared] == b[shared] {
 		shared++
 	}
-	if bytes.Equal(a, b) || max(term.Measure(a), term.Measure(b)) <= width || term.Measure(a[:shared]) <= max(2*context, width/2) {
+	if bytes.Equal(a, b) || max(term.Measure(a), term.Measure(b)) <= width || term.Measure(a[:shared]) <= 2*context {
 		return cells, types
 	}
 	start := term.Head(a, utf8.RuneCount(a[:shared])-context)
