@@ -282,7 +282,7 @@ func TestLines(t *testing.T) {
 	report := sampleReport(t)
 	want := []string{
 		"column old: bool in a, missing in b",
-		"id=1: note is … then A in a, … then B in b; at is 2026-03-01T12:00:00.000Z in a, NULL in b",
+		"id=1: note is …e same so far, then A in a, …e same so far, then B in b; at is 2026-03-01T12:00:00.000Z in a, NULL in b",
 		`only in a: id=2, note="***\u001b[2J", at=NULL`,
 	}
 	if d := cmp.Diff(want, report.Lines(3, strings.NewReplacer("s3cret", "***").Replace)); d != "" {

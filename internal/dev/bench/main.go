@@ -29,6 +29,8 @@ var suites = map[string]func(*bench) error{
 	"postgres":        func(b *bench) error { return b.withServe(benchPostgres) },
 	"postgres-shapes": func(b *bench) error { return b.withServe(benchPostgresShapes) },
 	"check":           benchCheck,
+	"diff":            benchDiff,
+	"diff-large":      benchDiffLarge,
 	"watch":           benchWatch,
 	"watch-deltas":    benchWatchDeltas,
 	"watch-shapes":    benchWatchShapes,

@@ -23,11 +23,12 @@ type work struct {
 	repeat   int // multiplies the runs, for work that takes milliseconds
 }
 
-// command is one process to time. It must exit 0, and its output goes to a pipe that is drained.
+// command is one process to time. Its output goes to a pipe that is drained.
 type command struct {
 	name  string
 	args  []string
 	lines int // if set, how many lines it must print: a fast wrong answer is no result
+	exit  int // the code that it must give
 }
 
 // timing is what the runs of one command took.
@@ -74,7 +75,7 @@ func (b *bench) compare(w work) error {
 // of this process is never below this process's own.
 func (b *bench) peakMiB(c command, env []string) (float64, error) {
 	report := filepath.Join(b.dir, "peak")
-	c.args = append([]string{"time", "--format=%M", "--output=" + report}, c.args...)
+	c.args = append([]string{"time", "--quiet", "--format=%M", "--output=" + report}, c.args...)
 	if _, _, err := c.run(env); err != nil {
 		return 0, err
 	}
@@ -102,8 +103,8 @@ func (c command) run(env []string) (wall, cpu time.Duration, err error) {
 	}
 	var lines lineCounter
 	_, readErr := io.CopyBuffer(&lines, struct{ io.Reader }{stdout}, drainBuffer)
-	if err := errors.Join(cmd.Wait(), readErr); err != nil {
-		return 0, 0, fmt.Errorf("%w\n%s", err, stderr.Bytes())
+	if err := errors.Join(cmd.Wait(), readErr); cmd.ProcessState.ExitCode() != c.exit || readErr != nil {
+		return 0, 0, errors.Join(err, fmt.Errorf("want exit code %d\n%s", c.exit, stderr.Bytes()))
 	}
 	wall = time.Since(start)
 	if c.lines != 0 && int(lines) != c.lines {

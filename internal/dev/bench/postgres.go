@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"regexp"
@@ -14,20 +15,23 @@ import (
 	"peekq/internal/output/format"
 )
 
-const eventsTable = `CREATE TABLE events AS SELECT
+const eventsTable = eventsUpTo + "300000) n"
+
+const eventsUpTo = `CREATE TABLE events AS SELECT
   n::bigint AS id,
   timestamptz '2026-03-01Z' + n * interval '1.237 seconds' AS recorded_at,
   round((sin(n) * 1000)::numeric, 3)::float8 AS value,
   (n * 37 % 100000 / 100.0)::numeric(10, 2) AS amount,
   n % 3 = 0 AS flagged,
   CASE WHEN n % 10 > 0 THEN 'sensor ' || left(md5(n::text), 4 + n % 24) END AS note
-FROM generate_series(1, 300000) n`
+FROM generate_series(1, `
 
 // served is `peekq serve` in front of a PostgreSQL of its own.
 type served struct {
 	*bench
 	cluster *pgtest.Cluster
 	process *os.Process
+	url     string
 	env     []string
 }
 
@@ -108,9 +112,13 @@ func (b *bench) withServe(suite func(*served) error) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, cluster.Close()) }()
+	return b.serve(cluster, cluster.DSN(pgtest.Reader), nil, suite)
+}
 
+// serve runs `peekq serve` on a database of cluster until suite returns. Its log may be nil.
+func (b *bench) serve(cluster *pgtest.Cluster, dsn string, log io.Writer, suite func(*served) error) (err error) {
 	serve := exec.Command(b.peekq, "serve", "--listen", "127.0.0.1:0")
-	serve.Env = append(connectionEnv(""), "PEEKQ_DSN="+cluster.DSN(pgtest.Reader))
+	serve.Env, serve.Stderr = append(connectionEnv(""), "PEEKQ_DSN="+dsn), log
 	exports, err := serve.StdoutPipe()
 	if err != nil {
 		return err
@@ -127,5 +135,5 @@ func (b *bench) withServe(suite func(*served) error) (err error) {
 		return fmt.Errorf("serve did not start: %w", err)
 	}
 	url := regexp.MustCompile(`http://[\d.:]+`).FindString(line)
-	return suite(&served{bench: b, cluster: cluster, process: serve.Process, env: connectionEnv(url)})
+	return suite(&served{bench: b, cluster: cluster, process: serve.Process, url: url, env: connectionEnv(url)})
 }
