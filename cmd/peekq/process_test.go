@@ -212,7 +212,8 @@ func TestParsersChokeOnTheVoidLine(t *testing.T) {
 		"csv":   func(text []byte) error { _, err := csv.NewReader(bytes.NewReader(text)).ReadAll(); return err },
 	} {
 		text, _ := peekq(t, env, "query", "--format", name, "q").Output()
-		if parse(text) == nil || !bytes.HasSuffix(text, []byte("\n\"peekq: the rows above are void: the query failed\n")) {
+		void := "\n\"peekq: the rows above are void: the query failed" + map[string]string{"csv": "\xff"}[name] + "\n"
+		if parse(text) == nil || !bytes.HasSuffix(text, []byte(void)) {
 			t.Errorf("%s: %q", name, text)
 		}
 	}

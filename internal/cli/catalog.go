@@ -86,7 +86,7 @@ of each number or time and the commonest values follow.`,
 	}
 	statement.bind(cmd)
 	return new(catalogFlags).bind(a, cmd, func(p catalog.Printer, _ []string) error {
-		request, err := statement.read(cmd.Context(), a)
+		request, err := statement.readOne(cmd.Context(), a)
 		if err != nil {
 			return err
 		}

@@ -70,12 +70,13 @@ func runDiff(cmd *cobra.Command, a *app, opts *diffOptions) error {
 	defer cancel()
 	command := &opts.command
 	command.Console, command.Output, command.Verbose = a.Console, opts.output.options(a), opts.connection.Verbose
-	files := map[string]string{"--file": opts.statement.path, "--output": opts.output.file(), "--against": command.Against}
+	files := opts.statement.files()
+	files["--output"], files["--against"] = opts.output.file(), command.Against
 	if err := errors.Join(command.Check(), checkDistinct(opts.connection.withFiles(files))); err != nil {
 		return err
 	}
 	return opts.connection.withSession(a, func(s *session.Session) error {
-		request, err := opts.statement.read(ctx, a)
+		request, err := opts.statement.readOne(ctx, a)
 		if err != nil {
 			return err
 		}

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"peekq/internal/fault"
+	"peekq/internal/output/format"
 	"peekq/internal/session"
 )
 
@@ -14,11 +15,14 @@ type previewFlags struct {
 	session.Preview
 	output      outputFlags
 	summaryPath string
+	value       bool
 }
 
 func (f *previewFlags) bind(cmd *cobra.Command) {
 	f.output.bind(cmd)
 	flags := cmd.Flags()
+	flags.BoolVar(&f.value, "value", false, "print the text of the only cell; anything but one cell that is not NULL exits 1")
+	cmd.MarkFlagsMutuallyExclusive("value", "format")
 	flags.BoolVar(&f.AllowTruncated, "allow-truncated", false, "exit 0 for a truncated result")
 	flags.BoolVar(&f.Lenient, "lenient", false, "ignore unknown members in records, naming them on stderr")
 	flags.StringVar(&f.summaryPath, "summary", "", "write the outcome to `FILE` as one JSON object, whatever it is")
@@ -36,6 +40,9 @@ func (f *previewFlags) run(ctx context.Context, a *app, files map[string]string,
 		return err
 	}
 	f.Console, f.Output = a.Console, f.output.options(a)
+	if f.value {
+		f.Output.Format = format.Value
+	}
 	if f.summaryPath == "" {
 		return show(&f.Preview)
 	}

@@ -1,15 +1,14 @@
 package cli
 
 import (
+	"cmp"
 	"context"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"peekq/internal/config"
-	"peekq/internal/fault"
+	"peekq/internal/output/format"
 	"peekq/internal/session"
-	"peekq/internal/sqlstream"
 )
 
 type queryOptions struct {
@@ -26,16 +25,18 @@ func newQueryCommand(a *app) *cobra.Command {
 	var opts queryOptions
 	cmd := &cobra.Command{
 		Use:   "query [SQL]",
-		Short: "Run one statement and print its rows as they arrive",
-		Long: `Run one read-only statement and print its rows as they arrive: a table on a
-terminal, JSON lines anywhere else. The SQL is the argument, a file, or standard input.
+		Short: "Run SQL and print its rows as they arrive",
+		Long: `Run read-only SQL and print its rows as they arrive: a table on a terminal, JSON
+lines anywhere else. The SQL is the argument, a file, or standard input. Several
+statements run in turn, up to the first that fails.
 
 Rows count only once the whole stream has proved valid. If it fails, they are
 erased from a terminal, marked void in a pipe, and never reach a file. A result
 that the row limit cut short exits with 3.`,
 		Example: `  peekq query --demo "SELECT * FROM sensors LIMIT 5"
   peekq query --demo -p 7 'SELECT max(value) AS peak FROM measurements WHERE sensor_id = $1'
-  peekq query --profile beta -f daily.sql --limit 5000 -o daily.csv
+  peekq query --demo --value --var site=Zürich "SELECT count(*) FROM sensors WHERE location = :site"
+  peekq query --profile beta -f daily.sql --limit all -o daily.xlsx
   echo "SELECT now() AS t" | peekq query | jq -r .t`,
 		Args:              opts.statement.takeArguments,
 		ValidArgsFunction: cobra.NoFileCompletions,
@@ -55,26 +56,49 @@ that the row limit cut short exits with 3.`,
 }
 
 func runQuery(ctx context.Context, a *app, opts *queryOptions) error {
-	if opts.timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, time.Duration(opts.timeout),
-			fault.New(fault.Unavailable, "timed out after %v", time.Duration(opts.timeout)).WithHint("narrow the query, or raise --timeout"))
-		defer cancel()
-	}
-	withRequest := func(use func(*session.Session, sqlstream.Request) error) error {
+	ctx, cancel := opts.timeout.asTimeout(ctx)
+	defer cancel()
+	defer context.AfterFunc(ctx, a.Hurry)()
+	withStatements := func(use func(*session.Session, []session.Statement) error) error {
 		return opts.connection.withSession(a, func(s *session.Session) error {
-			request, err := opts.statement.read(ctx, a)
+			statements, err := opts.read(ctx, a)
 			if err != nil {
 				return err
 			}
-			request.ID, request.Limit = opts.requestID, int64(opts.limit)
-			return use(s, request)
+			return use(s, statements)
 		})
 	}
 	if opts.dryRun {
-		return withRequest(func(s *session.Session, request sqlstream.Request) error { return s.PrintCurl(ctx, request) })
+		return withStatements(func(s *session.Session, statements []session.Statement) error { return s.PrintCurl(ctx, statements) })
 	}
-	return opts.preview.run(ctx, a, opts.connection.withFiles(map[string]string{"--file": opts.statement.path}), func(p *session.Preview) error {
-		return withRequest(func(s *session.Session, request sqlstream.Request) error { return p.Query(ctx, s, request) })
+	return opts.preview.run(ctx, a, opts.connection.withFiles(opts.statement.files()), func(p *session.Preview) error {
+		return withStatements(func(s *session.Session, statements []session.Statement) error { return p.Query(ctx, s, statements...) })
 	})
+}
+
+// read returns the statements to run, unless there are several where only one result fits.
+func (opts *queryOptions) read(ctx context.Context, a *app) ([]session.Statement, error) {
+	statements, err := opts.statement.read(ctx, a)
+	for i := range statements {
+		statements[i].ID, statements[i].Limit = opts.requestID, int64(opts.limit)
+	}
+	return statements, cmp.Or(err, wantOne(statements, opts.takesOneResult(a)))
+}
+
+// takesOneResult names what has room for only one result, if anything does.
+func (opts *queryOptions) takesOneResult(a *app) string {
+	switch name := opts.preview.output.options(a).Format; {
+	case opts.preview.value:
+		return "--value"
+	case name == format.CSV || name == format.TSV || name == format.JSON:
+		return "the format " + string(name)
+	case opts.preview.SavePath != "":
+		return "--save"
+	case opts.preview.summaryPath != "":
+		return "--summary"
+	case opts.requestID != "":
+		return "--request-id"
+	default:
+		return ""
+	}
 }

@@ -1,105 +1,153 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/go-json-experiment/json"
 	"github.com/spf13/cobra"
 
 	"peekq/internal/fault"
-	"peekq/internal/interrupt"
-	"peekq/internal/result"
+	"peekq/internal/human"
+	"peekq/internal/session"
 	"peekq/internal/sqlstream"
 	"peekq/internal/textfile"
 )
 
-// maxSQLInput is how far SQL is read. It is well past the request's limit, so
-// that a message about that limit can give the size found.
-const maxSQLInput = 16 << 20
-
 // statementFlags give a query's SQL and parameters.
 type statementFlags struct {
 	argument   *string
-	path       string
+	paths      []string
 	params     []string
-	paramsJSON *string
+	paramsJSON string
+	vars       session.Vars
+	only       limitValue // the number of the one statement to run, or 0
 }
 
 func (f *statementFlags) bind(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringVarP(&f.path, "file", "f", "", "read the SQL from `FILE`")
+	flags.StringArrayVarP(&f.paths, "file", "f", nil, "read the SQL from `FILE`; repeatable")
+	flags.Var(&f.only, "statement", "run only statement `N` of several")
+	f.vars = session.Vars{}
+	flags.Var(sqlVarsValue(f.vars), "var", "bind :NAME in the SQL, given as `NAME=VALUE`; repeatable")
 	flags.StringArrayVarP(&f.params, "param", "p", nil, "the next parameter ($1, $2, …), as `TEXT`")
 	_ = flags.SetAnnotation("param", mayBeEmpty, []string{})
-	flags.Func("params", "all parameters, as one `JSON` array", func(text string) error {
-		if f.paramsJSON != nil {
-			return errors.New("it is given twice")
-		}
-		f.paramsJSON = &text
-		return nil
-	})
+	flags.StringVar(&f.paramsJSON, "params", "", "all parameters, as one `JSON` array")
 	cmd.MarkFlagsMutuallyExclusive("param", "params")
+}
+
+// sqlVarsValue collects the values of --var.
+type sqlVarsValue session.Vars
+
+func (sqlVarsValue) String() string { return "" }
+func (sqlVarsValue) Type() string   { return "stringArray" }
+
+func (v sqlVarsValue) Set(text string) error {
+	name, value, ok := strings.Cut(text, "=")
+	if !ok {
+		return errors.New("want NAME=VALUE")
+	}
+	if _, ok := v[name]; ok {
+		return fmt.Errorf("%s is given twice", name)
+	}
+	return session.Vars(v).Set(name, value)
 }
 
 func (f *statementFlags) takeArguments(_ *cobra.Command, args []string) error {
 	switch {
 	case len(args) > 1:
 		return fmt.Errorf("want the SQL as one argument, got %d; put it in quotes", len(args))
-	case len(args) == 1 && f.path != "":
+	case len(args) == 1 && f.paths != nil:
 		return errors.New("want the SQL as an argument or with --file, got both")
 	case len(args) == 1 && args[0] == "-":
-		f.path = "-"
+		f.paths = args
 	case len(args) == 1:
 		f.argument = &args[0]
 	}
 	return nil
 }
 
-// read returns a request with the SQL and the parameters.
-func (f *statementFlags) read(ctx context.Context, a *app) (request sqlstream.Request, err error) {
-	if f.paramsJSON != nil {
-		request.Params = append([]byte{}, *f.paramsJSON...)
-	}
-	if f.params != nil {
-		separator := byte('[')
-		for i, param := range f.params {
-			if !utf8.ValidString(param) {
-				return request, fault.New(fault.Usage, "parameter %d is not valid UTF-8", i+1)
-			}
-			request.Params, separator = result.AppendString(append(request.Params, separator), param), ','
+// files returns the SQL's files, as checkDistinct takes them. One may be named twice.
+func (f *statementFlags) files() map[string]string {
+	files := map[string]string{}
+	for i, path := range slices.Compact(slices.Sorted(slices.Values(f.paths))) {
+		if i == 0 {
+			files["--file"] = path
+		} else {
+			files["--file "+path] = path
 		}
-		request.Params = append(request.Params, ']')
 	}
-	sql, err := interrupt.Call(ctx, func() ([]byte, error) { return f.readSQL(ctx, a) })
-	request.SQL = string(sql)
-	return request, err
+	return files
 }
 
-func (f *statementFlags) readSQL(ctx context.Context, a *app) ([]byte, error) {
-	src, name := a.In.Reader(ctx), "standard input"
+// read returns the statements to run.
+func (f *statementFlags) read(ctx context.Context, a *app) ([]session.Statement, error) {
+	values := session.Values{Vars: f.vars}
+	if f.paramsJSON != "" {
+		values.Params = []byte(f.paramsJSON)
+	}
+	if i := slices.IndexFunc(f.params, func(param string) bool { return !utf8.ValidString(param) }); i >= 0 {
+		return nil, fault.New(fault.Usage, "parameter %d is not valid UTF-8", i+1)
+	} else if f.params != nil {
+		values.Params, _ = json.Marshal(f.params) // cannot fail for valid text
+	}
+	scripts, err := f.readScripts(ctx, a)
+	if err != nil {
+		return nil, err
+	}
+	statements, err := session.Prepare(scripts, values)
+	switch {
+	case err != nil || f.only == 0:
+		return statements, err
+	case int64(f.only) > int64(len(statements)):
+		return nil, fault.New(fault.Usage, "--statement %d: the SQL has only %s", f.only, human.Count(int64(len(statements)), "statement"))
+	default:
+		return statements[f.only-1 : f.only], nil
+	}
+}
+
+// readOne is read for a command that works on a single statement.
+func (f *statementFlags) readOne(ctx context.Context, a *app) (sqlstream.Request, error) {
+	statements, err := f.read(ctx, a)
+	if err = cmp.Or(err, wantOne(statements, "this command")); err != nil {
+		return sqlstream.Request{}, err
+	}
+	return statements[0].Request, nil
+}
+
+// wantOne refuses several statements if what, such as a flag, has room for only one result.
+func wantOne(statements []session.Statement, what string) error {
+	if len(statements) < 2 || what == "" {
+		return nil
+	}
+	return fault.New(fault.Usage, "the SQL has %d statements, and %s takes only one", len(statements), what).WithHint("choose one with --statement N")
+}
+
+func (f *statementFlags) readScripts(ctx context.Context, a *app) ([]session.Script, error) {
+	paths := f.paths
 	switch {
 	case f.argument != nil: // "$(cat file)" brings the file's byte order mark along
-		src, name = strings.NewReader(*f.argument), "the SQL argument"
-	case f.path != "" && f.path != "-":
-		file, err := os.Open(f.path)
-		if err != nil {
-			return nil, fault.Wrap(fault.Usage, err)
-		}
-		defer file.Close()
-		src, name = file, f.path
-	case f.path == "" && a.In.Terminal:
+		text, err := textfile.Read(strings.NewReader(*f.argument), "the SQL argument", len(*f.argument)*2)
+		return []session.Script{{Text: string(text)}}, err
+	case paths == nil && a.In.Terminal:
 		return nil, fault.New(fault.Usage, "no SQL was given").
-			WithHint(`give it as an argument (peekq query "SELECT 1 AS one"), in a file (-f FILE), or through a pipe`)
+			WithHint(`give it as an argument (peekq query "SELECT 1 AS one"), in a file (-f FILE), or through a pipe; peekq shell has a prompt`)
+	case paths == nil:
+		paths = []string{"-"}
 	}
-	sql, err := textfile.Read(src, name, maxSQLInput)
-	if errors.Is(err, textfile.ErrTooLarge) {
-		err = fault.New(fault.Usage, "the SQL: more than %d bytes, over the limit of %d", maxSQLInput, sqlstream.MaxSQLBytes)
+	scripts := make([]session.Script, len(paths))
+	for i, path := range paths {
+		var err error
+		if scripts[i], err = a.ReadScript(ctx, path); err != nil {
+			return nil, err
+		}
 	}
-	return sql, err
+	return scripts, nil
 }
 
 // shieldSQLComment moves query's SQL behind a "--" if it begins with a comment

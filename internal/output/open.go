@@ -26,10 +26,15 @@ type Options struct {
 	Atomic bool      // show nothing before the commit
 	Pager  *exec.Cmd // not yet started; used only if the rows go to a terminal
 	Viewer Viewer    // if set, it takes the rows, and Path and Format do not apply
+	// MayCut says whether a truncated result may replace the file at Path. If it is nil, none may.
+	MayCut func(truncation error) bool
 	// Chatty means that others write to Stderr meanwhile, so that there can be no
 	// status line, and no telling which lines to erase.
 	Chatty bool
 }
+
+// notUTF8 ends the void line of csv and tsv. With one column, a loader would take any valid text for a row.
+const notUTF8 = "\xff"
 
 // Open returns an Output. Once ctx ends, no call on it
 // blocks for long, except on a pager that the user has not left.
@@ -66,6 +71,7 @@ func Open(ctx context.Context, opts Options) (*Output, error) {
 	switch {
 	case stream.File == nil:
 		o.destination, mayBlock = replaceDestination{file}, false
+		o.replaced, o.mayCut = opts.Path, opts.MayCut
 	case stream.IsRegular():
 		o.destination, mayBlock = &fileDestination{file: stream.File}, false
 	case stream.Terminal && opts.Pager != nil:
@@ -99,6 +105,9 @@ func Open(ctx context.Context, opts Options) (*Output, error) {
 	}
 	o.buffer.Drain = o.drain
 	name := cmp.Or(opts.Format, fallback)
+	if !stream.Terminal && (name == format.CSV || name == format.TSV) {
+		o.voidEnd = notUTF8
+	}
 	if stream.Terminal && (name == format.Table || name == format.Vertical) {
 		o.personStyle = &style
 	}

@@ -5,6 +5,7 @@ package output
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 
 	"peekq/internal/fault"
@@ -29,6 +30,9 @@ type Output struct {
 	stale       bool        // the window may have changed since it was measured
 
 	personStyle *format.Options // see ForPerson
+	voidEnd     string          // follows the reason in a void line
+	replaced    string          // the file that the commit replaces, if it does
+	mayCut      func(error) bool
 
 	pacer    pacer
 	buffer   format.Buffer
@@ -101,6 +105,9 @@ func (o *Output) End(outcome error) error {
 	if !o.begun {
 		return nil
 	}
+	if outcome != nil && o.replaced != "" && (o.mayCut == nil || !o.mayCut(outcome)) {
+		return fmt.Errorf("%w, so %s was not written", outcome, o.replaced)
+	}
 	o.pacer.stop()
 	if err := context.Cause(o.ctx); err != nil {
 		return err
@@ -118,6 +125,12 @@ func (o *Output) End(outcome error) error {
 	o.status.hide(func() bool { return true })
 	o.pacer.restart()
 	return nil
+}
+
+// ShowsEachResult reports whether a result is out once it has ended, with standard error free for its footer.
+func (o *Output) ShowsEachResult() bool {
+	_, paged := o.destination.(*pagerDestination)
+	return o.streams && !paged
 }
 
 // finishWriting returns once all that was encoded has reached the destination.
@@ -162,7 +175,7 @@ func (o *Output) Void(cause error) error {
 	if o.streams {
 		o.flush()
 	}
-	reason := voidReason(cause)
+	reason := voidReason(cause) + o.voidEnd
 	if o.binary {
 		reason = ""
 	}

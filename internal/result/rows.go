@@ -1,5 +1,7 @@
 package result
 
+import "cmp"
+
 // Rows is a result that is read one row at a time. Its rows are provisional
 // until Err has said how it ended.
 type Rows interface {
@@ -34,6 +36,16 @@ func Copy(dst Writer, src Rows) error {
 	}
 	return src.Err()
 }
+
+// Tee returns a Writer that gives a result to both.
+func Tee(first, second Writer) Writer { return tee{first, second} }
+
+type tee struct{ first, second Writer }
+
+func (t tee) Begin(columns []Column) error {
+	return cmp.Or(t.first.Begin(columns), t.second.Begin(columns))
+}
+func (t tee) Row(row Row) error { return cmp.Or(t.first.Row(row), t.second.Row(row)) }
 
 // Discard is a Writer that keeps nothing.
 var Discard Writer = discard{}

@@ -60,12 +60,17 @@ func (c *Console) Note(format string, args ...any) { c.Println("peekq: "+format,
 
 // Println prints one line on standard error.
 func (c *Console) Println(format string, args ...any) {
+	fmt.Fprintln(c, c.clean(fmt.Sprintf(format, args...)))
+}
+
+// clean makes text one line that is safe to show, on a terminal and in a CI job's log.
+func (c *Console) clean(text string) string {
 	const mostCharacters = 8192 // a server's message may fill a frame
-	line := c.Redact(fmt.Sprintf(format, args...))
-	if size := term.Head([]byte(line), mostCharacters); size < len(line) {
-		line = line[:size] + term.Ellipsis
+	text = c.Redact(text)
+	if size := term.Head([]byte(text), mostCharacters); size < len(text) {
+		text = text[:size] + term.Ellipsis
 	}
-	fmt.Fprintln(c, term.Escape(line))
+	return term.DisarmCI(term.Escape(text))
 }
 
 func (c *Console) keepSecret(secret transport.Credential) {

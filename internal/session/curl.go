@@ -3,7 +3,6 @@ package session
 import (
 	"context"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -17,15 +16,34 @@ import (
 // longestArgument keeps a body under the 128 KiB that Linux allows one argument.
 const longestArgument = 100 << 10
 
-// PrintCurl prints the request as a command for a POSIX shell. It reads no secret.
-func (s *Session) PrintCurl(ctx context.Context, request sqlstream.Request) error {
+// PrintCurl prints each statement's request as a command for a POSIX shell. It reads no secret.
+func (s *Session) PrintCurl(ctx context.Context, statements []Statement) error {
 	if err := transport.CheckCleartext(s.URL, s.AllowHTTP); err != nil && !s.Login.IsZero() {
 		return err
 	}
+	var commands []byte
+	for _, statement := range statements {
+		command, err := s.curl(statement.Request)
+		if err != nil {
+			return statement.locate(err)
+		}
+		commands = append(commands, command...)
+	}
+	if s.Withheld != "" {
+		s.console.Note("%s", s.Withheld)
+	}
+	if s.opts.Demo {
+		s.console.Note("the demo server ends with this command; `peekq serve --demo` keeps one running")
+	}
+	_, err := output.NewWriter(ctx, s.console.Out.File).Write(commands)
+	return err
+}
+
+func (s *Session) curl(request sqlstream.Request) (string, error) {
 	request = s.complete(request)
 	body, err := request.Body()
 	if err != nil {
-		return err
+		return "", err
 	}
 	if s.console.Out.Terminal {
 		body = term.AppendEscaped(nil, body) // the same JSON value
@@ -54,13 +72,5 @@ func (s *Session) PrintCurl(ctx context.Context, request sqlstream.Request) erro
 		// --data drops the line break that ends the document; JSON holds no other.
 		lines = append(lines, fmt.Sprintf("--data @- <<'BODY'\n%s\nBODY", body))
 	}
-
-	if s.Withheld != "" {
-		s.console.Note("%s", s.Withheld)
-	}
-	if s.opts.Demo {
-		s.console.Note("the demo server ends with this command; `peekq serve --demo` keeps one running")
-	}
-	_, err = io.WriteString(output.NewWriter(ctx, s.console.Out.File), strings.Join(lines, " \\\n  ")+"\n")
-	return err
+	return strings.Join(lines, " \\\n  ") + "\n", nil
 }

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"io"
 	"slices"
-	"strings"
 	"time"
 
 	"peekq/internal/fault"
@@ -18,29 +17,34 @@ import (
 	"peekq/internal/term"
 )
 
-// Preview shows a v1 stream to the user: its rows, and then how it ended.
+// Preview shows v1 streams to the user: the rows of each, and then how it ended.
 type Preview struct {
 	*Console
 	Output         output.Options
 	AllowTruncated bool
-	Lenient        bool   // ignore unknown members, and name them
-	SavePath       string // for the raw stream
+	Lenient        bool          // ignore unknown members, and name them
+	SavePath       string        // for the raw stream
+	Keep           result.Writer // if set, it gets the rows too
+	InShell        bool          // hints name backslash commands in place of flags
 
-	request sqlstream.Request // once sent; for a saved stream, the id in its hello
-	reader  *sqlstream.Reader // once there is a stream
-	unknown []string          // the members that Lenient let pass
-	elapsed time.Duration     // zero for a saved stream
-	target  string            // empty for a saved stream
+	statement Statement         // the latest that was sent; for a saved stream, only the id in its hello
+	reader    *sqlstream.Reader // of its response, once there is one
+	elapsed   time.Duration     // zero for a saved stream
+	target    string            // empty for a saved stream
+	unknown   []string          // the members that Lenient let pass
 }
 
-// Query sends request and shows its result.
-func (p *Preview) Query(ctx context.Context, s *Session, request sqlstream.Request) error {
-	// A request that cannot be sent should not cost the user a token command's prompt.
-	request, p.target = s.complete(request), s.Target()
-	if _, err := request.Body(); err != nil {
-		return err
+// Query sends the statements in turn, up to the first that fails, and shows their
+// results. An output that holds rows back gets them all or none.
+func (p *Preview) Query(ctx context.Context, s *Session, statements ...Statement) error {
+	// Whatever can be refused here is, before a token command prompts or any statement runs.
+	p.target, p.statement, p.reader = s.Target(), Statement{}, nil
+	for _, statement := range statements {
+		if _, err := s.complete(statement.Request).Body(); err != nil {
+			return statement.locate(err)
+		}
 	}
-	_, err := s.Client(ctx) // before the spinner, since it may prompt
+	_, err := s.Client(ctx) // before the spinner starts
 	if err != nil {
 		return err
 	}
@@ -52,29 +56,86 @@ func (p *Preview) Query(ctx context.Context, s *Session, request sqlstream.Reque
 		defer saved.Discard()
 	}
 
-	p.Output.Chatty = s.opts.Verbose
-	return p.conclude(p.Print(ctx, p.Output, func(ctx context.Context, out *output.Output) error {
-		p.request = request
-		defer func(start time.Time) { p.elapsed = time.Since(start) }(time.Now())
-		through := out.Pace
-		if saved != nil {
-			through = func(body io.Reader) io.Reader { return out.Pace(io.TeeReader(body, saved)) }
+	opts := p.Output
+	opts.Chatty, opts.MayCut = s.opts.Verbose, MayCut(p.AllowTruncated, statements[0].Limit > 0)
+	var (
+		endings []func() // the footers that wait for the output to make room
+		cut     int64    // results before the last that were truncated
+	)
+	err = p.Print(ctx, opts, func(ctx context.Context, out *output.Output) error {
+		for i, statement := range statements {
+			outcome := p.send(ctx, s, statement, out, out.Pace, saved)
+			if i == len(statements)-1 {
+				return outcome
+			}
+			if err := out.End(outcome); err != nil {
+				return err
+			}
+			if outcome != nil {
+				cut++
+			}
+			if endings = append(endings, p.ending(outcome)); out.ShowsEachResult() {
+				endings = callAll(endings)
+			}
 		}
-		rows, err := s.query(ctx, request, p.tolerate(sqlstream.ReaderOptions{Through: through}))
-		if err != nil {
-			return err
-		}
-		defer rows.Close()
-		p.reader = rows.Reader
-		if err = result.Copy(out, rows); saved == nil {
-			return err
-		}
-		return cmp.Or(saved.Commit(), err)
-	}))
+		return nil
+	})
+	if !fault.Voids(err) {
+		callAll(endings)
+	}
+	if err = p.conclude(err); err == nil && cut > 0 && !p.AllowTruncated {
+		return fault.New(fault.Truncated, "%s of %d had more rows", human.Count(cut, "result"), len(statements)).WithHint("%s", p.moreRows())
+	}
+	return err
+}
+
+func callAll(functions []func()) []func() {
+	for _, f := range functions {
+		f()
+	}
+	return nil
+}
+
+// MayCut returns the rule for output.Options.MayCut. A file takes a truncated result only if the
+// user allowed that, or the row limit that cut it is one that they gave for this very result.
+func MayCut(allowed, ownLimit bool) func(truncation error) bool {
+	return func(truncation error) bool {
+		cut, ok := errors.AsType[*sqlstream.Truncation](truncation)
+		return allowed || ownLimit && ok && *cut.TruncationReason == sqlstream.RowLimit
+	}
+}
+
+// Read is Query for a caller that shows the rows itself. A truncation is always its error.
+func (p *Preview) Read(ctx context.Context, s *Session, statement Statement, w result.Writer) error {
+	return p.explain(p.send(ctx, s, statement, w, func(body io.Reader) io.Reader { return body }, nil))
+}
+
+// send gives one statement's rows to w. Pace wraps the body, and saved, if there is one, gets a copy of it.
+func (p *Preview) send(ctx context.Context, s *Session, statement Statement, w result.Writer, pace func(io.Reader) io.Reader, saved *Recording) error {
+	defer func(start time.Time) { p.elapsed = time.Since(start) }(time.Now())
+	statement.Request = s.complete(statement.Request)
+	p.statement, p.reader = statement, nil
+	through := pace
+	if saved != nil {
+		through = func(body io.Reader) io.Reader { return pace(io.TeeReader(body, saved)) }
+	}
+	rows, err := s.query(ctx, statement.Request, p.tolerate(sqlstream.ReaderOptions{Through: through}))
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	if p.reader = rows.Reader; p.Keep != nil {
+		w = result.Tee(w, p.Keep)
+	}
+	if err = result.Copy(w, rows); saved == nil {
+		return err
+	}
+	return cmp.Or(saved.Commit(), err)
 }
 
 // Decode shows the result in a saved stream.
 func (p *Preview) Decode(ctx context.Context, stream term.Stream) error {
+	p.Output.MayCut = MayCut(p.AllowTruncated, false)
 	return p.conclude(p.Print(ctx, p.Output, func(ctx context.Context, out *output.Output) error {
 		p.reader = sqlstream.NewReader(stream.Reader(ctx), p.tolerate(sqlstream.ReaderOptions{Through: out.Pace}))
 		return result.Copy(out, p.reader)
@@ -113,44 +174,4 @@ func (p *Preview) tolerate(opts sqlstream.ReaderOptions) sqlstream.ReaderOptions
 		}
 	}
 	return opts
-}
-
-// conclude follows the rows with their footer, and returns the result's error with its next step.
-func (p *Preview) conclude(err error) error {
-	if p.reader != nil && p.reader.Hello() != nil {
-		p.request.ID = p.reader.Hello().RequestID
-	}
-	if p.unknown != nil && fault.KindOf(err) != fault.PipeClosed {
-		p.Note("ignored unknown members: %s", strings.Join(p.unknown, ", "))
-	}
-	if !fault.Voids(err) && p.Err.Terminal {
-		p.Println("%s", p.footer())
-	}
-	switch cut, truncated := errors.AsType[*sqlstream.Truncation](err); {
-	case !truncated:
-	case p.AllowTruncated:
-		p.Note("%v", err)
-		return nil
-	case *cut.TruncationReason == sqlstream.ByteLimit:
-		err = fault.Wrap(fault.Truncated, err).WithHint(
-			"the server sends at most %s: select fewer or shorter columns, or accept this with --allow-truncated", human.Count(cut.ByteLimit, "byte"))
-	default:
-		err = fault.Wrap(fault.Truncated, err).WithHint("raise the query's --limit, narrow the query, or accept this with --allow-truncated")
-	}
-	return explain(err, p.request)
-}
-
-func (p *Preview) footer() string {
-	terminal := p.reader.Terminal()
-	parts := []string{human.Count(terminal.Counts.RetainedRowCount, "row")}
-	if terminal.Outcome == sqlstream.OutcomeTruncated {
-		parts[0] += " (truncated)"
-	}
-	if p.elapsed > 0 {
-		parts = append(parts, human.Elapsed(p.elapsed))
-	}
-	if parts = append(parts, string(terminal.ServedBy)); p.target != "" {
-		parts = append(parts, p.target)
-	}
-	return strings.Join(parts, " · ")
 }

@@ -1,82 +1,98 @@
 package session
 
 import (
+	"cmp"
 	"errors"
+	"strings"
 
 	"peekq/internal/fault"
 	"peekq/internal/sqlstream"
 	"peekq/internal/sqltext"
+	"peekq/internal/term"
 	"peekq/internal/transport"
 )
 
-// requestError ties a failure to the request that met it.
-type requestError struct {
+// statementError ties a failure to the statement that met it.
+type statementError struct {
 	error
-	request sqlstream.Request
+	statement Statement
 }
 
-func (e requestError) Unwrap() error { return e.error }
+func (e statementError) Unwrap() error { return e.error }
 
-// explain adds the next step to a failure, and ties it to its request.
-func explain(err error, request sqlstream.Request) error {
+// explain adds the next step and the statement's place to a failure.
+func (s Statement) explain(err error, inShell bool) error {
 	if err == nil {
 		return nil
 	}
-	if hint := advice(err); hint != "" {
-		err = fault.Wrap(fault.KindOf(err), err).WithHint("%s", hint)
+	if s.script.Text == "" {
+		s.script.Text = s.SQL
 	}
-	return requestError{err, request}
+	return statementError{s.locate(fault.Wrap(fault.KindOf(err), err).WithHint("%s", advice(err, s.Request, inShell))), s}
 }
 
-func advice(err error) string {
-	if broken, ok := errors.AsType[*sqlstream.ProtocolError](err); ok {
-		switch {
-		case broken.Rule == sqlstream.RuleIncomplete:
-			return "the stream was cut short, so no row counts: run the query again, or look in the server's log"
-		case broken.Rule == sqlstream.RuleUnknownMember:
-			return "if the server is newer than peekq, --lenient ignores unknown members"
-		case broken.Record == 1 && broken.Rule == sqlstream.RuleFrameLength:
-			return "this does not start as a v1 stream does; it may be an error page"
-		default:
-			return "no row counts; for a bug report, keep the stream with `query --save` and list it with `decode --records`"
-		}
-	}
-	if queryErr, ok := errors.AsType[*sqlstream.QueryError](err); ok {
-		const queryCanceled = "57014" // PostgreSQL's code for a statement time-out
-		switch {
-		case queryErr.Retryable != nil && *queryErr.Retryable:
-			return "the same query may work if you run it again"
-		case queryErr.Code == queryCanceled:
-			return "narrow the query, so that it ends sooner"
-		default:
-			return "check the statement and its parameters"
-		}
-	}
-	return ""
+// ErrorOffset returns the byte in its script at which a statement went wrong, if that is known.
+func ErrorOffset(err error) (offset int, known bool) {
+	failed, _ := errors.AsType[statementError](err)
+	return failed.statement.errorOffset(err)
 }
 
 // Report prints a failure's cause, what to do next, and the request id.
-func (c *Console) Report(err error) {
-	if joined, ok := err.(interface{ Unwrap() []error }); ok {
-		for _, part := range joined.Unwrap() {
-			c.Report(part)
+func (c *Console) Report(err error) { c.report("", err) }
+
+// joinedError is what errors.Join returns.
+type joinedError interface {
+	error
+	Unwrap() []error
+}
+
+func (c *Console) report(prefix string, err error) {
+	if joined, ok := errors.AsType[joinedError](err); ok {
+		if context, ok := strings.CutSuffix(err.Error(), joined.Error()); ok {
+			for _, part := range joined.Unwrap() {
+				c.report(prefix+context, part)
+			}
+			return
 		}
-		return
 	}
-	c.Note("%v", err)
-	failed, _ := errors.AsType[requestError](err)
-	if queryErr, ok := errors.AsType[*sqlstream.QueryError](err); ok {
-		for _, line := range sqltext.Caret(failed.request.SQL, queryErr.Position) {
+	message, notes := err.Error(), []string(nil)
+	if _, ok := errors.AsType[*sqlstream.QueryError](err); ok {
+		message, notes = sqlstream.CutNotes(message)
+	}
+	c.Note("%s%s", prefix, message)
+	failed, _ := errors.AsType[statementError](err)
+	if offset, known := ErrorOffset(err); known {
+		script := failed.statement.script.Text
+		for _, line := range sqltext.Caret(script, sqltext.Position(script, offset)) {
 			c.Println("  %s", line)
 		}
 	}
+
+	width, _ := c.Err.Size()
+	for _, note := range notes {
+		const logWidth = 80
+		c.printWrapped(note, cmp.Or(width, logWidth))
+	}
 	for _, hint := range fault.Hints(err) {
-		c.Println("  hint: %s", hint)
+		c.printWrapped("hint: "+hint, width)
 	}
 	if status, ok := errors.AsType[*transport.StatusError](err); ok && status.Withheld != "" {
-		c.Println("  note: %s", status.Withheld)
+		c.printWrapped("note: "+status.Withheld, width)
 	}
-	if failed.request.ID != "" {
-		c.Println("  request id: %s", failed.request.ID)
+	if failed.statement.ID != "" {
+		c.Println("  request id: %s", failed.statement.ID)
 	}
+}
+
+// printWrapped prints an indented paragraph, broken between words to fit width, unless that is 0.
+func (c *Console) printWrapped(text string, width int) {
+	line := " "
+	for word := range strings.SplitSeq(c.clean(text), " ") {
+		if width > 0 && strings.TrimSpace(line) != "" && term.Width(line)+1+term.Width(word) > width {
+			c.Println("%s", line)
+			line = "   "
+		}
+		line += " " + word
+	}
+	c.Println("%s", line)
 }

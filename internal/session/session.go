@@ -13,6 +13,7 @@ import (
 	"peekq/internal/result"
 	"peekq/internal/server/demo"
 	"peekq/internal/sqlstream"
+	"peekq/internal/sqltext"
 	"peekq/internal/transport"
 )
 
@@ -154,6 +155,9 @@ func (s *Session) connect(ctx context.Context) (*transport.Client, error) {
 // complete gives a request the id and the row limit that it lacks.
 func (s *Session) complete(request sqlstream.Request) sqlstream.Request {
 	request.ID = cmp.Or(request.ID, sqlstream.NewRequestID())
+	if request.Limit == 0 && sqltext.FirstWord(request.SQL).Is("explain") {
+		request.Limit = sqlstream.AllRows // a plan's rows are its lines, and it is no use in part
+	}
 	request.Limit = cmp.Or(request.Limit, s.Limit, sqlstream.DefaultLimit)
 	return request
 }
@@ -167,7 +171,7 @@ func (s *Session) Run(ctx context.Context, request sqlstream.Request, w result.W
 		defer rows.Close()
 		err = result.Copy(w, rows)
 	}
-	return explain(err, request)
+	return Statement{Request: request}.explain(err, false)
 }
 
 // query has the credential read again after a 401, since the user may renew it before the next statement.

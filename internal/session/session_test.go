@@ -67,7 +67,9 @@ func TestAStatementRunsAfterAnInterruptedOne(t *testing.T) {
 		ctx, done := term.Interruptible(root)
 		defer done()
 		sent, ended := len(mock.Requests()), make(chan error)
-		go func() { ended <- (&Preview{Console: console}).Query(ctx, s, sqlstream.Request{SQL: "SELECT n FROM t"}) }()
+		go func() {
+			ended <- (&Preview{Console: console}).Query(ctx, s, Statement{Request: sqlstream.Request{SQL: "SELECT n FROM t"}})
+		}()
 		testkit.Eventually(t, "the request", func() bool { return len(mock.Requests()) > sent })
 		meanwhile()
 		return testkit.Receive(t, ended, "the statement's end")

@@ -54,8 +54,8 @@ func (p *Preview) summary(err error) summary {
 	if p.target != "" {
 		s.Target = &p.target
 	}
-	if p.request.ID != "" {
-		s.RequestID = &p.request.ID
+	if p.statement.ID != "" {
+		s.RequestID = &p.statement.ID
 	}
 	if p.reader != nil && p.reader.Hello() != nil {
 		s.ServedBy = &p.reader.Hello().ServedBy

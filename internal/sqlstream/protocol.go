@@ -6,7 +6,11 @@
 // chosen where the specification is silent.
 package sqlstream
 
-import "peekq/internal/human"
+import (
+	"strings"
+
+	"peekq/internal/human"
+)
 
 // The endpoint and its media types.
 const (
@@ -116,13 +120,24 @@ type QueryError struct {
 }
 
 func (e *QueryError) Error() string {
-	text := "query failed: " + e.Code + ": " + e.Message
+	text, notes := CutNotes("query failed: " + e.Code + ": " + e.Message)
 	switch {
 	case e.Retryable == nil:
-		return text
 	case *e.Retryable:
-		return text + " (retryable)"
+		text += " (retryable)"
 	default:
-		return text + " (not retryable)"
+		text += " (not retryable)"
 	}
+	return strings.Join(append([]string{text}, notes...), "\n")
+}
+
+// CutNotes parts an error's message from the lines that PostgreSQL adds to it,
+// which begin with DETAIL or HINT. An error terminal has no member for them.
+func CutNotes(text string) (message string, notes []string) {
+	for _, label := range []string{"\nHINT: ", "\nDETAIL: "} {
+		if i := strings.LastIndex(text, label); i >= 0 {
+			text, notes = text[:i], append([]string{text[i+1:]}, notes...)
+		}
+	}
+	return text, notes
 }

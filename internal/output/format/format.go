@@ -108,6 +108,8 @@ func New(name Name, opts Options, out *Buffer) Encoder {
 		return &csvEncoder{records: records{out: out, opts: opts}, formulaGuard: formulaGuard{off: opts.Exact}}
 	case TSV:
 		return &tsvEncoder{records: records{out: out, opts: opts}, formulaGuard: formulaGuard{off: opts.Exact}}
+	case Value:
+		return &valueEncoder{out: out, opts: opts}
 	case Markdown:
 		return &markdownEncoder{records: records{out: out, opts: opts}}
 	default:
