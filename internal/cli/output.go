@@ -1,10 +1,7 @@
 package cli
 
 import (
-	"cmp"
 	"context"
-	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -36,6 +33,12 @@ func (f *outputFlags) bind(cmd *cobra.Command) {
 	flags.BoolVar(&f.style.Exact, "exact", false, "write values as sent: no formula guard in csv and tsv, int8 and numeric as JSON strings, a Z on timestamps")
 	flags.BoolVar(&f.style.ASCII, "ascii", false, "draw borders with ASCII characters")
 	bindColor(cmd, &f.color)
+	cmd.PreRunE = func(*cobra.Command, []string) (err error) {
+		if f.format == "" {
+			f.format, err = output.FormatOfFile(f.path)
+		}
+		return err
+	}
 }
 
 // file is empty for standard output.
@@ -54,7 +57,7 @@ func bindColor(cmd *cobra.Command, mode *term.ColorMode) {
 
 // options returns what Console.Print takes.
 func (f *outputFlags) options(a *app) output.Options {
-	opts := output.Options{Path: f.file(), Format: cmp.Or(f.format, formatOfFile(f.path)), Style: f.style, Color: f.color, Atomic: f.atomic}
+	opts := output.Options{Path: f.file(), Format: f.format, Style: f.style, Color: f.color, Atomic: f.atomic}
 	if f.pager {
 		opts.Pager = a.Pager()
 	}
@@ -64,18 +67,4 @@ func (f *outputFlags) options(a *app) output.Options {
 // printTable prints a result that is already whole.
 func (f *outputFlags) printTable(ctx context.Context, a *app, table *result.Table) error {
 	return a.Print(ctx, f.options(a), func(_ context.Context, out *output.Output) error { return result.Copy(out, table.Rows()) })
-}
-
-// formatOfFile is empty for an extension that names no format.
-func formatOfFile(path string) format.Name {
-	switch name := format.Name(strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))); {
-	case name == "md":
-		return format.Markdown
-	case name == "txt":
-		return format.Table
-	case slices.Contains(format.Names, name) || name == format.XLSX:
-		return name
-	default:
-		return ""
-	}
 }

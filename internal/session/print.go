@@ -45,7 +45,7 @@ func (c *Console) Pager() *exec.Cmd {
 		cmd = exec.Command("cmd", "/c", cmp.Or(c.Getenv("PAGER"), "more"))
 	}
 	cmd.Stdout, cmd.Stderr = c.Out.File, c.Err.File
-	// Unless told otherwise, less passes colour on, scrolls sideways, and leaves at once if all fits.
-	cmd.Env = append(os.Environ(), "LESS="+cmp.Or(c.Getenv("LESS"), "FRSX"))
+	// less scrolls the whole table sideways. Unless told otherwise, it passes colour on, and leaves at once if all fits.
+	cmd.Env = append(os.Environ(), "LESS=-S "+cmp.Or(c.Getenv("LESS"), "-FRX"))
 	return cmd
 }
