@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"peekq/internal/catalog"
@@ -47,9 +48,12 @@ func (s Source) Check(rule Rule) error {
 // Remote judges a Source on its server.
 type Remote struct {
 	Describer // its Columns are the Source's
-	key       func() []string
-	source    Source
-	server    catalog.Runner
+	// TryGo, if set, starts a statement beside the others if the server may have one more; see errgroup.Group.TryGo.
+	TryGo func(func() error) bool
+
+	key    func() []string
+	source Source
+	server catalog.Runner
 }
 
 // Open asks the server for the Source's columns. If a row offends, key is called for the columns by which people find it.
@@ -107,21 +111,40 @@ func (r *Remote) Judge(ctx context.Context, rules []Rule) (rows int64, unmet []r
 
 // count counts the rows that break each rule, and all the rows.
 func (r *Remote) count(ctx context.Context, findings []*finding) (rows int64, err error) {
-	var single []*finding
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	var (
+		running sync.WaitGroup
+		single  []*finding
+	)
+	start := func(count func(context.Context, *finding) error, f *finding) {
+		running.Add(1)
+		task := func() error {
+			defer running.Done()
+			if err := count(ctx, f); err != nil {
+				fail(err)
+			}
+			return nil
+		}
+		if r.TryGo == nil || !r.TryGo(task) {
+			_ = task()
+		}
+	}
 	for _, f := range findings {
 		switch f.Test.(type) {
 		case Unique:
-			err = r.countRepeats(ctx, f)
+			start(r.countRepeats, f)
 		case References:
-			err = r.countOrphans(ctx, f)
+			start(r.countOrphans, f)
 		default:
 			single = append(single, f)
 		}
-		if err != nil {
-			return 0, err
-		}
 	}
-	return r.scan(ctx, single)
+	if rows, err = r.scan(ctx, single); err != nil {
+		fail(err)
+	}
+	running.Wait()
+	return rows, context.Cause(ctx)
 }
 
 func (s *Source) scanRequest(findings []*finding) sqlstream.Request {

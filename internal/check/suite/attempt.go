@@ -195,7 +195,11 @@ func (j *judge) Row(row result.Row) error {
 }
 
 func (a *attempt) openRemote(ctx context.Context) (*rules.Remote, error) {
-	return a.source.Open(ctx, a.server, a.redact, a.primaryKey)
+	remote, err := a.source.Open(ctx, a.server, a.redact, a.primaryKey)
+	if err == nil {
+		remote.TryGo = a.runner.jobs.TryGo // so a check borrows the places that no other is using
+	}
+	return remote, err
 }
 
 // primaryKey is nil if the check is on no table, or if the catalogue does not give the table one.

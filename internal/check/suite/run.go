@@ -18,13 +18,14 @@ import (
 type Runner struct {
 	Console         *session.Console
 	Options         session.Options // lead to the server of each check that names no profile
-	Jobs            int             // how many checks run at once
+	Jobs            int             // how many checks, or statements of one table, run at once
 	Timeout         time.Duration   // applies to checks without their own; 0 means none
 	IdleTimeout     time.Duration   // applies to checks without any timeout; 0 means none
 	UpdateSnapshots bool
 
 	checks   []Check
 	sessions map[Connection]*session.Session
+	jobs     *errgroup.Group
 	updated  map[string]bool // the snapshots that this run has written or confirmed
 }
 
@@ -36,6 +37,7 @@ func (r *Runner) Run(ctx context.Context, emit func(report.Result) error) error 
 		results[i] = make(chan report.Result, 1)
 	}
 	group, ctx := errgroup.WithContext(ctx)
+	r.jobs = group
 	group.SetLimit(r.Jobs + 1) // the goroutine that emits takes one place
 	group.Go(func() error {
 		for _, pending := range results {

@@ -7,6 +7,9 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"peekq/internal/dev/pgtest"
+	"peekq/internal/human"
 )
 
 // check is peekq running a suite of so many checks.
@@ -58,4 +61,55 @@ func benchEach(b *bench) error {
 		w.commands = append(w.commands, check)
 	}
 	return b.compare(w)
+}
+
+const ordersTable = `DROP TABLE IF EXISTS orders, customers;
+CREATE TABLE customers AS SELECT n::bigint AS id, 'customer ' || n AS name FROM generate_series(1, %[1]d / 15) n;
+CREATE TABLE orders AS SELECT
+  n::bigint AS id,
+  1 + n::bigint * 7919 %% (%[1]d / 15) AS customer_id,
+  (ARRAY['placed', 'paid', 'shipped', 'returned'])[1 + n %% 4] AS status,
+  timestamptz '2025-01-01Z' + n * interval '10 seconds' AS placed_at,
+  CASE WHEN n %% 4 > 1 THEN timestamptz '2025-01-03Z' + n * interval '10 seconds' END AS shipped_at,
+  (n * 37 %% 100000 / 100.0)::numeric(12, 2) AS total,
+  CASE WHEN n %% 3 = 0 THEN n %% 50 / 100.0::float8 END AS discount
+FROM generate_series(1, %[1]d) n;
+ALTER TABLE customers ADD PRIMARY KEY (id);
+ALTER TABLE orders ADD PRIMARY KEY (id)`
+
+const ordersSuite = `- name: orders
+  table: orders
+  expect:
+    each:
+      id: {not_null: true, unique: true}
+      customer_id: {not_null: true, references: customers.id}
+      status: {in: [placed, paid, shipped, returned]}
+      placed_at: {not_null: true, min: 2025-01-01}
+      total: {min: 0, max: 10000}
+      discount: {min: 0, lt: 0.9, nullable: true}
+    always: [shipped_at IS NULL OR shipped_at >= placed_at]
+`
+
+// benchTableRules has as its peer one psql, which sends a query for each of the same twelve rules.
+func benchTableRules(s *served) error {
+	psql := []string{s.cluster.Program("psql"), "--no-psqlrc", "--no-align", "--tuples-only", "--dbname", s.cluster.DSN(pgtest.Reader),
+		"--command", "SELECT count(*) FROM (SELECT id FROM orders GROUP BY id HAVING count(*) > 1) repeated"}
+	for _, broken := range []string{
+		"id IS NULL", "customer_id IS NULL", "NOT EXISTS (SELECT FROM customers WHERE customers.id = customer_id)",
+		"status NOT IN ('placed', 'paid', 'shipped', 'returned')", "placed_at IS NULL", "placed_at < '2025-01-01Z'",
+		"total < 0", "total > 10000", "discount < 0", "discount >= 0.9", "shipped_at < placed_at",
+	} {
+		psql = append(psql, "--command", "SELECT count(*) FROM orders WHERE "+broken)
+	}
+	check, err := s.check("peekq check, through serve", 1, ordersSuite)
+	for _, rows := range []int64{300_000, 3_000_000} {
+		if err := errors.Join(err, s.cluster.Exec(fmt.Sprintf(ordersTable, rows)), s.cluster.Exec("VACUUM ANALYZE")); err != nil {
+			return err
+		}
+		err = s.compare(work{
+			name: "12 rules, " + human.Count(rows, "row"), env: s.env, commands: []command{check},
+			peer: &command{name: "psql, a query for each rule", args: psql, lines: 12},
+		})
+	}
+	return err
 }

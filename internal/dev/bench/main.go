@@ -29,6 +29,7 @@ var suites = map[string]func(*bench) error{
 	"postgres":        func(b *bench) error { return b.withServe(benchPostgres) },
 	"postgres-shapes": func(b *bench) error { return b.withServe(benchPostgresShapes) },
 	"check":           benchCheck,
+	"check-table":     func(b *bench) error { return b.withServe(benchTableRules) },
 	"diff":            benchDiff,
 	"diff-large":      benchDiffLarge,
 	"watch":           benchWatch,
