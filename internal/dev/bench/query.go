@@ -1,12 +1,10 @@
 package main
 
 import (
-	"encoding/pem"
 	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -99,35 +97,6 @@ func benchShapes(b *bench) error {
 	} {
 		if err := b.compareLarge(s, format.JSONL, format.CSV, format.Table); err != nil {
 			return err
-		}
-	}
-	return nil
-}
-
-// benchTLS has curl as its peer, since query.js speaks plain HTTP only.
-func benchTLS(b *bench) error {
-	small, large := mixedRows.generate(100, math.MaxInt), mixedRows.generate(math.MaxInt, largeBytes)
-	for _, version := range []string{"HTTP/1.1", "HTTP/2"} {
-		for _, w := range []struct {
-			name   string
-			body   *body
-			repeat int
-		}{{"100 rows", small, 20}, {"55 MiB", large, 1}} {
-			server := httptest.NewUnstartedServer(w.body)
-			server.EnableHTTP2 = version == "HTTP/2"
-			server.StartTLS()
-			ca := filepath.Join(b.dir, "ca.pem")
-			err := os.WriteFile(ca, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600)
-			if err == nil {
-				err = b.compare(work{
-					name: w.name + ", TLS, " + version, env: append(connectionEnv(server.URL), "PEEKQ_CA_FILE="+ca), repeat: w.repeat,
-					peer:     &command{name: "curl, only downloading", args: append(curlArgs(server.URL, "SELECT", w.body.rows), "--cacert", ca)},
-					commands: []command{b.query(w.body, format.JSONL)},
-				})
-			}
-			if server.Close(); err != nil {
-				return err
-			}
 		}
 	}
 	return nil
