@@ -163,7 +163,7 @@ func (t texts) Row(row result.Row) error {
 
 // each runs sql, which selects width columns, and gives use every row.
 func (c *Catalog) each(ctx context.Context, sql string, params []string, width int, use func(row []string)) error {
-	request := sqlstream.Request{SQL: sql, Limit: sqlstream.MaxSafeInteger}
+	request := sqlstream.Request{SQL: sql, Limit: sqlstream.AllRows}
 	if len(params) > 0 {
 		var err error
 		if request.Params, err = json.Marshal(params); err != nil {

@@ -83,7 +83,7 @@ func (c *Catalog) openSource(ctx context.Context, request sqlstream.Request) (*s
 }
 
 func (s *source) run(ctx context.Context, sql string, w result.Writer) error {
-	return whole(s.server.Run(ctx, sqlstream.Request{SQL: sql, Params: s.params, Limit: sqlstream.MaxSafeInteger}, w))
+	return whole(s.server.Run(ctx, sqlstream.Request{SQL: sql, Params: s.params, Limit: sqlstream.AllRows}, w))
 }
 
 // accepts reports whether the server runs sql.

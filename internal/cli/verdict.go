@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"io"
 
 	"github.com/spf13/cobra"
 
@@ -15,11 +16,12 @@ import (
 
 // verdictFlags are what check and certify share: a v1 server, and a report on it.
 type verdictFlags struct {
-	command    string
-	connection connectionFlags
-	format     report.Format
-	color      term.ColorMode
-	junitPath  string
+	command      string
+	connection   connectionFlags
+	format       report.Format
+	color        term.ColorMode
+	junitPath    string
+	markdownPath string // only certify has a flag for it
 }
 
 func (f *verdictFlags) bind(a *app, cmd *cobra.Command) {
@@ -30,19 +32,25 @@ func (f *verdictFlags) bind(a *app, cmd *cobra.Command) {
 	f.connection.bind(a, cmd, config.SQLStream)
 }
 
-// run has fill add results to a report on things called noun. The JUnit file is
+// run has fill add results to a report on things called noun. The files are
 // written however early fill stops, so that an old one cannot stand for this run.
 func (f *verdictFlags) run(ctx context.Context, a *app, noun string, fill func(*report.Report) error) (*report.Report, error) {
-	err := checkDistinct(f.connection.withFiles(map[string]string{"--junit": f.junitPath}))
+	err := checkDistinct(f.connection.withFiles(map[string]string{"--junit": f.junitPath, "--report": f.markdownPath}))
 	if err != nil {
 		return nil, err
 	}
-	var junit *safefile.File
-	if f.junitPath != "" {
-		if junit, err = safefile.Create(ctx, f.junitPath, safefile.Usual); err != nil {
-			return nil, err
+	files := []struct {
+		path  string
+		write func(*report.Report, io.Writer, error) error
+		*safefile.File
+	}{{path: f.junitPath, write: (*report.Report).WriteJUnit}, {path: f.markdownPath, write: (*report.Report).WriteMarkdown}}
+	for i, file := range files {
+		if file.path != "" {
+			if files[i].File, err = safefile.Create(ctx, file.path, safefile.Usual); err != nil {
+				return nil, err
+			}
+			defer files[i].Discard()
 		}
-		defer junit.Discard()
 	}
 
 	results := report.New(output.NewWriter(ctx, a.Out.File), report.Options{
@@ -50,9 +58,13 @@ func (f *verdictFlags) run(ctx context.Context, a *app, noun string, fill func(*
 	})
 	stopped := fill(results)
 	stopped = cmp.Or(stopped, results.Finish(stopped))
-	if junit != nil {
-		if err = results.WriteJUnit(junit, stopped); err == nil {
-			err = junit.Commit()
+	for _, file := range files {
+		if file.File != nil {
+			failure := file.write(results, file.File, stopped)
+			if failure == nil {
+				failure = file.Commit()
+			}
+			err = cmp.Or(err, failure)
 		}
 	}
 	if path := a.Getenv("GITHUB_STEP_SUMMARY"); path != "" && f.format == report.GitHub {

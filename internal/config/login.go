@@ -49,6 +49,9 @@ func (c *Connection) chooseLogin(protocol Protocol, layers []layer, getenv func(
 			c.Withheld = elsewhere // the user's password is a variable too
 		default:
 			c.Login, c.Withheld = Login{settings: l.Settings, password: getenv("PEEKQ_PASSWORD")}, ""
+			if l.hasToken() && l.profile == "" && !variablesElsewhere {
+				c.Cookie.settings.cookie = getenv("PEEKQ_COOKIE")
+			}
 			return
 		}
 	}

@@ -32,6 +32,7 @@ type Connection struct {
 	AllowHTTP bool
 	Limit     int64 // a profile's default row limit, or 0
 	Login     Login
+	Cookie    Login  // a cookie beside Login's token, which only certify sends
 	Withheld  string // why a credential that was found is not being sent, if so
 }
 

@@ -3,6 +3,7 @@ package certify
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -26,63 +27,65 @@ func (s statuses) String() string {
 	return "HTTP " + strings.Join(codes, " or ")
 }
 
-func admissionProbes() []probe {
+func admissionProbes(foreignTenant string) []probe {
 	var (
 		anyRefusal  = statuses{}
 		invalid     = statuses{http.StatusBadRequest}
 		unsupported = statuses{http.StatusUnsupportedMediaType}
 	)
-	probes := []probe{
-		{rule: "a valid request is admitted", run: admitsValidRequest},
-		{rule: "only POST is allowed", run: refuses(statuses{http.StatusMethodNotAllowed},
-			as("GET", method(http.MethodGet), body(noBody)), method(http.MethodPut))},
-
-		{rule: "the environment is required", run: refuses(anyRefusal, noHeader(sqlstream.HeaderEnv))},
-		{rule: "the tenant is required", run: refuses(anyRefusal, noHeader(sqlstream.HeaderTenant))},
-		{rule: "x-db-read takes its four values", run: takesDBReads},
-
-		{rule: "Accept must be the v1 media type", run: refuses(statuses{http.StatusNotAcceptable},
-			noHeader("Accept"), header("Accept", "*/*"), header("Accept", "application/json"))},
-		{rule: "Accept must name version 1 and nothing else", run: refuses(statuses{http.StatusNotAcceptable, http.StatusUnsupportedMediaType},
-			header("Accept", strings.TrimSuffix(sqlstream.MediaType, "; version=1")),
-			header("Accept", strings.TrimSuffix(sqlstream.MediaType, "1")+"2"),
-			header("Accept", sqlstream.MediaType+"; variant=other"))},
-		{rule: "Content-Type must be JSON", run: refuses(unsupported, header("Content-Type", "text/plain"), noHeader("Content-Type"))},
-		{rule: "a compressed body is refused", run: refuses(unsupported, as("Content-Encoding: gzip", header("Content-Encoding", "gzip"), body(gzipped)))},
-		// Over HTTP/2 the protocol's library often answers Expect, and hides it from the route.
-		{rule: "Expect is refused", run: refusesUnlessProxied("answered and removed it", statuses{http.StatusExpectationFailed},
-			as("Expect: 100-continue", header("Expect", "100-continue"), overHTTP1))},
-
-		// A proxy may join repeated headers with a comma, after which they are refused as a wrong value.
-		{rule: "a repeated protocol header is refused", run: all(
-			refuses(invalid, twice(sqlstream.HeaderRequestID), twice(sqlstream.HeaderPriority),
-				as("x-db-read twice", header(sqlstream.HeaderDBRead, "primary"), twice(sqlstream.HeaderDBRead))),
-			refuses(anyRefusal, twice(sqlstream.HeaderEnv), twice(sqlstream.HeaderTenant)),
-			refuses(statuses{http.StatusBadRequest, http.StatusNotAcceptable}, twice("Accept")))},
-		{rule: "a repeated Content-Type is refused", run: refusesUnlessProxied("dropped the second",
-			statuses{http.StatusBadRequest, http.StatusUnsupportedMediaType}, twice("Content-Type"))},
-
-		{rule: "the body must be JSON", run: refuses(invalid, as("a body without its closing brace", body(cutShort)))},
-		{rule: "protocolVersion must be 1", run: refuses(invalid,
-			withMember("protocolVersion", "2"), withMember("protocolVersion", `"1"`), noMember("protocolVersion"))},
-		{rule: "x-req-id is required", run: refuses(invalid, noHeader(sqlstream.HeaderRequestID))},
-		{rule: "requestId must equal x-req-id", run: refuses(invalid,
-			as("another UUID in x-req-id", header(sqlstream.HeaderRequestID, sqlstream.NewRequestID())), noMember("requestId"))},
-		{rule: "requestId must be a UUID", run: refuses(invalid,
-			as("the id peekq-certify in both places", header(sqlstream.HeaderRequestID, "peekq-certify"), member("requestId", `"peekq-certify"`)))},
-		{rule: "an unknown field is refused", run: refuses(invalid, withMember("peekqCertify", "true"))},
-		{rule: "sql must be a string", run: refuses(invalid, noMember("sql"), withMember("sql", "1"))},
-		{rule: "params must be an array", run: refuses(invalid, withMember("params", "{}"), withMember("params", `"x"`))},
-		{rule: "limit must be a positive safe integer", run: all(
-			refuses(invalid, noMember("limit"), withMember("limit", "0"), withMember("limit", "-1"),
-				withMember("limit", "1.5"), withMember("limit", `"1"`)),
-			refuses(tooLarge, withMember("limit", strconv.FormatInt(sqlstream.MaxSafeInteger+1, 10))))},
-	}
-	return append(append(probes, sizeProbes()...),
-		probe{rule: "a credential is required", run: refuses(anyRefusal, as("no credential", noCredential))},
-		probe{rule: "a wrong credential is refused", run: refuses(anyRefusal, as("a random credential", wrongCredential))},
-		probe{rule: "authentication comes before the body is parsed", run: authenticatesBeforeParsing},
-		probe{rule: "authentication comes before the body is read", run: authenticatesFirst},
+	return slices.Concat(
+		from(sectionEndpoint,
+			probe{rule: "a valid request is admitted", perCredential: true, run: admitsValidRequest},
+			probe{rule: "Accept must be the v1 media type", run: refuses(statuses{http.StatusNotAcceptable},
+				noHeader("Accept"), header("Accept", "*/*"), header("Accept", "application/json"))},
+			probe{rule: "Accept must name version 1 and nothing else", run: refuses(statuses{http.StatusNotAcceptable, http.StatusUnsupportedMediaType},
+				header("Accept", strings.TrimSuffix(sqlstream.MediaType, "; version=1")),
+				header("Accept", strings.TrimSuffix(sqlstream.MediaType, "1")+"2"),
+				header("Accept", sqlstream.MediaType+"; variant=other"))},
+			probe{rule: "Content-Type must be JSON", run: refuses(unsupported, header("Content-Type", "text/plain"), noHeader("Content-Type"))},
+		),
+		from(sectionAuthentication,
+			probe{rule: "a credential is required", run: refuses(anyRefusal, as("no credential", noCredential))},
+			probe{rule: "a wrong credential is refused", perCredential: true, run: refuses(anyRefusal, as("a random credential", wrongCredential))},
+			probe{rule: "the environment is required", run: refuses(anyRefusal, noHeader(sqlstream.HeaderEnv))},
+			probe{rule: "the tenant is required", run: refuses(anyRefusal, noHeader(sqlstream.HeaderTenant))},
+			probe{rule: "x-db-read takes its four values", run: takesDBReads},
+			probe{rule: "x-req-id is required", run: refuses(invalid, noHeader(sqlstream.HeaderRequestID))},
+			probe{rule: "requestId must equal x-req-id", run: refuses(invalid,
+				as("another UUID in x-req-id", header(sqlstream.HeaderRequestID, sqlstream.NewRequestID())), noMember("requestId"))},
+		),
+		from(sectionAuthentication, scopeProbes(foreignTenant)...),
+		from(sectionRequest,
+			probe{rule: "only POST is allowed", run: refuses(statuses{http.StatusMethodNotAllowed},
+				as("GET", method(http.MethodGet), body(noBody)), method(http.MethodPut))},
+			probe{rule: "a compressed body is refused", run: refuses(unsupported, as("Content-Encoding: gzip", header("Content-Encoding", "gzip"), body(gzipped)))},
+			// Over HTTP/2 the protocol's library often answers Expect, and hides it from the route.
+			probe{rule: "Expect is refused", run: refusesUnlessProxied("answered and removed it", statuses{http.StatusExpectationFailed},
+				as("Expect: 100-continue", header("Expect", "100-continue"), overHTTP1))},
+			// A proxy may join repeated headers with a comma, after which they are refused as a wrong value.
+			probe{rule: "a repeated protocol header is refused", run: all(
+				refuses(invalid, twice(sqlstream.HeaderRequestID), twice(sqlstream.HeaderPriority),
+					as("x-db-read twice", header(sqlstream.HeaderDBRead, "primary"), twice(sqlstream.HeaderDBRead))),
+				refuses(anyRefusal, twice(sqlstream.HeaderEnv), twice(sqlstream.HeaderTenant)),
+				refuses(statuses{http.StatusBadRequest, http.StatusNotAcceptable}, twice("Accept")))},
+			probe{rule: "a repeated Content-Type is refused", run: refusesUnlessProxied("dropped the second",
+				statuses{http.StatusBadRequest, http.StatusUnsupportedMediaType}, twice("Content-Type"))},
+			probe{rule: "the body must be JSON", run: refuses(invalid, as("a body without its closing brace", body(cutShort)))},
+			probe{rule: "protocolVersion must be 1", run: refuses(invalid,
+				withMember("protocolVersion", "2"), withMember("protocolVersion", `"1"`), noMember("protocolVersion"))},
+			probe{rule: "requestId must be a UUID", run: refuses(invalid,
+				as("the id peekq-certify in both places", header(sqlstream.HeaderRequestID, "peekq-certify"), member("requestId", `"peekq-certify"`)))},
+			probe{rule: "an unknown field is refused", run: refuses(invalid, withMember("peekqCertify", "true"))},
+			probe{rule: "sql must be a string", run: refuses(invalid, noMember("sql"), withMember("sql", "1"))},
+			probe{rule: "params must be an array", run: refuses(invalid, withMember("params", "{}"), withMember("params", `"x"`))},
+			probe{rule: "limit must be a positive safe integer", run: all(
+				refuses(invalid, noMember("limit"), withMember("limit", "0"), withMember("limit", "-1"),
+					withMember("limit", "1.5"), withMember("limit", `"1"`)),
+				refuses(tooLarge, withMember("limit", strconv.FormatInt(sqlstream.MaxSafeInteger+1, 10))))},
+			probe{rule: "authentication comes before the body is parsed", run: authenticatesBeforeParsing},
+			probe{rule: "authentication comes before the body is read", run: authenticatesFirst},
+		),
+		from(sectionRequest, sizeProbes()...),
 	)
 }
 

@@ -28,6 +28,7 @@ type answer struct {
 	status  int   // 0 if no response came
 	refusal error // why there is no stream: no response, or a status other than 200
 	header  http.Header
+	http2   bool
 	start   time.Time
 	waited  time.Duration // until the headers came
 
@@ -36,7 +37,7 @@ type answer struct {
 	errorExtras  []string // members of the terminal's error that v1 forbids
 	hello        *sqlstream.Hello
 	columns      []string // nil without a schema
-	rows         []string // each row's cells, joined by commas
+	rows         []string // the start of each row's cells, joined by commas
 	terminal     *sqlstream.Terminal
 	arrivals     arrivals
 }
@@ -44,13 +45,13 @@ type answer struct {
 // ask sends a valid request with changes. Probes are harmless, so unlike a query
 // it is sent again if the server is busy, or had dropped the idle connection.
 func (t *trial) ask(changes ...change) *answer {
-	a := t.askOnce(changes)
+	a := t.askOnce(t.ctx, changes)
 	if a.isDropped() && t.admitted {
 		t.client.HTTP.Close()
-		a = t.askOnce(changes)
+		a = t.askOnce(t.ctx, changes)
 	}
 	for retries := 2; retries > 0 && a.is(http.StatusTooManyRequests) && interrupt.Sleep(t.ctx, t.backOff); retries-- {
-		a = t.askOnce(changes)
+		a = t.askOnce(t.ctx, changes)
 	}
 	if a.errorExtras != nil {
 		t.errorWithExtras = cmp.Or(t.errorWithExtras, a)
@@ -61,13 +62,15 @@ func (t *trial) ask(changes ...change) *answer {
 	return a
 }
 
-func (t *trial) askOnce(changes []change) *answer {
-	ctx, cancel := context.WithTimeoutCause(t.ctx, t.timeout, fault.New(fault.Unavailable, "no whole answer within %v", t.timeout))
-	defer cancel()
+// askOnce changes nothing in t, so it may run beside another request.
+func (t *trial) askOnce(ctx context.Context, changes []change) *answer {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
 	d, err := t.newDraft(ctx, changes)
 	if err != nil {
 		return &answer{refusal: err}
 	}
+	defer time.AfterFunc(d.timeout, func() { cancel(fault.New(fault.Unavailable, "no whole answer within %v", d.timeout)) }).Stop()
 	client := t.client.HTTP
 	if d.http1 {
 		client = client.HTTP1()
@@ -81,7 +84,7 @@ func (t *trial) askOnce(changes []change) *answer {
 		return a
 	}
 	defer resp.Body.Close()
-	a.status, a.header = resp.StatusCode, resp.Header
+	a.status, a.header, a.http2 = resp.StatusCode, resp.Header, resp.ProtoMajor == 2
 	if problem := t.client.CheckResponse(resp); a.status != http.StatusOK {
 		a.refusal = problem
 	} else {
@@ -109,7 +112,9 @@ func (a *answer) read(body io.Reader, d *draft, redact func(string) string) {
 		a.columns = append(a.columns, redact(column.Name))
 	}
 	for reader.Next() {
-		a.rows = append(a.rows, redact(joinCells(reader.Row())))
+		if a.rows = append(a.rows, fmt.Sprintf("%.200s", redact(joinCells(reader.Row())))); len(a.rows) == 1 {
+			interrupt.Sleep(d.Context(), d.stall)
+		}
 	}
 	a.hello, a.violation = reader.Hello(), unknown
 	if reader.Terminal() == nil {

@@ -1,8 +1,8 @@
 // Package certify tests a server against the rules of SQL Query Stream v1. Start at Run.
 //
 // A probe passes every answer that the specification allows, and is skipped when
-// what came back proves nothing either way. No probe names a table or writes,
-// even on a server that enforces nothing.
+// what came back proves nothing either way. No probe writes or reads a user's
+// table, even on a server that enforces nothing.
 package certify
 
 import (
@@ -16,46 +16,96 @@ import (
 	"unicode"
 
 	"peekq/internal/check/report"
+	"peekq/internal/fault"
 	"peekq/internal/sqlstream"
+	"peekq/internal/transport"
+)
+
+// The sections of the specification, by their headings.
+const (
+	sectionEndpoint       = "Endpoint"
+	sectionAuthentication = "Authentication"
+	sectionRequest        = "Request"
+	sectionResponse       = "Response"
+	sectionFields         = "Fields / Parameters"
+	sectionErrors         = "Errors"
 )
 
 // probe tests one rule.
 type probe struct {
-	group    string // the heading that it is reported under
-	rule     string
-	run      func(*trial)
-	postgres bool // its SQL is PostgreSQL's own
+	group         string // the heading that it is reported under
+	section       string // of the specification
+	rule          string
+	run           func(*trial)
+	postgres      bool // its SQL is PostgreSQL's own
+	perCredential bool // it runs again with a second credential
 }
 
 // waits are the durations of a run, which tests shorten.
 type waits struct {
 	sleep   time.Duration // how long a query sleeps while its early records are watched for
 	hold    time.Duration // how long half of a request's body is withheld
+	settle  time.Duration // how long a query may take to show in pg_stat_activity, or to leave it
+	stall   time.Duration // how long a reader stops reading
 	backOff time.Duration // the pause after HTTP 429
-	timeout time.Duration // the longest that one request may take
+	timeout time.Duration // the longest that one request may take, unless it is heavy
 }
 
-var usualWaits = waits{sleep: 1500 * time.Millisecond, hold: time.Second, backOff: time.Second, timeout: 15 * time.Second}
+var usualWaits = waits{
+	sleep: 1500 * time.Millisecond, hold: time.Second, settle: 5 * time.Second, stall: 3 * time.Second,
+	backOff: time.Second, timeout: 15 * time.Second,
+}
 
-// certifier is a run against one server, with what has been learned about it.
+// Options add probes to those that always run.
+type Options struct {
+	ForeignTenant string            // a real tenant that the session must not reach
+	Heavy         bool              // also move tens of megabytes
+	Cookie        *transport.Client // a second credential, if the client's own is a token
+}
+
+// certifier is a run with one credential, and what has been learned about the server.
 type certifier struct {
 	client sqlstream.Client
 	waits
 
-	admitted        bool          // a valid request has been admitted
-	lockedOut       bool          // valid requests are no longer admitted
-	latency         time.Duration // the time that the first query took, connecting included
-	proxy           string        // the header that shows a proxy; empty if there is none
-	sqlite          bool          // the server is the demo
-	highestLimit    int64         // see trial.rowLimit; 0 until known
-	errorWithExtras *answer       // the first answer whose error had members that v1 forbids
+	admitted        bool             // a valid request has been admitted
+	lockedOut       bool             // valid requests are no longer admitted
+	latency         time.Duration    // the time that the first query took, connecting included
+	proxy           string           // the header that shows a proxy; empty if there is none
+	http2           bool             // requests go over HTTP/2
+	sqlite          bool             // the server is the demo
+	limits          sqlstream.Limits // in the first hello
+	highestLimit    int64            // see trial.rowLimit; 0 until known
+	errorWithExtras *answer          // the first answer whose error had members that v1 forbids
 }
 
-// Run probes a server, one request at a time, and passes each rule's result to
-// emit. If the server admits no valid request, that is the only result.
-func Run(ctx context.Context, client sqlstream.Client, emit func(report.Result) error) error {
-	c := &certifier{client: client, waits: usualWaits}
-	return c.run(ctx, allProbes(), emit)
+// Run probes a server, and adds each rule's result and what was left untested to
+// results. If the server admits no valid request, that is the only result.
+func Run(ctx context.Context, client sqlstream.Client, opts Options, results *report.Report) error {
+	if opts.ForeignTenant == client.Scope.Tenant {
+		return fault.New(fault.Usage, "--foreign-tenant: %s is the session's own tenant", opts.ForeignTenant)
+	}
+	first := &certifier{client: client, waits: usualWaits}
+	err := first.run(ctx, allProbes(opts), results.Add)
+	if err == nil && first.admitted && opts.Cookie != nil {
+		client.HTTP = opts.Cookie
+		err = (&certifier{client: client, waits: usualWaits}).run(ctx, cookieProbes(opts), results.Add)
+	}
+
+	if !first.admitted {
+		results.NotTested("every other rule", "mend the error above, and run certify again")
+	}
+	if opts.ForeignTenant == "" {
+		results.NotTested("that the session cannot reach another tenant that exists", "--foreign-tenant NAME")
+	}
+	if opts.Cookie == nil {
+		results.NotTested("that both a token and a cookie are checked", "set both PEEKQ_TOKEN and PEEKQ_COOKIE")
+	}
+	if !opts.Heavy {
+		results.NotTested("byteLimit, and that a stalled reader holds the query back", "--heavy")
+	}
+	results.NotTested("what the browser does with a stream", "no flag can: it needs the Query Workbench itself")
+	return err
 }
 
 func (c *certifier) run(ctx context.Context, probes []probe, emit func(report.Result) error) error {
@@ -67,13 +117,29 @@ func (c *certifier) run(ctx context.Context, probes []probe, emit func(report.Re
 	return nil
 }
 
-func allProbes() []probe {
-	return slices.Concat(inGroup("admission", admissionProbes()), inGroup("response", responseProbes()))
+func allProbes(opts Options) []probe {
+	probes := slices.Concat(inGroup("admission", admissionProbes(opts.ForeignTenant)), inGroup("response", responseProbes()))
+	if opts.Heavy {
+		probes = append(probes, inGroup("heavy", heavyProbes())...)
+	}
+	return probes
+}
+
+func cookieProbes(opts Options) []probe {
+	return inGroup("admission with the cookie", slices.DeleteFunc(allProbes(opts), func(p probe) bool { return !p.perCredential }))
 }
 
 func inGroup(name string, probes []probe) []probe {
 	for i := range probes {
 		probes[i].group = name
+	}
+	return probes
+}
+
+// from gives probes their section of the specification.
+func from(section string, probes ...probe) []probe {
+	for i := range probes {
+		probes[i].section = section
 	}
 	return probes
 }
@@ -88,7 +154,10 @@ func admitsValidRequest(t *trial) {
 	if t.result.Err != nil {
 		return
 	}
-	t.admitted, t.latency = true, time.Since(a.start)
+	t.admitted, t.latency, t.http2 = true, time.Since(a.start), a.http2
+	if a.hello != nil {
+		t.limits = a.hello.Limits
+	}
 	if name := proxyHeader(a.header); name != "" {
 		t.proxy = fmt.Sprintf("%s: %.80s", name, t.client.HTTP.Redact(a.header.Get(name)))
 	}
@@ -114,7 +183,7 @@ func proxyHeader(header http.Header) string {
 }
 
 func (c *certifier) try(ctx context.Context, p probe) report.Result {
-	t := &trial{certifier: c, ctx: ctx, result: report.Result{Group: p.group, Name: p.rule}}
+	t := &trial{certifier: c, ctx: ctx, result: report.Result{Group: p.group, Name: p.rule, Section: p.section}}
 	start := time.Now()
 	switch {
 	case c.lockedOut:

@@ -15,6 +15,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -24,6 +25,7 @@ import (
 
 	"peekq/internal/check/report"
 	"peekq/internal/dev/servertest"
+	"peekq/internal/dev/testkit"
 	"peekq/internal/fault"
 	"peekq/internal/server/demo"
 	"peekq/internal/sqlstream"
@@ -34,7 +36,18 @@ const (
 	firstRule   = "a valid request is admitted"
 	incremental = "records are delivered incrementally"
 	authFirst   = "authentication comes before the body is read"
+	dropped     = "a dropped connection ends its query"
+	byteLimit   = "a result stops at byteLimit"
+	heldBack    = "a stalled reader holds the query back"
+	foreign     = "a foreign tenant gets no rows"
 )
+
+var everything = Options{ForeignTenant: "foreign", Heavy: true}
+
+// light leaves out the heavy rules, and those that are named.
+func light(except ...string) func(string) bool {
+	return func(rule string) bool { return rule != byteLimit && rule != heldBack && !slices.Contains(except, rule) }
+}
 
 // link is how a test reaches its server.
 type link struct {
@@ -76,9 +89,10 @@ func certifyHandler(t *testing.T, handler http.Handler, l link, keep func(rule s
 
 	s := &certifier{client: sqlstream.Client{HTTP: client, Scope: sqlstream.Scope{Env: "e", Tenant: "t", Priority: "high"}}, waits: usualWaits}
 	s.sleep, s.hold, s.backOff = 700*time.Millisecond, 500*time.Millisecond, time.Millisecond
+	s.settle, s.stall = time.Second, 1500*time.Millisecond
 	drop := func(p probe) bool { return keep != nil && !keep(p.rule) && p.rule != firstRule }
 	var results []report.Result
-	servertest.Must(t, s.run(t.Context(), slices.DeleteFunc(allProbes(), drop),
+	servertest.Must(t, s.run(t.Context(), slices.DeleteFunc(allProbes(everything), drop),
 		func(r report.Result) error {
 			results = append(results, r)
 			return nil
@@ -109,7 +123,7 @@ func newReference(t *testing.T) reference {
 	t.Parallel()
 	engine := demo.NewEngine()
 	t.Cleanup(engine.Close)
-	return reference{engine: engine}
+	return reference{engine: engine, activity: new(sync.Map)}
 }
 
 func TestEveryAllowedAnswerPasses(t *testing.T) {
@@ -126,7 +140,11 @@ func TestEveryAllowedAnswerPasses(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			server := newReference(t)
 			server.other = c.other
-			wantExceptions(t, certifyHandler(t, server, c.link, nil), nil)
+			keep := light()
+			if !c.cookie {
+				keep = nil
+			}
+			wantExceptions(t, certifyHandler(t, server, c.link, keep), nil)
 		})
 	}
 }
@@ -138,8 +156,8 @@ func TestEachProbeCatchesItsFlaw(t *testing.T) {
 		"a credential is required":                       {"authentication comes before the body is parsed", authFirst},
 		"authentication comes before the body is parsed": {authFirst},
 	}
-	costly := []string{incremental, "a long result is whole and in order", "an error after the schema ends in an error terminal"}
-	for _, p := range allProbes()[1:] { // TestNoWayIn has the first
+	cheap := light(incremental, dropped, "a long result is whole and in order", "an error after the schema ends in an error terminal")
+	for _, p := range allProbes(everything)[1:] { // TestNoWayIn has the first
 		t.Run(p.rule, func(t *testing.T) {
 			server := newReference(t)
 			server.flaw = p.rule
@@ -147,7 +165,7 @@ func TestEachProbeCatchesItsFlaw(t *testing.T) {
 			for _, rule := range alsoBreaks[p.rule] {
 				want[rule] = report.Fail
 			}
-			keep := func(rule string) bool { return rule == p.rule || !slices.Contains(costly, rule) }
+			keep := func(rule string) bool { return rule == p.rule || cheap(rule) }
 			wantExceptions(t, certifyHandler(t, server, link{}, keep), want)
 		})
 	}
@@ -203,7 +221,7 @@ func TestWhatAProxyHidesIsSkipped(t *testing.T) {
 		w.Header().Set("Server", "nginx/1.22.1")
 		server.ServeHTTP(w, r)
 	})
-	wantExceptions(t, certifyHandler(t, proxy, link{}, func(rule string) bool { return rule != incremental }), map[string]report.Status{
+	wantExceptions(t, certifyHandler(t, proxy, link{}, light(incremental)), map[string]report.Status{
 		"Expect is refused": report.Skip, "a repeated Content-Type is refused": report.Skip, authFirst: report.Skip,
 	})
 }
@@ -282,14 +300,17 @@ func answering(status int, pattern string, next http.Handler) http.Handler {
 }
 
 func TestDeclinedFunctionsAreSkipped(t *testing.T) {
-	want := map[string]report.Status{incremental: report.Skip, "the transaction is read-only": report.Skip, "an oversized row is an error": report.Skip}
-	server := answering(http.StatusBadRequest, `pg_sleep|transaction_read_only|replace`, newReference(t))
+	want := map[string]report.Status{}
+	for _, rule := range []string{incremental, "the transaction is read-only", "an oversized row is an error", dropped, byteLimit, heldBack} {
+		want[rule] = report.Skip
+	}
+	server := answering(http.StatusBadRequest, `pg_sleep|transaction_read_only|replace|clock_timestamp`, newReference(t))
 	wantExceptions(t, certifyHandler(t, server, link{}, func(rule string) bool { return rule != authFirst }), want)
 }
 
 func TestACapOnLimitIsNoFailure(t *testing.T) {
 	server := answering(http.StatusBadRequest, `"limit":\d{5}`, newReference(t))
-	wantExceptions(t, certifyHandler(t, server, link{}, func(rule string) bool { return rule != authFirst }), nil)
+	wantExceptions(t, certifyHandler(t, server, link{}, light(authFirst)), nil)
 }
 
 // A server that hangs up on an oversized body may have answered first.
@@ -308,6 +329,72 @@ func TestAStatusLostToAResetIsSkipped(t *testing.T) {
 			}
 		})
 		wantExceptions(t, certifyHandler(t, abrupt, link{}, only(rule)), map[string]report.Status{rule: report.Skip})
+	}
+}
+
+func TestScopes(t *testing.T) {
+	const unknown = "an unknown tenant gets no rows"
+	server := newReference(t)
+	for name, c := range map[string]struct {
+		stranger func(w http.ResponseWriter, r *http.Request) // answers for any other tenant
+		want     report.Status
+	}{
+		"the replica admits anyone": {func(w http.ResponseWriter, r *http.Request) {
+			if r.Header.Get("x-db-read") == "replica" {
+				r.Header.Set("x-tenant-id", "t")
+			}
+			server.ServeHTTP(w, r)
+		}, report.Fail},
+		"an error terminal refuses":   {testkit.NewMock("hello\nerror {\"code\":\"42501\",\"message\":\"no\"}").ServeHTTP, report.Pass},
+		"an error after rows is late": {testkit.NewMock("hello\nschema n:23\nrow 1\nerror {\"code\":\"42501\",\"message\":\"no\"}").ServeHTTP, report.Fail},
+		"a crash proves nothing":      {func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(500) }, report.Skip},
+		"an overload proves nothing":  {func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(503) }, report.Error},
+	} {
+		gate := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if r.Header.Get("x-tenant-id") == "t" {
+				server.ServeHTTP(w, r)
+			} else {
+				c.stranger(w, r)
+			}
+		})
+		for _, r := range certifyHandler(t, gate, link{}, only(unknown, foreign))[1:] {
+			if r.Status() != c.want {
+				t.Errorf("%s: want %s, got %+v", name, c.want, r)
+			}
+		}
+	}
+}
+
+func TestOnlyAQueryThatWasSeenToEndPasses(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		change func(*reference)
+		link
+		want report.Status
+	}{
+		"it is not listed":         {func(s *reference) { s.hidesActivity = true }, link{}, report.Skip},
+		"a time-out ends it":       {func(s *reference) { s.flaw, s.statementTimeout = dropped, 500*time.Millisecond }, link{}, report.Skip},
+		"HTTP2 resets are ignored": {func(s *reference) { s.flaw = "ignores resets" }, link{http2: true}, report.Fail},
+	} {
+		t.Run(name, func(t *testing.T) {
+			server := newReference(t)
+			c.change(&server)
+			wantExceptions(t, certifyHandler(t, server, c.link, only(dropped)), map[string]report.Status{dropped: c.want})
+		})
+	}
+}
+
+func TestTheWaitMustBeReported(t *testing.T) {
+	server := newReference(t)
+	server.flaw = "reports no wait"
+	wantExceptions(t, certifyHandler(t, server, link{}, only(heldBack)), map[string]report.Status{heldBack: report.Fail})
+}
+
+func TestEveryRuleNamesItsSection(t *testing.T) {
+	for _, p := range allProbes(everything) {
+		if p.section == "" {
+			t.Errorf("%q has no section", p.rule)
+		}
 	}
 }
 
@@ -355,12 +442,13 @@ func TestProbesNameNoTableAndWriteNothing(t *testing.T) {
 		statement = regexp.MustCompile(`"sql":"((?:[^"\\]|\\.)*)"`)
 		reads     = regexp.MustCompile(`^(SELECT|SHOW) `)
 		harm      = regexp.MustCompile(`(?i)\b(insert|update|delete|into|create|drop|alter|set|set_config|lock|call|copy)\b|\b(from|join) \w+($|[^\w(])`)
+		ownView   = []byte("FROM pg_stat_activity")
 		seen      atomic.Int64
 	)
 	watcher := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		if sql := statement.FindSubmatch(body); sql != nil {
-			if seen.Add(1); !reads.Match(sql[1]) || harm.Match(sql[1]) {
+			if seen.Add(1); !reads.Match(sql[1]) || harm.Match(bytes.Replace(sql[1], ownView, nil, 1)) {
 				t.Errorf("a probe sent %.200s", sql[1])
 			}
 		}

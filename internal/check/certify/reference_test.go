@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/google/uuid"
@@ -27,6 +28,7 @@ const (
 	secret    = "the-secret-session"
 	mediaType = "application/vnd.rokks.sql-query-stream+json; version=1"
 	maxFrame  = 100_000
+	maxBody   = 32 << 20
 )
 
 // reference is a server written from the specification, apart from peekq's own.
@@ -41,6 +43,10 @@ type reference struct {
 	blocks int
 	// sleepless is how it looks when a sleep passes while earlier rows are still on their way.
 	sleepless bool
+	// activity holds the SQL of each sleeping query, as pg_stat_activity would.
+	activity         *sync.Map
+	hidesActivity    bool
+	statementTimeout time.Duration
 }
 
 type refRequest struct {
@@ -94,6 +100,9 @@ func (s reference) admitHeaders(r refRequest) int {
 	return s.enforce(
 		refRule{"the environment is required", r.Header.Get("x-env-id") == "", s.either(400, 403)},
 		refRule{"the tenant is required", r.Header.Get("x-tenant-id") == "", s.either(400, 401)},
+		refRule{"an unknown environment gets no rows", !slices.Contains([]string{"", "e"}, r.Header.Get("x-env-id")), s.either(403, 404)},
+		refRule{"an unknown tenant gets no rows", !slices.Contains([]string{"", "t", "foreign"}, r.Header.Get("x-tenant-id")), s.either(403, 404)},
+		refRule{foreign, r.Header.Get("x-tenant-id") == "foreign", s.either(403, 401)},
 		refRule{"", s.flaw == "x-db-read takes its four values" && r.Header.Get("x-db-read") == "eventual", 400},
 		refRule{"Accept must be the v1 media type", !ours, 406},
 		refRule{"Accept must name version 1 and nothing else", ours && accept != mediaType, s.either(406, 415)},
@@ -192,6 +201,7 @@ type table struct {
 	columns []result.Column
 	rows    []string
 	sleep   time.Duration
+	clocked bool // each row begins with the time at which it is made
 	err     error
 }
 
@@ -209,20 +219,66 @@ func (t *table) Row(row result.Row) error {
 var (
 	sleepCall  = regexp.MustCompile(`pg_sleep\(([\d.]+)\)`)
 	seriesCall = regexp.MustCompile(`repeat\('x', (\d+)\).*generate_series\(1, (\d+)\)`)
+	wideSeries = regexp.MustCompile(`replace\('(x+)'.* FROM \(`)
+	lookFor    = regexp.MustCompile(`pg_stat_activity.*'(\w+)' \|\| '(\w+)'`)
 )
+
+// imitate answers the statements that need PostgreSQL, or that SQLite would take long over.
+func (s reference) imitate(r refRequest) *table {
+	t, text := &table{columns: []result.Column{{Name: "n"}}, rows: []string{"1"}}, r.text("sql")
+	fill := func(width, count int) {
+		t.rows = slices.Repeat([]string{`"` + strings.Repeat("x", width) + `"`}, count)
+	}
+	sleep, series, wide, look := sleepCall.FindStringSubmatch(text), seriesCall.FindStringSubmatch(text), wideSeries.FindStringSubmatch(text), lookFor.FindStringSubmatch(text)
+	if sleep != nil {
+		t.sleep, _ = time.ParseDuration(sleep[1] + "s")
+	}
+	switch {
+	case series != nil:
+		width, _ := strconv.Atoi(series[1])
+		count, _ := strconv.Atoi(series[2])
+		fill(width, count)
+		if t.clocked = strings.Contains(text, "clock_timestamp"); t.clocked {
+			t.columns = result.TextColumns("made", "t")
+		}
+	case wide != nil:
+		fill(len(wide[1])*len(wide[1]), int(r.limit()))
+	case look != nil:
+		t.rows[0] = "0"
+		for sql := range s.activity.Range {
+			if strings.Contains(*sql.(*string), look[1]+look[2]) && !s.hidesActivity {
+				t.rows[0] = "1"
+			}
+		}
+	case sleep == nil:
+		return nil
+	}
+	return t
+}
+
+// sleep returns an error if the statement time-out ends it.
+func (s reference) sleep(r refRequest, d time.Duration) error {
+	sql := new(r.text("sql"))
+	s.activity.Store(sql, true)
+	defer s.activity.Delete(sql)
+	left := r.Context().Done()
+	if s.flaw == dropped || s.flaw == "ignores resets" && r.ProtoMajor == 2 {
+		left = nil
+	}
+	select {
+	case <-left:
+	case <-time.After(d):
+	case <-time.After(cmp.Or(s.statementTimeout, time.Hour)):
+		return io.EOF
+	}
+	return nil
+}
 
 func (s reference) execute(r refRequest) *table {
 	t, text := new(table), r.text("sql")
 	params, _ := json.Marshal(r.params())
-	if call := sleepCall.FindStringSubmatch(text); call != nil {
-		t.sleep, _ = time.ParseDuration(call[1] + "s")
-		t.columns, t.rows = []result.Column{{Name: "n"}}, []string{"1"}
-		if series := seriesCall.FindStringSubmatch(text); series != nil {
-			width, _ := strconv.Atoi(series[1])
-			count, _ := strconv.Atoi(series[2])
-			t.rows = slices.Repeat([]string{`"` + strings.Repeat("x", width) + `"`}, count)
-		}
-		return t
+	if imitated := s.imitate(r); imitated != nil {
+		return imitated
 	}
 	switch {
 	case strings.Contains(text, "sqlite_version"), s.other && strings.Contains(text, "current_setting"):
@@ -309,15 +365,17 @@ func (s reference) stream(w http.ResponseWriter, r refRequest, t *table) {
 			_ = out.Flush()
 		}
 	}
+	written, waited := 0, time.Duration(0)
 	record := func(format string, args ...any) {
-		_, _ = out.Write(testkit.Frame(`{"v":1,` + fmt.Sprintf(format, args...) + "}"))
+		n, _ := out.Write(testkit.Frame(`{"v":1,` + fmt.Sprintf(format, args...) + "}"))
+		written += n
 	}
 	id, limit, servedBy := r.text("requestId"), int(max(r.limit(), 1)), "replica"
 	if r.Header.Get("x-db-read") == "primary" {
 		servedBy = "primary"
 	}
-	record(`"type":"hello","requestId":%q,"servedBy":%q,"limits":{"rows":%d,"byteLimit":67108864,"maxFrameBytes":%d,"workerBatchBytes":1}`,
-		id, servedBy, limit, maxFrame)
+	record(`"type":"hello","requestId":%q,"servedBy":%q,"limits":{"rows":%d,"byteLimit":%d,"maxFrameBytes":%d,"workerBatchBytes":1}`,
+		id, servedBy, limit, maxBody, maxFrame)
 	if !s.other { // the other holds hello back until its first batch
 		flush()
 	}
@@ -342,7 +400,7 @@ func (s reference) stream(w http.ResponseWriter, r refRequest, t *table) {
 		}
 		record(`"type":"schema","fields":[%s]`, strings.Join(fields, ","))
 	}
-	sent := 0
+	sent, made := 0, time.Now()
 	for ; sent < min(len(t.rows), limit); sent++ {
 		row := t.rows[sent]
 		if len(row) > maxFrame && s.flaw != "an oversized row is an error" {
@@ -352,12 +410,27 @@ func (s reference) stream(w http.ResponseWriter, r refRequest, t *table) {
 			}
 			break
 		}
-		if sent == len(t.rows)-1 && !s.sleepless {
-			time.Sleep(t.sleep)
+		if written+len(row)+1000 > maxBody && s.flaw != byteLimit {
+			break
+		}
+		if sent == len(t.rows)-1 && t.sleep > 0 && !s.sleepless {
+			if t.err = s.sleep(r, t.sleep); t.err != nil {
+				break
+			}
+		}
+		now := time.Now()
+		if s.flaw != heldBack { // or else it has read every row before it writes one
+			made = now
+		}
+		if t.clocked {
+			row = fmt.Sprintf("%f,%s", float64(made.UnixMicro())/1e6, row)
 		}
 		record(`"type":"row","seq":%d,"values":[%s]`, sent, row)
 		if sent%1000 == 999 {
 			flush()
+		}
+		if s.flaw != "reports no wait" {
+			waited += time.Since(now)
 		}
 	}
 
@@ -368,9 +441,12 @@ func (s reference) stream(w http.ResponseWriter, r refRequest, t *table) {
 		if s.flaw == "an error has only code, message, position and retryable" && len(t.rows) > 0 { // only once rows have been read
 			failure = `{"code":"42601","message":"no","routine":"scanner_yyerror"}`
 		}
+	case sent < min(len(t.rows), limit):
+		outcome, complete, reason = "truncated", "null", `"byte_limit"`
 	case sent < len(t.rows), s.other && sent == limit && limit < 100:
 		outcome, complete, reason = "truncated", "null", `"row_limit"`
 	}
-	record(`"type":"terminal","requestId":%q,"servedBy":%q,"outcome":%q,"error":%s,"timing":{},"truncationReason":%s,`+
-		`"counts":{"retainedRowCount":%d,"rowCountLowerBound":%[6]d,"completeRowCount":%s}`, id, servedBy, outcome, failure, reason, sent, complete)
+	record(`"type":"terminal","requestId":%q,"servedBy":%q,"outcome":%q,"error":%s,"truncationReason":%s,`+
+		`"counts":{"retainedRowCount":%d,"rowCountLowerBound":%[6]d,"completeRowCount":%s},"timing":{"downstreamWaitMs":%d}`,
+		id, servedBy, outcome, failure, reason, sent, complete, waited.Milliseconds())
 }

@@ -31,17 +31,20 @@ type draft struct {
 	chunked  bool
 	holdBack time.Duration // the wait before the second half of the body
 	http1    bool
+	timeout  time.Duration
+	stall    time.Duration // the pause in reading after the first row
 }
 
 type change func(*draft)
 
+// newDraft returns the request, which lasts as long as ctx.
 func (t *trial) newDraft(ctx context.Context, changes []change) (*draft, error) {
 	valid := sqlstream.Request{ID: sqlstream.NewRequestID(), SQL: "SELECT 1 AS n", Limit: sqlstream.DefaultLimit}
 	req, err := t.client.NewRequest(ctx, valid)
 	if err != nil {
 		return nil, err
 	}
-	d := &draft{Request: req, about: valid.SQL, id: valid.ID, limit: valid.Limit}
+	d := &draft{Request: req, about: valid.SQL, id: valid.ID, limit: valid.Limit, timeout: t.timeout}
 	if err := json.UnmarshalRead(req.Body, &d.members); err != nil {
 		return nil, err
 	}
@@ -126,6 +129,12 @@ func body(rewrite func([]byte) []byte) change { return func(d *draft) { d.rewrit
 
 func holdBack(pause time.Duration) change { return func(d *draft) { d.holdBack = pause } }
 
+func stall(pause time.Duration) change { return func(d *draft) { d.stall = pause } }
+
+// heavy leaves time for 64 MiB over a slow link.
+func heavy(d *draft) { d.timeout = 3 * time.Minute }
+
+func onPrimary(d *draft) { d.Header.Set(sqlstream.HeaderDBRead, "primary") }
 func chunked(d *draft)   { d.chunked = true }
 func overHTTP1(d *draft) { d.http1 = true }
 

@@ -2,6 +2,7 @@ package certify
 
 import (
 	"fmt"
+	"math"
 	"net/http"
 	"slices"
 	"strconv"
@@ -13,30 +14,43 @@ import (
 // Every stream goes through sqlstream.Reader, so each of these also tests framing,
 // order, ids, limits and counts.
 func responseProbes() []probe {
-	return []probe{
-		{rule: "the media type is exact", run: hasMediaType},
-		{rule: "a small result is complete", run: yields(sql(numbers(3)), "n", upTo(3)...)},
-		{rule: "an empty result has its schema", run: yields(sql("SELECT 1 AS n WHERE 1 = 0"), "n")},
-		{rule: "a long result is whole and in order", run: deliversManyRows},
-		{rule: "a result of exactly limit rows keeps them all", run: keepsLimit(3, 3)},
-		{rule: "a result over the limit is truncated", run: keepsLimit(5, 3)},
-		{rule: "an error before the schema is reported", run: declines(unknownColumn)},
-		{rule: "an error after the schema ends in an error terminal", run: reportsLateError},
-		{rule: "column names are case-sensitive", run: yields(sql(`SELECT 1 AS "a", 2 AS "A"`), "a,A", "1,2")},
-		{rule: "duplicate column names never reach the schema", run: avoidsNames("SELECT 1 AS a, 2 AS a")},
-		{rule: "__proto__ never reaches the schema", run: avoidsNames(`SELECT 1 AS a, 2 AS "__proto__"`)},
-		{rule: "an oversized row is an error", run: refusesOversizedRow},
-		{rule: "parameters are bound by position", run: yields(
-			as("three parameters",
-				sql("SELECT CAST($2 AS integer) + 1 AS a, CAST($1 AS text) AS b, CAST($3 AS text) AS c"),
-				member("params", `["O'Neill \"é\" 東京 $2",41,null]`)),
-			"a,b,c", `42,O'Neill "é" 東京 $2,NULL`)},
-		{rule: "only one statement runs", run: declines("SELECT 1 AS n; SELECT 2 AS n")},
-		{rule: "the transaction is read-only", run: isReadOnly, postgres: true},
-		{rule: "records are delivered incrementally", run: deliversIncrementally, postgres: true},
-		// Last, because it also judges the errors that the other probes met.
-		{rule: "an error has only code, message, position and retryable", run: hidesErrorDetails},
-	}
+	return slices.Concat(
+		from(sectionEndpoint,
+			probe{rule: "the media type is exact", run: hasMediaType},
+		),
+		from(sectionRequest,
+			probe{rule: "parameters are bound by position", run: yields(
+				as("three parameters",
+					sql("SELECT CAST($2 AS integer) + 1 AS a, CAST($1 AS text) AS b, CAST($3 AS text) AS c"),
+					member("params", `["O'Neill \"é\" 東京 $2",41,null]`)),
+				"a,b,c", `42,O'Neill "é" 東京 $2,NULL`)},
+			probe{rule: "only one statement runs", run: declines("SELECT 1 AS n; SELECT 2 AS n")},
+			probe{rule: "the transaction is read-only", run: isReadOnly, postgres: true},
+		),
+		from(sectionResponse,
+			probe{rule: "a small result is complete", run: yields(sql(numbers(3)), "n", upTo(3)...)},
+			probe{rule: "an empty result has its schema", run: yields(sql("SELECT 1 AS n WHERE 1 = 0"), "n")},
+			probe{rule: "a long result is whole and in order", run: deliversManyRows},
+			probe{rule: "a result of exactly limit rows keeps them all", run: keepsLimit(3, 3)},
+			probe{rule: "a result over the limit is truncated", run: keepsLimit(5, 3)},
+			probe{rule: "column names are case-sensitive", run: yields(sql(`SELECT 1 AS "a", 2 AS "A"`), "a,A", "1,2")},
+			probe{rule: "duplicate column names never reach the schema", run: avoidsNames("SELECT 1 AS a, 2 AS a")},
+			probe{rule: "__proto__ never reaches the schema", run: avoidsNames(`SELECT 1 AS a, 2 AS "__proto__"`)},
+		),
+		from(sectionFields,
+			probe{rule: "records are delivered incrementally", run: deliversIncrementally, postgres: true},
+		),
+		from(sectionErrors,
+			probe{rule: "an error before the schema is reported", run: declines(unknownColumn)},
+			probe{rule: "an error after the schema ends in an error terminal", run: reportsLateError},
+			probe{rule: "an oversized row is an error", run: refusesOversizedRow},
+			probe{rule: "a dropped connection ends its query", run: endsDroppedQueries, postgres: true},
+		),
+		from(sectionResponse,
+			// Last, because it also judges the errors that the other probes met.
+			probe{rule: "an error has only code, message, position and retryable", run: hidesErrorDetails},
+		),
+	)
 }
 
 // numbers selects 0 to count-1. Like most of the probes' SQL it calls no function,
@@ -196,10 +210,8 @@ func avoidsNames(statement string) func(*trial) {
 
 // longText selects a text of a little more than size bytes.
 func longText(size int64) string {
-	const side = 32
-	seed := "'" + strings.Repeat("x", side) + "'"
-	return fmt.Sprintf("SELECT replace(replace(replace(%s, 'x', %[1]s), 'x', %[1]s), 'x', '%s') AS t",
-		seed, strings.Repeat("x", int(size/(side*side*side))+1))
+	side := int(math.Sqrt(float64(size))) + 1
+	return fmt.Sprintf("SELECT replace('%s', 'x', '%[1]s') AS t", strings.Repeat("x", side))
 }
 
 func refusesOversizedRow(t *trial) {
@@ -231,10 +243,9 @@ func (t *trial) cannotUse(a *answer, function string) {
 
 // isReadOnly asks the primary, because on a replica every transaction is read-only.
 func isReadOnly(t *trial) {
-	primary := header(sqlstream.HeaderDBRead, "primary")
-	a := t.ask(primary, sql("SELECT current_setting('transaction_read_only') AS read_only"))
+	a := t.ask(onPrimary, sql("SELECT current_setting('transaction_read_only') AS read_only"))
 	if a.isDeclined() {
-		a = t.ask(primary, sql("SHOW transaction_read_only"))
+		a = t.ask(onPrimary, sql("SHOW transaction_read_only"))
 	}
 	switch {
 	case a.outcome() != sqlstream.OutcomeComplete:

@@ -6,7 +6,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"time"
 
 	"peekq/internal/human"
 	"peekq/internal/output/format"
@@ -28,7 +27,7 @@ func (r *Report) WriteMarkdown(out io.Writer, stopped error) error {
 	results := r.withStop(stopped)
 	var page format.Buffer
 	printf := func(layout string, args ...any) { page.Bytes = fmt.Appendf(page.Bytes, layout, args...) }
-	printf("## %s\n\n**%s**\n\nRun at %s by peekq %s.\n\n", r.opts.Command, plain.totals(results), r.start.UTC().Format(time.RFC3339), r.opts.Version)
+	printf("## %s\n\n**%s**\n\n%s.\n\n", r.opts.Command, plain.totals(results), r.signature())
 
 	listed := results
 	if len(listed) > mostListed {

@@ -30,7 +30,9 @@ func (r *Report) text(result Result, opensGroup bool) string {
 	}
 	note := r.paint(text.Faint, " ("+facts+")")
 	if status == Skip {
-		note = ": " + term.Escape(result.SkipReason)
+		if note = ": " + term.Escape(result.SkipReason); result.Section != "" {
+			note += r.paint(text.Faint, " ("+result.Section+")")
+		}
 	}
 	label := r.paint(status.color(), fmt.Sprintf("%-5s", strings.ToUpper(string(status))))
 	fmt.Fprintf(&b, "  %s %s%s\n", label, term.Escape(result.Name), note)
@@ -96,7 +98,15 @@ func (r *Report) closing() string {
 	for _, item := range r.untested {
 		fmt.Fprintf(&b, "  %s\n        %s\n", item.what, r.paint(text.Faint, item.how))
 	}
-	return b.String() + "\n" + r.totals(r.results) + "\n"
+	b.WriteByte('\n')
+	if r.opts.Noun == "rule" { // a certificate is kept, and read long after its run
+		fmt.Fprintf(&b, "%s on %s\n", r.signature(), term.Escape(r.Target))
+	}
+	return b.String() + r.totals(r.results) + "\n"
+}
+
+func (r *Report) signature() string {
+	return fmt.Sprintf("Run at %s by peekq %s", r.start.UTC().Format(time.RFC3339), r.opts.Version)
 }
 
 func (r *Report) totals(results []Result) string {
