@@ -1,16 +1,16 @@
 package demo
 
 import (
-	"bytes"
 	"context"
 	_ "embed"
 	"errors"
-
-	values "peekq/internal/result/value"
-
-	"peekq/internal/result"
+	"time"
 
 	"github.com/ncruces/go-sqlite3"
+
+	"peekq/internal/result"
+	"peekq/internal/sqlstream"
+	"peekq/internal/sqltext"
 )
 
 const (
@@ -18,16 +18,20 @@ const (
 	maxValueBytes = 32 << 20
 )
 
-//go:embed data.sql
-var dataSQL string
+var (
+	//go:embed data.sql
+	dataSQL string
+	//go:embed information_schema.sql
+	informationSchemaSQL string
+)
 
 // database is a private copy of the data, which can only be read.
 type database struct {
 	*sqlite3.Conn
-	read []tableColumn // by the statement in hand
+	schema  schema
+	now     time.Time             // the start of the statement in hand
+	failure *sqlstream.QueryError // of one of our functions, in that statement
 }
-
-type tableColumn struct{ table, column string }
 
 func openDatabase() (*database, error) {
 	conn, err := sqlite3.OpenContext(sqlite3.WithMaxMemory(context.Background(), maxMemory), ":memory:")
@@ -36,59 +40,61 @@ func openDatabase() (*database, error) {
 	}
 	db := &database{Conn: conn}
 	db.Limit(sqlite3.LIMIT_LENGTH, maxValueBytes)
-	db.Limit(sqlite3.LIMIT_ATTACHED, 0)
-	if err := errors.Join(db.CreateCollation("instant", compareInstants), db.Exec(dataSQL), db.SetAuthorizer(db.allowReading)); err != nil {
+	if err := errors.Join(db.CreateCollation("instant", compareInstants), db.addFunctions(), db.change(dataSQL), db.readSchema()); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
 	return db, nil
 }
 
-func (db *database) allowReading(action sqlite3.AuthorizerActionCode, table, column, _, _ string) sqlite3.AuthorizerReturnCode {
+// change runs SQL of our own, which may write.
+func (db *database) change(sql string) error {
+	db.Limit(sqlite3.LIMIT_ATTACHED, 1)
+	defer db.Limit(sqlite3.LIMIT_ATTACHED, 0)
+	return errors.Join(db.SetAuthorizer(nil), db.Exec(sql), db.SetAuthorizer(allowReading))
+}
+
+func allowReading(action sqlite3.AuthorizerActionCode, _, _, _, _ string) sqlite3.AuthorizerReturnCode {
 	switch action {
-	case sqlite3.AUTH_READ:
-		db.read = append(db.read, tableColumn{table, column})
-	case sqlite3.AUTH_SELECT, sqlite3.AUTH_FUNCTION, sqlite3.AUTH_RECURSIVE:
+	case sqlite3.AUTH_SELECT, sqlite3.AUTH_READ, sqlite3.AUTH_FUNCTION, sqlite3.AUTH_RECURSIVE:
+		return sqlite3.AUTH_OK
 	default:
 		return sqlite3.AUTH_DENY
 	}
-	return sqlite3.AUTH_OK
 }
 
-// typesRead returns the types of the columns read, by name. Where two tables share a name, int8 wins over int4.
-func (db *database) typesRead() map[string]result.TypeID {
+// schema has the type of each column of each table.
+type schema map[string]map[string]result.TypeID
+
+func (db *database) readSchema() error {
+	tables, _, err := db.Prepare("SELECT name FROM sqlite_schema WHERE type = 'table'")
+	if err != nil {
+		return err
+	}
+	defer tables.Close()
+	for db.schema = (schema{}); tables.Step(); {
+		name := tables.ColumnText(0)
+		all, _, err := db.Prepare("SELECT * FROM " + name)
+		if err != nil {
+			return err
+		}
+		db.schema[name] = map[string]result.TypeID{}
+		for i := range all.ColumnCount() {
+			db.schema[name][all.ColumnName(i)] = declaredType(all.ColumnDeclType(i))
+		}
+		_ = all.Close() // it never ran
+	}
+	return tables.Err()
+}
+
+// typesFor returns the columns of the tables that sql mentions. Where two share a name, int8 wins over int4.
+func (s schema) typesFor(sql string) map[string]result.TypeID {
 	types := map[string]result.TypeID{}
-	for _, read := range db.read {
-		declared, _, _, _, _, err := db.TableColumnMetadata("", read.table, read.column)
-		if err == nil && types[read.column] != result.Int8 {
-			types[read.column] = declaredType(declared)
+	for t := range sqltext.Tokens(sql) {
+		for column, id := range s[t.Name()] {
+			if types[column] != result.Int8 {
+				types[column] = id
+			}
 		}
 	}
 	return types
-}
-
-// instantLayout is how times are stored, and is also their shape on the wire.
-const instantLayout = "2006-01-02T15:04:05.000Z"
-
-// compareInstants orders times by their meaning. SQLite stores them as text, so
-// it would otherwise find no row equal to '2026-03-01 12:00'.
-func compareInstants(a, b []byte) int { return bytes.Compare(sortKey(a), sortKey(b)) }
-
-func sortKey(text []byte) []byte {
-	if !hasInstantLayout(text) {
-		instant, ok := values.ParseTime(text)
-		if !ok {
-			return text
-		}
-		text = values.AppendTime(nil, instant)
-	}
-	return text[:len(text)-1] // without the Z, more digits sort later
-}
-
-func hasInstantLayout(text []byte) bool {
-	return len(text) == len(instantLayout) && text[10] == 'T' && text[len(text)-1] == 'Z'
-}
-
-func isInstant(text []byte) bool {
-	_, ok := values.ParseTime(text)
-	return ok && hasInstantLayout(text)
 }

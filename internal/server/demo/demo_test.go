@@ -94,12 +94,24 @@ func TestErrors(t *testing.T) {
 		{"SELECT * FROM nowhere", "", "42P01", 15},
 		{"SELEC 1", "", "42601", 1},
 		{"SELECT 1 +", "", "42601", 11},
-		{"SELECT 1::text", "", "42601", 9},
-		{"SELECT CAST(recorded_at AS date) FROM measurements", "", "0A000", 28},
-		{"SELECT (CAST('{}' AS jsonb))", "", "0A000", 22},
+		{"SELECT now()::date, E'\\n', /* a /* b */ */ nope", "", "42703", 44},
+		{"SELECT * FROM public.nowhere", "", "42P01", 22},
+		{"SELECT 1::money", "", "0A000", 11},
+		{"SELECT (CAST('12:00' AS time))", "", "0A000", 25},
+		{"SELECT 'x'::int", "", "22P02", 0},
+		{"SELECT 'x'::date", "", "22007", 0},
+		{"SELECT date_trunc('eon', now())", "", "22023", 0},
+		{"SELECT to_char(now(), 'FMMonth')", "", "0A000", 0},
+		{"SELECT 'a' ~ '('", "", "2201B", 0},
+		{"SELECT repeat('ab', 1000000000)", "", "54000", 0},
+		{"SELECT interval '1 day'", "", "0A000", 8},
+		{"SELECT now() - interval '1 day' * 2", "", "0A000", 14},
+		{"SELECT 1 /* open", "", "42601", 10},
+		{"SELECT (1", "", "42601", 10},
+		{"SELECT * FROM tables", "", "42P01", 15},
+		{"DELETE FROM information_schema.tables", "", "25006", 0},
 		{"SELECT max(m.recorded_at) - min(m.recorded_at) FROM measurements m", "", "0A000", 27},
-		{"SELECT 1 WHERE current_date - 7 > 0", "", "0A000", 29},
-		{"SELECT $1::int", "[1]", "42601", 0},
+		{"SELECT 1 WHERE now() - 7 > 0", "", "0A000", 22},
 		{"SELECT ?", "[1]", "42601", 0},
 		{"SELECT pg_sleep(1)", "", "42883", 8},
 		{"SELECT $2", "[1]", "08P01", 0},
@@ -133,22 +145,6 @@ func TestErrors(t *testing.T) {
 		t.Error("a query made a file")
 	}
 	client.Run("SELECT count(*) FROM sensors WHERE name != ''", "", 1).Want(t, "complete", `"9"`)
-}
-
-func TestPostgreSQLIdiomsGetAdvice(t *testing.T) {
-	client := connect(t)
-	for sql, want := range map[string]string{
-		"SELECT now()":                           "datetime('now')",
-		"SELECT extract(hour FROM '12:00')":      "strftime",
-		"SELECT 1 WHERE 1 > INTERVAL '1 day'":    "'-1 day'",
-		"SELECT 'a'::date":                       "date(x)",
-		"SELECT 1 WHERE 'a' ILIKE 'A'":           "LIKE ignores case",
-		"SELECT stddev(value) FROM measurements": "speaks SQLite",
-	} {
-		if got := client.Run(sql, "", 1); got.Error == nil || !strings.Contains(got.Error.Message, want) {
-			t.Errorf("%s: got %v, want advice with %q", sql, got.Error, want)
-		}
-	}
 }
 
 func TestDeepNestingIsAnErrorOrAValue(t *testing.T) {

@@ -1,8 +1,10 @@
 package demo
 
 import (
+	"cmp"
 	"context"
 	"strings"
+	"time"
 
 	"github.com/ncruces/go-sqlite3"
 
@@ -64,48 +66,55 @@ func (s *session) Query(ctx context.Context, request sqlstream.Request, dst resu
 	// The library panics when SQLite runs out of memory or stack.
 	defer func() {
 		if cause := recover(); cause != nil {
-			s.broken, err = true, translatePanic(cause)
+			s.broken, err = true, describePanic(cause)
 		}
 	}()
+	params, err := server.Elements(request.Params)
+	if err != nil {
+		return err
+	}
+	tr := translator{sql: request.SQL, params: params}
+	statement := tr.translate(tokenize(request.SQL, s.db.schema), true)
+	if tr.err != nil {
+		return tr.err
+	}
+	s.db.now, s.db.failure = time.Now(), nil
+	// It is made on demand, since most statements would only pay for it.
+	if statement.anywhere(func(level tokens, i int) bool { return level[i].Name() == "information_schema" }) {
+		defer func() { s.broken = s.db.change("DETACH information_schema") != nil }()
+		if err := s.db.change(informationSchemaSQL); err != nil {
+			return err
+		}
+	}
 	s.db.SetInterrupt(ctx)
-	s.db.read = nil
-	stmt, err := prepare(s.db, request.SQL)
+	defer s.db.SetInterrupt(context.Background())
+	stmt, err := s.db.prepare(statement, request.SQL)
 	if err != nil {
 		return err
 	}
 	defer stmt.Close()
-	statement := tokenize(request.SQL, s.db.typesRead())
-	if err := checkDialect(statement, request.SQL); err != nil {
+	if err := bind(stmt, params); err != nil {
 		return err
 	}
-	// The SQL was compiled as written first, so that its errors have the right positions.
-	if sql := withInstants(statement, request.SQL); sql != request.SQL {
-		if stmt, err = prepare(s.db, sql); err != nil {
-			return err
-		}
-		defer stmt.Close()
-	}
-	if err := bind(stmt, statement, request); err != nil {
+	if err := stream(stmt, expectedTypes(statement, stmt.ColumnCount()), request.Limit, dst); err != nil || stmt.Err() == nil {
 		return err
 	}
-	return stream(stmt, integerTypes(statement, stmt.ColumnCount()), request, dst)
+	return cmp.Or(s.db.failure, describe(stmt.Err()))
 }
 
-// prepare compiles sql, which must be one statement that only reads.
-func prepare(db *database, sql string) (*sqlite3.Stmt, error) {
-	stmt, tail, err := db.Prepare(sql)
+// prepare compiles the translation of sql, which must be one statement that only reads.
+func (db *database) prepare(statement tokens, sql string) (*sqlite3.Stmt, error) {
+	var rendered rendering
+	rendered.add(statement)
+	stmt, tail, err := db.Prepare(rendered.String())
 	if err != nil {
-		return nil, translate(err, sql)
+		return nil, locate(err, statement, &rendered, sql)
 	}
-	if stmt == nil {
-		return nil, server.Failure(server.CodeSyntax, "the SQL holds no statement")
-	}
-	// Only comments and semicolons compile to nothing.
-	second, _, err := db.Prepare(tail)
 	switch {
-	case second != nil || err != nil:
-		_ = second.Close() // it never ran
-		err = server.FailureAt(sql, len(sql)-len(strings.TrimLeft(tail, " \t\r\n")), server.CodeSyntax, "want one statement, got more")
+	case stmt == nil:
+		return nil, server.Failure(server.CodeSyntax, "the SQL holds no statement")
+	case strings.Trim(tail, " ;") != "":
+		err = server.FailureAt(sql, rendered.source(tail), server.CodeSyntax, "want one statement, got more")
 	case !stmt.ReadOnly() || stmt.ColumnCount() == 0:
 		err = notReadOnly()
 	default:

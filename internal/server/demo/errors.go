@@ -13,6 +13,8 @@ import (
 
 const (
 	codeTypeMismatch = "42804"
+	codeBadArgument  = "22023"
+	codeUnsupported  = "0A000"
 	codeNoFunction   = "42883"
 )
 
@@ -20,8 +22,8 @@ func notReadOnly() *sqlstream.QueryError {
 	return server.Failure(server.CodeReadOnly, "the demo is read-only: it runs SELECT, VALUES, WITH and EXPLAIN")
 }
 
-// translate gives an error from SQLite the code that PostgreSQL has for the same mistake.
-func translate(err error, sql string) *sqlstream.QueryError {
+// describe gives an error from SQLite the code that PostgreSQL has for the same mistake.
+func describe(err error) *sqlstream.QueryError {
 	message := strings.TrimPrefix(strings.TrimPrefix(err.Error(), "sqlite3: "), "SQL logic error: ")
 	switch {
 	case errors.Is(err, sqlite3.AUTH) || strings.Contains(message, "may not be modified"):
@@ -29,26 +31,35 @@ func translate(err error, sql string) *sqlstream.QueryError {
 	case errors.Is(err, sqlite3.TOOBIG):
 		return server.Failure("54000", "a value is over the demo's limit of %d MiB", maxValueBytes>>20)
 	}
-	failure := server.Failure(codeFor(message), "%s", message)
+	return server.Failure(codeFor(message), "%s", message)
+}
+
+// locate is describe for a statement that did not compile. It adds the position in sql, and advice.
+func locate(err error, statement tokens, rendered *rendering, sql string) *sqlstream.QueryError {
+	failure := describe(err)
 	if located, ok := errors.AsType[*sqlite3.Error](err); ok && located.SQL() != "" {
-		failure.Position = sqltext.Position(sql, len(sql)-len(located.SQL()))
-		if advice := dialectAdvice(sql, located.SQL(), failure.Code); advice != "" {
-			failure.Message += "; " + advice
-		}
+		failure.Position = sqltext.Position(sql, rendered.source(located.SQL()))
 	}
-	if table, ok := strings.CutPrefix(message, "no such table: "); ok {
-		failure.Message += "; the demo has measurements and sensors"
-		// SQLite does not locate this one.
-		if failure.Position == 0 && strings.Count(sql, table) == 1 {
-			failure.Position = sqltext.Position(sql, strings.Index(sql, table))
-		}
-	} else if message == "incomplete input" {
+	switch table, noTable := strings.CutPrefix(failure.Message, "no such table: "); {
+	case noTable:
+		name := table[strings.LastIndexByte(table, '.')+1:]
+		failure.Message = strings.Replace(failure.Message, ": main.", ": public.", 1)
+		statement.anywhere(func(level tokens, i int) bool {
+			if failure.Position == 0 && strings.EqualFold(level[i].Name(), name) && level.at(i-1).Is("from", "join", ",", ".") {
+				failure.Position = sqltext.Position(sql, level[i].Offset) // SQLite does not locate this one
+			}
+			return false
+		})
+		server.AddHint(failure, "the demo has the tables measurements and sensors")
+	case failure.Message == "incomplete input":
 		failure.Position = sqltext.Position(sql, len(strings.TrimRight(sql, " \t\r\n")))
+	case failure.Code == server.CodeSyntax || failure.Code == codeNoFunction:
+		server.AddHint(failure, "the demo runs on SQLite, and knows only the common parts of PostgreSQL's dialect")
 	}
 	return failure
 }
 
-func translatePanic(cause any) *sqlstream.QueryError {
+func describePanic(cause any) *sqlstream.QueryError {
 	if err, ok := cause.(error); ok && strings.HasSuffix(err.Error(), "out of memory") {
 		return server.Failure("53200", "the query needs more than the demo's %d MiB of memory", maxMemory>>20)
 	}
@@ -67,7 +78,7 @@ func codeFor(message string) string {
 		{"aggregate functions are not allowed", "42803"},
 		{"integer overflow", "22003"},
 		{"malformed JSON", "22P02"},
-		{"bad JSON path", "22023"},
+		{"bad JSON path", codeBadArgument},
 		{"datatype mismatch", codeTypeMismatch},
 		{"near ", server.CodeSyntax},
 		{"unrecognized token", server.CodeSyntax},

@@ -6,24 +6,33 @@ import (
 	"peekq/internal/result"
 )
 
-// integerTypes returns the type that PostgreSQL would give each column, should
-// SQLite fill it with integers. SQLite has one kind, for truth values too, so
-// only the SQL can tell. Where it cannot, the answer is int8, which holds them all.
-func integerTypes(statement tokens, columns int) []result.TypeID {
+// expectedTypes returns the type that PostgreSQL would give each column, should
+// SQLite fill it with integers, or with the text of dates. SQLite has one kind of
+// integer, for truth values too, so only the SQL can tell:
+//
+//   - bool for a comparison in the outermost select list;
+//   - int8 for counts, sums, ranks, a bigint column or cast, and for a name that
+//     may stand for one of these through a subquery or a UNION;
+//   - int4 for the rest.
+func expectedTypes(statement tokens, columns int) []result.TypeID {
 	isInt8 := func(level tokens, i int) bool {
 		return level[i].Is("count", "sum", "row_number", "rank", "dense_rank", "unixepoch") && level.at(i+1).Is("(") ||
-			level.castType(i).Is("bigint", "int8") || level[i].columnType == result.Int8
+			level.castType(i).Is("bigint", "int8") || level[i].typ == result.Int8
 	}
 	// A name may stand for any int8 that a subquery makes.
 	namesAreInt8 := slices.ContainsFunc(statement, func(t token) bool {
 		return t.inner.anywhere(func(level tokens, i int) bool { return level[i].Is("select", "values") && level.anywhere(isInt8) })
 	})
 	typeOf := func(expression tokens) result.TypeID {
+		if before, _ := expression.cutOperand(); len(before) == 0 && (expression.last().typ == result.Date || expression.last().typ == result.Bool) {
+			return expression.last().typ
+		}
 		for len(expression) == 1 && expression[0].Is("(") && !expression[0].inner.has("select") {
 			expression = expression[0].inner
 		}
 		switch {
-		case expression.has(comparisons()...) || expression.has("is", "in", "like", "glob", "between", "and", "or", "not", "exists", "true", "false"):
+		case expression.has(comparisonSigns()...) || expression.at(0).Is("every", "some", "starts_with") ||
+			expression.has("regexp", "match", "not regexp", "not match", "is", "in", "like", "glob", "between", "and", "or", "not", "exists", "true", "false"):
 			return result.Bool
 		case expression.at(len(expression) - 2).Is("->>"):
 			return result.Text
@@ -57,29 +66,15 @@ func isName(level tokens, i int) bool {
 	return level[i].Name() != "" && !level.at(i+1).Is("(")
 }
 
-func comparisons() []string { return []string{"=", "==", "<>", "!=", "<", "<=", ">", ">="} }
-
-// selectList returns the result's expressions without their AS, or nil unless one SELECT makes them.
+// selectList returns the result's expressions without their aliases, or nil unless one SELECT makes them.
 func selectList(statement tokens) []tokens {
-	start := slices.IndexFunc(statement, func(t token) bool { return t.Is("select") })
-	if start < 0 || statement.has("union", "intersect", "except", "explain") {
+	if statement.has("union", "intersect", "except", "explain") {
 		return nil
 	}
-	if statement.at(start+1).Is("distinct", "all") {
-		start++
-	}
-	list := []tokens{nil}
-	for i := start + 1; i < len(statement); i++ {
-		switch t := statement[i]; {
-		case t.Is("from") && !statement[i-1].Is("distinct"), t.Is("where", "group", "having", "window", "order", "limit", ";"):
-			return list
-		case t.Is(","):
-			list = append(list, nil)
-		case t.Is("as"):
-			i++
-		default:
-			list[len(list)-1] = append(list[len(list)-1], t)
-		}
+	var list []tokens
+	for _, item := range selectItems(statement) {
+		expression, _ := cutAlias(statement[item.start:item.end])
+		list = append(list, expression)
 	}
 	return list
 }

@@ -3,7 +3,6 @@ package demo
 import (
 	"bytes"
 	"cmp"
-	"strings"
 	"sync"
 	"time"
 
@@ -11,7 +10,6 @@ import (
 
 	"peekq/internal/result"
 	"peekq/internal/server"
-	"peekq/internal/sqlstream"
 )
 
 // The sample ends at whichever comes first.
@@ -21,19 +19,19 @@ const (
 	valueBytes  = 32                     // what a value takes besides its text
 )
 
-// stream runs stmt into dst.
-func stream(stmt *sqlite3.Stmt, forIntegers []result.TypeID, request sqlstream.Request, dst result.Writer) error {
-	out := &typer{dst: dst, forIntegers: forIntegers, seen: make([]kind, stmt.ColumnCount())}
+// stream runs stmt into dst. The caller looks at stmt.Err.
+func stream(stmt *sqlite3.Stmt, expected []result.TypeID, limit int64, dst result.Writer) error {
+	out := &typer{dst: dst, expected: expected, seen: make([]kind, stmt.ColumnCount())}
 	defer out.stop()
 	declared := make([]result.TypeID, stmt.ColumnCount())
 	for i := range declared {
 		declared[i] = declaredType(stmt.ColumnDeclType(i))
-		out.columns = append(out.columns, result.Column{Name: strings.ReplaceAll(stmt.ColumnName(i), keepInstants, ""), Type: declared[i]})
+		out.columns = append(out.columns, result.Column{Name: stmt.ColumnName(i), Type: declared[i]})
 	}
 
-	row := make([]value, len(declared))
+	row := make([]cell, len(declared))
 	for count := int64(0); stmt.Step(); count++ {
-		if count == request.Limit {
+		if count == limit {
 			// This row is only counted, so its values must not sway the types.
 			if err := out.finish(); err != nil {
 				return err
@@ -42,7 +40,7 @@ func stream(stmt *sqlite3.Stmt, forIntegers []result.TypeID, request sqlstream.R
 		}
 		size := 0
 		for i := range row {
-			row[i] = readValue(stmt, i, declared[i], row[i].text)
+			row[i] = readCell(stmt, i, declared[i], row[i].text)
 			if size += len(row[i].text); size > server.MaxFrameBytes {
 				return cmp.Or(out.finish(), server.ErrRowTooLarge)
 			}
@@ -51,29 +49,26 @@ func stream(stmt *sqlite3.Stmt, forIntegers []result.TypeID, request sqlstream.R
 			return err
 		}
 	}
-	if err := out.finish(); err != nil || stmt.Err() == nil {
-		return err
-	}
-	return translate(stmt.Err(), request.SQL)
+	return out.finish()
 }
 
 // typer gives columns their types. SQLite has types for values only, while v1
 // names them before the first row, so typer holds back a sample of rows to judge by.
 type typer struct {
-	mu          sync.Mutex // shared with the timer
-	dst         result.Writer
-	columns     []result.Column
-	forIntegers []result.TypeID
-	seen        []kind
-	sample      [][]value
-	size        int
-	timer       *time.Timer
-	decided     bool
-	cells       server.Cells
-	err         error
+	mu       sync.Mutex // shared with the timer
+	dst      result.Writer
+	columns  []result.Column
+	expected []result.TypeID
+	seen     []kind
+	sample   [][]cell
+	size     int
+	timer    *time.Timer
+	decided  bool
+	cells    server.Cells
+	err      error
 }
 
-func (t *typer) add(row []value, size int) error {
+func (t *typer) add(row []cell, size int) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.decided {
@@ -83,9 +78,9 @@ func (t *typer) add(row []value, size int) error {
 	if t.timer == nil {
 		t.timer = time.AfterFunc(sampleTime, func() { _ = t.finish() }) // the next call reports the error
 	}
-	kept := make([]value, len(row))
+	kept := make([]cell, len(row))
 	for i, v := range row {
-		kept[i] = value{v.kind, bytes.Clone(v.text)}
+		kept[i] = cell{v.kind, bytes.Clone(v.text)}
 		t.seen[i] |= v.kind
 	}
 	t.sample = append(t.sample, kept)
@@ -117,7 +112,7 @@ func (t *typer) stop() {
 
 func (t *typer) decide() {
 	for i := range t.columns {
-		t.columns[i].Type = chooseType(t.columns[i].Type, t.forIntegers[i], t.seen[i])
+		t.columns[i].Type = chooseType(t.columns[i].Type, t.expected[i], t.seen[i])
 	}
 	t.decided, t.err = true, t.dst.Begin(t.columns)
 	for _, row := range t.sample {
@@ -126,7 +121,7 @@ func (t *typer) decide() {
 	t.sample = nil
 }
 
-func (t *typer) send(row []value) {
+func (t *typer) send(row []cell) {
 	for i, column := range t.columns {
 		if t.err != nil {
 			return
@@ -135,7 +130,7 @@ func (t *typer) send(row []value) {
 			t.err = server.Failure(codeTypeMismatch, "the values of column %q change their type after the first rows; give it one, as in CAST(… AS BIGINT) or CAST(… AS TEXT)", column.Name)
 			return
 		}
-		t.cells.Buffer = row[i].appendCell(t.cells.Buffer, column.Type)
+		t.cells.Buffer = row[i].appendJSON(t.cells.Buffer, column.Type)
 		t.err = t.cells.EndCell()
 	}
 	if t.err == nil {

@@ -5,32 +5,39 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
 	"peekq/internal/result"
+	"peekq/internal/server"
 	"peekq/internal/sqlstream"
 	"peekq/internal/sqltext"
 )
 
-// FuzzComments checks that a comment never changes an answer, wherever it stands.
-// The engine reads the SQL for types and parameters, and must agree with SQLite about what is code.
-func FuzzComments(f *testing.F) {
+// FuzzTranslation checks that no SQL breaks the translation, that an error's
+// position lies in the SQL, and that comments never change an answer.
+func FuzzTranslation(f *testing.F) {
 	f.Add("SELECT count(*), max(recorded_at) > $1, CAST(1 AS BIGINT), 1 = 1 FROM measurements WHERE id * 2 < $1", "' count( ,")
-	f.Add("SELECT CASE WHEN (id) THEN 'it''s' END, id FROM sensors WHERE id + 0 BETWEEN 1 AND $1", `" end )`)
-	f.Add("SELECT max(recorded_at) - 1, $1 FROM measurements", "")
+	f.Add("SELECT CASE WHEN (id) THEN E'it\\'s' END, id::text, installed_at::date - 1 FROM sensors WHERE id + 0 IN (1, $1)", `" end )`)
+	f.Add("SELECT max(recorded_at) - interval '1 day', extract(hour FROM max(recorded_at)), $1 FROM measurements", "")
+	for _, broken := range []string{"CAST(AS date), CAST()", "::int", "1::numeric()", ". :: a", "over (), filter ()", "extract(), 1 = ANY() IN () end ) (", "CAST(date)", ", AS", "a.::int", "() . a"} {
+		f.Add("SELECT "+broken, "")
+	}
 	engine := NewEngine()
 	f.Cleanup(engine.Close)
 	f.Fuzz(func(t *testing.T, sql, comment string) {
-		if bytes.ContainsAny([]byte(sql+comment), "\x00\r\n`[") || bytes.Contains(bytes.ToLower([]byte(sql)), []byte("random")) {
-			t.Skip()
+		answer(t, engine, sql)
+		lower := strings.ToLower(sql)
+		if strings.ContainsAny(sql+comment, "\x00\r\n`[") || strings.Contains(lower, "random") || strings.Contains(lower, "now") || strings.Contains(lower, "time") {
+			return
 		}
 		var plain, commented string
 		for token := range sqltext.Tokens(sql) {
 			if token.Unclosed || token.Kind == sqltext.Comment {
-				t.Skip()
+				return
 			}
-			plain, commented = plain+token.Text+"  ", commented+token.Text+" -- "+comment+"\n "
+			plain, commented = plain+token.Text+" ", commented+token.Text+" /**/ -- "+comment+"\r"
 		}
 		if want, got := answer(t, engine, plain), answer(t, engine, commented); got != want {
 			t.Errorf("%q gave %s, but with comments %s", plain, want, got)
@@ -52,10 +59,14 @@ func answer(t *testing.T, engine *Engine, sql string) string {
 	if ctx.Err() != nil {
 		t.Skip()
 	}
-	if failure, ok := errors.AsType[*sqlstream.QueryError](err); ok {
-		return failure.Code
+	failure, ok := errors.AsType[*sqlstream.QueryError](err)
+	if !ok {
+		return text.String()
 	}
-	return text.String()
+	if failure.Code == server.CodeInternal || failure.Position > sqltext.Position(sql, len(sql)) {
+		t.Errorf("%q: %v, at %d", sql, failure, failure.Position)
+	}
+	return failure.Code
 }
 
 type transcript struct{ bytes.Buffer }

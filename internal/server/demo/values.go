@@ -4,6 +4,7 @@ import (
 	"encoding/hex"
 	"math"
 	"strconv"
+	"time"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -23,12 +24,13 @@ const (
 	kindHuge                     // any other integer
 	kindReal                     // a float
 	kindInstant                  // text in instantLayout
+	kindDate                     // text such as 2026-03-01
 	kindJSON                     // text that is an object or array, or that a JSON function made
 	kindText                     // any other text
 	kindBlob                     // also text that is not UTF-8
 
 	integers = kindBit | kindInt4 | kindInt8 | kindHuge
-	texts    = kindInstant | kindJSON | kindText
+	texts    = kindInstant | kindDate | kindJSON | kindText
 )
 
 // holds returns the kinds that a column of type t carries without changing them.
@@ -46,6 +48,8 @@ func holds(t result.TypeID) kind {
 		return integers | kindReal
 	case result.TimestampTZ:
 		return kindInstant
+	case result.Date:
+		return kindDate
 	case result.JSONB:
 		return kindJSON
 	case result.Bytea:
@@ -78,14 +82,14 @@ func declaredType(name string) result.TypeID {
 }
 
 // chooseType returns a type for the values seen: the declared one, unless a
-// UNION has mixed others in; forIntegers, if they are integers that it holds; or
+// UNION has mixed others in; the expected one, if it holds them; or
 // else the narrowest that holds them all.
-func chooseType(declared, forIntegers result.TypeID, seen kind) result.TypeID {
+func chooseType(declared, expected result.TypeID, seen kind) result.TypeID {
 	if declared != 0 && seen&^holds(declared) == 0 {
 		return declared
 	}
-	if seen != 0 && seen&^(integers&holds(forIntegers)) == 0 {
-		return forIntegers
+	if seen != 0 && seen&^((integers|kindDate)&holds(expected)) == 0 {
+		return expected
 	}
 	for _, t := range [...]result.TypeID{result.Int8, result.Float8, result.Numeric, result.TimestampTZ, result.JSONB, result.Bytea} {
 		if seen != 0 && seen&^holds(t) == 0 {
@@ -95,8 +99,8 @@ func chooseType(declared, forIntegers result.TypeID, seen kind) result.TypeID {
 	return result.Text
 }
 
-// value is one cell, as text: the digits of a number, or the bytes of a string or blob.
-type value struct {
+// cell is one value, as text: the digits of a number, or the bytes of a string or blob.
+type cell struct {
 	kind kind
 	text []byte
 }
@@ -104,30 +108,32 @@ type value struct {
 // jsonSubtype is SQLite's mark on the results of its JSON functions.
 const jsonSubtype = 'J'
 
-// readValue reuses the memory of text.
-func readValue(stmt *sqlite3.Stmt, column int, declared result.TypeID, text []byte) value {
+// readCell reuses the memory of text.
+func readCell(stmt *sqlite3.Stmt, column int, declared result.TypeID, text []byte) cell {
 	switch stmt.ColumnType(column) {
 	case sqlite3.NULL:
-		return value{text: text[:0]}
+		return cell{text: text[:0]}
 	case sqlite3.INTEGER:
 		n := stmt.ColumnInt64(column)
-		return value{integerKind(n), strconv.AppendInt(text[:0], n, 10)}
+		return cell{integerKind(n), strconv.AppendInt(text[:0], n, 10)}
 	case sqlite3.FLOAT:
-		return value{kindReal, appendReal(text[:0], stmt.ColumnFloat(column))}
+		return cell{kindReal, appendReal(text[:0], stmt.ColumnFloat(column))}
 	case sqlite3.BLOB:
-		return value{kindBlob, appendBounded(text, stmt.ColumnRawBlob(column))}
+		return cell{kindBlob, appendBounded(text, stmt.ColumnRawBlob(column))}
 	}
 	marked := stmt.ColumnValue(column).Subtype() == jsonSubtype
 	text = appendBounded(text, stmt.ColumnRawText(column))
 	switch {
 	case !utf8.Valid(text):
-		return value{kindBlob, text}
+		return cell{kindBlob, text}
 	case marked || declared == result.JSONB && isContainer(text):
-		return value{kindJSON, text}
-	case isInstant(text):
-		return value{kindInstant, text}
+		return cell{kindJSON, text}
+	case len(text) == len(time.DateOnly) && isTime(text):
+		return cell{kindDate, text}
+	case hasInstantLayout(text) && isTime(text):
+		return cell{kindInstant, text}
 	default:
-		return value{kindText, text}
+		return cell{kindText, text}
 	}
 }
 
@@ -167,8 +173,8 @@ func appendReal(dst []byte, f float64) []byte {
 	}
 }
 
-// appendCell appends v in the shape of type t, which holds it.
-func (v value) appendCell(dst []byte, t result.TypeID) []byte {
+// appendJSON appends v in the shape of type t, which holds it.
+func (v cell) appendJSON(dst []byte, t result.TypeID) []byte {
 	switch {
 	case v.kind == 0:
 		return append(dst, "null"...)
@@ -176,6 +182,8 @@ func (v value) appendCell(dst []byte, t result.TypeID) []byte {
 		return strconv.AppendBool(dst, v.text[0] == '1')
 	case t == result.Int4 || t == result.Float8:
 		return server.AppendNumber(dst, v.text)
+	case t == result.Date:
+		return append(append(append(dst, '"'), v.text...), `T00:00:00.000Z"`...)
 	case t == result.JSONB:
 		return server.AppendJSON(dst, v.text)
 	case t == result.Bytea:

@@ -1,0 +1,70 @@
+package demo
+
+import (
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/ncruces/go-sqlite3"
+)
+
+func (c call) failSyntax(typeName string) {
+	c.fail("22P02", "invalid input syntax for type %s: %.80q", typeName, c.args[0].Text())
+}
+
+func asInteger(c call) {
+	switch v := c.args[0]; v.Type() {
+	case sqlite3.INTEGER:
+		c.ResultValue(v)
+	case sqlite3.FLOAT:
+		if rounded := math.Round(v.Float()); math.Abs(rounded) < math.MaxInt64 {
+			c.ResultInt64(int64(rounded))
+		} else {
+			c.fail("22003", "bigint out of range")
+		}
+	default:
+		if n, err := strconv.ParseInt(strings.TrimSpace(v.Text()), 10, 64); err == nil {
+			c.ResultInt64(n)
+		} else {
+			c.failSyntax("integer")
+		}
+	}
+}
+
+func asFloat(c call) {
+	if v := c.args[0]; v.Type() == sqlite3.FLOAT || v.Type() == sqlite3.INTEGER {
+		c.ResultFloat(v.Float())
+	} else if f, err := strconv.ParseFloat(strings.TrimSpace(v.Text()), 64); err == nil && !math.IsNaN(f) { // SQLite has no NaN
+		c.ResultFloat(f)
+	} else {
+		c.failSyntax("numeric")
+	}
+}
+
+func asBoolean(c call) {
+	if c.args[0].Type() == sqlite3.INTEGER {
+		c.ResultBool(c.args[0].Bool())
+		return
+	}
+	switch strings.ToLower(strings.TrimSpace(c.args[0].Text())) {
+	case "true", "t", "yes", "y", "on", "1":
+		c.ResultBool(true)
+	case "false", "f", "no", "n", "off", "0":
+		c.ResultBool(false)
+	default:
+		c.failSyntax("boolean")
+	}
+}
+
+func asInstant(c call) {
+	if t, ok := c.time(0); ok {
+		c.resultTime(t)
+	}
+}
+
+func asDate(c call) {
+	if t, ok := c.time(0); ok {
+		c.ResultText(t.Format(time.DateOnly))
+	}
+}

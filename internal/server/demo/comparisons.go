@@ -1,0 +1,108 @@
+package demo
+
+import (
+	"strconv"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"peekq/internal/result"
+	"peekq/internal/sqltext"
+)
+
+func comparisonSigns() []string { return []string{"=", "==", "<>", "!=", "<", "<=", ">", ">="} }
+
+// comparisons gives a string the type of what it is compared with, as PostgreSQL
+// does. In SQLite no text equals a number and all text is greater, so
+// count(*) = '504' would never be true.
+func (tr *translator) comparisons(level tokens) (out tokens) {
+	for i := 0; i < len(level); i++ {
+		t, next := level[i], level.at(i+1)
+		switch {
+		case t.Is("=") && next.Is("any") && len(level.at(i+2).inner) == 1 && level[i+2].inner[0].Kind == sqltext.Param:
+			out = append(out, t.text("IN"), t.group(t.text("SELECT value FROM json_each"), level[i+2]))
+			i += 2
+		case t.Is("(") && out.last().Is("in") && !t.inner.has("select"):
+			other := out.at(len(out) - 2)
+			if other.Is("not") {
+				other = out.at(len(out) - 3)
+			}
+			// A list has no affinity, so it gets both forms of each value.
+			list := t.inner
+			for j, item := range list {
+				alone := (j == 0 || list[j-1].Is(",")) && (j == len(list)-1 || list[j+1].Is(","))
+				if converted, ok := tr.convert(item, other); ok && alone {
+					t.inner = append(t.inner, item.text(","), converted)
+				}
+			}
+			out = append(out, t)
+		default:
+			if other, ok := comparedWith(level, i); ok {
+				t, _ = tr.convert(t, other)
+			}
+			out = append(out, t)
+		}
+	}
+	return out
+}
+
+// comparedWith returns the last token of what the value at i is compared with.
+func comparedWith(level tokens, i int) (token, bool) {
+	before, after := level.at(i-1), level.at(i+1)
+	isSign := func(t token) bool { return t.Is(comparisonSigns()...) }
+	switch {
+	case level[i].Kind != sqltext.String && level[i].Kind != sqltext.Param:
+		return token{}, false
+	case before.Kind == sqltext.Operator && !isSign(before), after.Kind == sqltext.Operator && !isSign(after):
+		return token{}, false // it is part of a larger operand
+	case isSign(before), before.Is("between"):
+		return level.at(i - 2), true
+	case before.Is("and") && level.at(i-3).Is("between"):
+		return level.at(i - 4), true
+	case before.Is("from") && level.at(i-2).Is("distinct"), before.Is("when") && after.Is("then"):
+		return token{}, true
+	case isSign(after):
+		end := i + 2
+		for level.at(end + 1).Is(".") {
+			end += 2
+		}
+		if level.at(end + 1).Is("(") {
+			end++
+		}
+		return level.at(end), true
+	default:
+		return token{}, false
+	}
+}
+
+// convert returns a string or a string parameter as the truth value or number that it
+// spells, unless other is text. The cast's affinity also converts other, should that be text after all.
+func (tr *translator) convert(t, other token) (token, bool) {
+	text, isString := tr.stringOf(t)
+	switch {
+	case !isString || other.typ == result.Text:
+		return t, false
+	case other.typ == result.Bool:
+		return t.call("as_boolean", t), true
+	case isDecimal(text):
+		return t.call("CAST", t, t.text("AS NUMERIC")), true
+	default:
+		return t, false
+	}
+}
+
+func (tr *translator) stringOf(t token) (string, bool) {
+	if t.Kind == sqltext.String && t.Text[0] == '\'' && !t.Unclosed {
+		return stringValue(t.Text), true
+	}
+	if t.Kind == sqltext.Param {
+		if n, _ := strconv.Atoi(t.Text[1:]); 1 <= n && n <= len(tr.params) && tr.params[n-1].IsString() {
+			return tr.params[n-1].String(), true
+		}
+	}
+	return "", false
+}
+
+// isDecimal reports whether text is a number as JSON writes them, which 007 is not.
+func isDecimal(text string) bool {
+	return jsontext.Value(text).Kind() == '0' && jsontext.Value(text).IsValid()
+}

@@ -1,0 +1,234 @@
+package demo
+
+import (
+	"cmp"
+	"crypto/md5"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/ncruces/go-sqlite3"
+	"github.com/ncruces/go-sqlite3/ext/stats"
+
+	"peekq/internal/server"
+)
+
+// call is one call of a function, none of whose arguments is NULL.
+type call struct {
+	sqlite3.Context
+	args []sqlite3.Value
+	db   *database
+}
+
+// fail keeps the error beside SQLite, which would lose its code.
+func (c call) fail(code, format string, args ...any) {
+	c.db.failure = server.Failure(code, format, args...)
+	c.ResultError(c.db.failure)
+}
+
+// addFunctions gives SQLite the functions of PostgreSQL that people reach for first.
+func (db *database) addFunctions() error {
+	constant := func(text string) func(call) { return func(c call) { c.ResultText(text) } }
+	onText := func(change func(string) string) func(call) {
+		return func(c call) { c.ResultText(change(c.args[0].Text())) }
+	}
+	errs := []error{
+		stats.Register(db.Conn),
+		db.CreateFunction("greatest", -1, sqlite3.DETERMINISTIC, extreme(1)),
+		db.CreateFunction("least", -1, sqlite3.DETERMINISTIC, extreme(-1)),
+	}
+	for _, f := range []struct {
+		name string
+		args int
+		run  func(call)
+	}{
+		{"now", 0, func(c call) { c.resultTime(db.now) }},
+		{"to_timestamp", 1, func(c call) { c.resultTime(time.UnixMicro(int64(c.args[0].Float() * 1e6))) }},
+		{"date_trunc", 2, dateTrunc},
+		{"date_part", 2, datePart},
+		{"to_char", 2, toChar},
+
+		{"lower", 1, onText(strings.ToLower)}, // SQLite's own know only ASCII
+		{"upper", 1, onText(strings.ToUpper)},
+		{"initcap", 1, onText(initcap)},
+		{"reverse", 1, onText(reverse)},
+		{"md5", 1, onText(func(text string) string { return fmt.Sprintf("%x", md5.Sum([]byte(text))) })},
+		{"left", 2, func(c call) { runes, n := counted(c); c.ResultText(string(runes[:n])) }},
+		{"right", 2, func(c call) { runes, n := counted(c); c.ResultText(string(runes[len(runes)-n:])) }},
+		{"lpad", 2, pad(true)},
+		{"lpad", 3, pad(true)},
+		{"rpad", 2, pad(false)},
+		{"rpad", 3, pad(false)},
+		{"repeat", 2, repeat},
+		{"split_part", 3, splitPart},
+		{"starts_with", 2, func(c call) { c.ResultBool(strings.HasPrefix(c.args[0].Text(), c.args[1].Text())) }},
+		{"regexp", 2, matches("")},
+		{"match", 2, matches("(?i)")},
+
+		{"version", 0, constant("peekq's demo, on SQLite")},
+		{"current_database", 0, constant("demo")},
+		{"current_schema", 0, constant("public")},
+		{"current_schemas", 1, func(c call) { c.ResultText(`["public"]`); c.ResultSubtype(jsonSubtype) }},
+
+		// The translation calls these.
+		{"add_interval", 3, addInterval},
+		{"as_time", 1, asInstant},
+		{"as_date", 1, asDate},
+		{"as_integer", 1, asInteger},
+		{"as_float", 1, asFloat},
+		{"as_boolean", 1, asBoolean},
+		{"as_truth_text", 1, func(c call) { c.ResultText(fmt.Sprint(c.args[0].Bool())) }},
+	} {
+		errs = append(errs, db.CreateFunction(f.name, f.args, sqlite3.DETERMINISTIC|sqlite3.RESULT_SUBTYPE, func(ctx sqlite3.Context, args ...sqlite3.Value) {
+			if !slices.ContainsFunc(args, isNull) {
+				f.run(call{ctx, args, db})
+			}
+		}))
+	}
+	return errors.Join(errs...)
+}
+
+// sqliteName returns what SQLite calls one of PostgreSQL's functions, or "".
+func sqliteName(function string) string {
+	switch function {
+	case "char_length", "character_length":
+		return "length"
+	case "btrim":
+		return "trim"
+	case "strpos":
+		return "instr"
+	case "stddev":
+		return "stddev_samp"
+	case "variance":
+		return "var_samp"
+	case "bool_and":
+		return "every"
+	case "bool_or":
+		return "some"
+	case "to_json", "to_jsonb":
+		return "json_quote"
+	case "json_agg", "jsonb_agg", "array_agg":
+		return "json_group_array"
+	case "json_build_object", "jsonb_build_object":
+		return "json_object"
+	case "json_build_array", "jsonb_build_array":
+		return "json_array"
+	default:
+		return ""
+	}
+}
+
+func isNull(v sqlite3.Value) bool { return v.Type() == sqlite3.NULL }
+
+// extreme returns greatest or least, which pass over NULL.
+func extreme(sign int) sqlite3.ScalarFunction {
+	return func(ctx sqlite3.Context, args ...sqlite3.Value) {
+		args = slices.DeleteFunc(slices.Clone(args), isNull)
+		if len(args) > 0 {
+			ctx.ResultValue(slices.MaxFunc(args, func(a, b sqlite3.Value) int {
+				if a.Type() == sqlite3.TEXT && b.Type() == sqlite3.TEXT {
+					return sign * compareInstants([]byte(a.Text()), []byte(b.Text()))
+				}
+				return sign * cmp.Compare(a.Float(), b.Float())
+			}))
+		}
+	}
+}
+
+func initcap(text string) string {
+	inWord := false
+	return strings.Map(func(r rune) rune {
+		changed := unicode.ToUpper(r)
+		if inWord {
+			changed = unicode.ToLower(r)
+		}
+		inWord = unicode.IsLetter(r) || unicode.IsDigit(r)
+		return changed
+	}, text)
+}
+
+func reverse(text string) string {
+	runes := []rune(text)
+	slices.Reverse(runes)
+	return string(runes)
+}
+
+// counted returns a text and how much of it to keep. A negative count says how much to leave.
+func counted(c call) ([]rune, int) {
+	runes, n := []rune(c.args[0].Text()), c.args[1].Int()
+	if n < 0 {
+		n += len(runes)
+	}
+	return runes, min(max(n, 0), len(runes))
+}
+
+func pad(left bool) func(call) {
+	return func(c call) {
+		runes, length, fill := []rune(c.args[0].Text()), max(c.args[1].Int(), 0), []rune{' '}
+		if len(c.args) == 3 {
+			fill = []rune(c.args[2].Text())
+		}
+		if length > maxValueBytes/utf8.UTFMax {
+			c.ResultError(sqlite3.TOOBIG)
+			return
+		}
+		runes = runes[:min(length, len(runes))]
+		var padding []rune
+		for i := 0; i < length-len(runes) && len(fill) > 0; i++ {
+			padding = append(padding, fill[i%len(fill)])
+		}
+		if left {
+			runes, padding = padding, runes
+		}
+		c.ResultText(string(runes) + string(padding))
+	}
+}
+
+func repeat(c call) {
+	if text, count := c.args[0].Text(), max(c.args[1].Int(), 0); text != "" && count > maxValueBytes/len(text) {
+		c.ResultError(sqlite3.TOOBIG)
+	} else {
+		c.ResultText(strings.Repeat(text, count))
+	}
+}
+
+func splitPart(c call) {
+	text, separator, n := c.args[0].Text(), c.args[1].Text(), c.args[2].Int()
+	if n == 0 {
+		c.fail(codeBadArgument, "field position must not be zero")
+		return
+	}
+	if separator == "" {
+		separator = "\x00" // which leaves the text whole
+	}
+	if n < 0 {
+		n += strings.Count(text, separator) + 2
+	}
+	c.ResultText("")
+	for part := range strings.SplitSeq(text, separator) {
+		if n--; n == 0 {
+			c.ResultText(part)
+		}
+	}
+}
+
+// matches returns the function behind an operator, which gets the pattern first.
+func matches(flags string) func(call) {
+	return func(c call) {
+		pattern, ok := c.GetAuxData(0).(*regexp.Regexp)
+		if !ok {
+			var err error
+			if pattern, err = regexp.Compile(flags + c.args[0].Text()); err != nil {
+				c.fail("2201B", "invalid regular expression: %v", err)
+				return
+			}
+			c.SetAuxData(0, pattern)
+		}
+		c.ResultBool(pattern.Match(c.args[1].RawText()))
+	}
+}

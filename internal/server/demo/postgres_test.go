@@ -1,0 +1,115 @@
+package demo_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/go-json-experiment/json"
+
+	"peekq/internal/dev/pgtest"
+	"peekq/internal/dev/servertest"
+	"peekq/internal/result"
+	"peekq/internal/server"
+	"peekq/internal/server/postgres"
+)
+
+// withSameData returns a server in front of a PostgreSQL that has the demo's tables.
+func withSameData(t *testing.T, demo servertest.Client) servertest.Client {
+	cluster := pgtest.New(t)
+	servertest.Must(t, cluster.Exec(`ALTER DATABASE postgres SET TimeZone = UTC;
+		CREATE TABLE sensors (id int PRIMARY KEY, name text NOT NULL, location text, unit text NOT NULL, active bool NOT NULL, installed_at timestamptz NOT NULL, metadata jsonb);
+		CREATE TABLE measurements (id bigint PRIMARY KEY, sensor_id int NOT NULL REFERENCES sensors, recorded_at timestamptz NOT NULL, value float8 NOT NULL)`))
+	for _, table := range []string{"sensors", "measurements"} {
+		stream := demo.Begin(servertest.Request("SELECT * FROM "+table, "", 5000))
+		var objects []string
+		for stream.Next() {
+			var members []string
+			for i, column := range stream.Columns() {
+				members = append(members, `"`+column.Name+`":`+string(stream.Row()[i]))
+			}
+			objects = append(objects, "{"+strings.Join(members, ",")+"}")
+		}
+		servertest.Must(t, cluster.Exec("INSERT INTO "+table+" SELECT * FROM json_populate_recordset(NULL::"+table+", $$["+strings.Join(objects, ",")+"]$$)"))
+	}
+	engine, err := postgres.Connect(t.Context(), postgres.Config{DSN: cluster.DSN(pgtest.Superuser), MaxConnections: 4})
+	servertest.Must(t, err)
+	t.Cleanup(engine.Close)
+	return servertest.Start(t, server.Config{Engine: engine}).Client
+}
+
+func TestAnswersAsPostgreSQLDoes(t *testing.T) {
+	demo := connect(t)
+	real := withSameData(t, demo)
+	const perSensor = "SELECT sensor_id FROM measurements GROUP BY 1 HAVING "
+	for _, c := range [][]string{
+		// Lexical rules.
+		{"SELECT 1 AS a -- one\r, 2 AS b"},
+		{`SELECT /* a /* b */ ; */ E'it\'s\t\u00e9''\q\101' AS a, $x$ $$ ' $x$ AS b`},
+
+		// Names.
+		{"SELECT count(*), count(location), max(id) AS count_2, count(*) FILTER (WHERE active) FROM public.sensors"},
+		{"SELECT * FROM sensors s JOIN measurements m ON m.sensor_id = s.id WHERE m.id = 8"},
+		{"SELECT (s.id), s.id::text, CAST(name AS text), row_number() OVER (ORDER BY id), upper(unit) u FROM sensors s ORDER BY 1"},
+		{"SELECT count FROM (SELECT count(*) FROM sensors) c"},
+
+		// Strings take the type of what they are compared with.
+		{perSensor + "count(*) = $1 ORDER BY 1", "504"},
+		{perSensor + "$1 = count(*) AND count(*) <> $2 ORDER BY 1", "504", "503"},
+		{perSensor + "count(*) IN ($1, $2) AND sum(sensor_id) NOT IN ($2) ORDER BY 1", "3", "504"},
+		{perSensor + "count(*) = '504' AND avg(value) > '1000'"},
+		{perSensor + "CASE count(*) WHEN $1 THEN true END AND count(*) IS NOT DISTINCT FROM $1 ORDER BY 1", "504"},
+		{"SELECT n FROM (SELECT count(*) AS n FROM sensors) c WHERE n = $1", "9"},
+		{"SELECT id FROM sensors WHERE active = $1 OR active = 'f' OR active IN ($1)", "false"},
+		{"SELECT id FROM sensors WHERE metadata ->> 'floor' = $1 OR metadata ->> 'floor' = '6' ORDER BY 1", "2"},
+		{"SELECT count(*) FROM measurements WHERE to_char(recorded_at, 'YYYY') > $1 OR to_char(recorded_at, 'MM') = $2", "2026", "3"},
+		{"SELECT id FROM sensors WHERE location < $1", "5"},
+
+		// Times.
+		{"SELECT date_trunc('week', recorded_at), count(*) FROM measurements GROUP BY 1 ORDER BY 1"},
+		{"SELECT date_trunc('quarter', installed_at) AS q, date_trunc('month', installed_at) AS m, date_trunc('HOUR', installed_at) AS h FROM sensors ORDER BY id"},
+		{"SELECT recorded_at::date, max(value) FROM measurements WHERE recorded_at::date >= '2026-03-20' GROUP BY 1 ORDER BY 1"},
+		{"SELECT count(*) FROM measurements WHERE date_trunc('day', recorded_at) = '2026-03-02' AND recorded_at >= timestamptz '2026-03-02 12:00'"},
+		{"SELECT count(*) FROM measurements WHERE recorded_at > (SELECT max(recorded_at) FROM measurements) - interval '1 week 90 mins'"},
+		{"SELECT '2026-01-31 10:00'::timestamp with time zone + interval '1 month' - '1 day'::interval AS a, date '2026-03-01' - 1 AS b, CAST('2026-03-01' AS date) AS c"},
+		{"SELECT now() = now() AS a, now() - interval '7 days' < now() AS b, now()::date = current_date AS c, to_timestamp(86400.5)"},
+		{"SELECT extract(dow FROM installed_at)::int AS a, date_part('epoch', installed_at) AS b, date_part('week', installed_at) AS c FROM sensors ORDER BY id"},
+		{"SELECT to_char(installed_at, 'Dy DD Mon yyyy, Month HH24:MI:SS HH12 AM IW') FROM sensors ORDER BY id"},
+
+		// Text and numbers.
+		{"SELECT left(location, 2), right(location, -2), left(name, -20) AS none, lpad(name, 7, 'xy'), rpad(name, 7), reverse(location) FROM sensors ORDER BY id"},
+		{"SELECT split_part(location, ', ', 2), split_part(name, ' ', -1) AS z, initcap(name), md5(name), strpos(name, 'o'), char_length(location), repeat(unit, 2) FROM sensors ORDER BY id"},
+		{"SELECT id, name ~ '^b' AS a, name !~* 'R' AS b, location ~ 'L' AS c, starts_with(name, 's'), active::text FROM sensors WHERE name ILIKE '%O%' ORDER BY id"},
+		{"SELECT 2.5::int AS a, '7'::bigint AS b, 1::float / 4 AS c, 'yes'::bool AS d, '[1, 2]'::jsonb AS e, greatest(1, NULL, 3), least('b', 'a'), floor(2.5::float)"},
+		{"SELECT round(stddev(value)::numeric, 6)::float AS a, avg(value)::numeric(9, 2)::float AS b, bool_and(value > 0), bool_or(value > 0) FROM measurements"},
+		{"SELECT to_json(current_schemas(false)), json_build_object('a', 1), string_agg(name, '+' ORDER BY id) FROM sensors"},
+
+		// The catalogue.
+		{`SELECT table_schema, table_name, table_type FROM information_schema.tables WHERE table_schema = 'public' ORDER BY 2`},
+		{`SELECT table_name, column_name, ordinal_position, column_default, is_nullable, data_type, udt_name, domain_name, character_maximum_length, numeric_precision, numeric_scale
+			FROM information_schema.columns WHERE table_schema = 'public' ORDER BY 1, 3`},
+		{`SELECT constraint_name, constraint_type, k.table_name, k.column_name, position_in_unique_constraint, unique_constraint_name, u.table_name, u.column_name
+			FROM information_schema.table_constraints c JOIN information_schema.key_column_usage k USING (constraint_name)
+			JOIN information_schema.constraint_column_usage u USING (constraint_name)
+			LEFT JOIN information_schema.referential_constraints USING (constraint_name) WHERE c.table_schema = 'public' ORDER BY 1`},
+	} {
+		params, err := json.Marshal(c[1:])
+		servertest.Must(t, err)
+		answer := func(client servertest.Client) (servertest.Result, []string) {
+			stream := client.Begin(servertest.Request(c[0], string(params), 100))
+			var names []string
+			for _, column := range stream.Columns() {
+				names = append(names, column.Name)
+			}
+			return stream.Finish(), names
+		}
+		got, gotNames := answer(demo)
+		want, wantNames := answer(real)
+		if want.Ending() != "complete" || want.Rows == "" || got.Ending() != "complete" || got.Rows != want.Rows || !slices.Equal(gotNames, wantNames) {
+			t.Errorf("%s\nthe demo: %v %q\n%s\nPostgreSQL: %v %q\n%s", c[0], got.Error, gotNames, got.Rows, want.Error, wantNames, want.Rows)
+		}
+	}
+	if got := demo.Run("SELECT id = ANY($1), recorded_at::date, now() FROM measurements", "[[1,2]]", 1).Types; !slices.Equal(got, []result.TypeID{result.Bool, result.Date, result.TimestampTZ}) {
+		t.Errorf("types: got %v", got)
+	}
+}
