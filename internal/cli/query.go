@@ -19,6 +19,7 @@ type queryOptions struct {
 	requestID  string
 	timeout    durationValue
 	dryRun     bool
+	repeat     repeatFlags
 }
 
 func newQueryCommand(a *app) *cobra.Command {
@@ -36,11 +37,17 @@ that the row limit cut short exits with 3.`,
 		Example: `  peekq query --demo "SELECT * FROM sensors LIMIT 5"
   peekq query --demo -p 7 'SELECT max(value) AS peak FROM measurements WHERE sensor_id = $1'
   peekq query --demo --value --var site=Zürich "SELECT count(*) FROM sensors WHERE location = :site"
+  peekq query --demo --every 1s --count 2 "SELECT max(value) AS peak FROM measurements"
   peekq query --profile beta -f daily.sql --limit all -o daily.xlsx
   echo "SELECT now() AS t" | peekq query | jq -r .t`,
 		Args:              opts.statement.takeArguments,
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE:              func(cmd *cobra.Command, _ []string) error { return runQuery(cmd.Context(), a, &opts) },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := opts.repeat.check(cmd); err != nil {
+				return err
+			}
+			return runQuery(cmd.Context(), a, &opts)
+		},
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
@@ -51,14 +58,18 @@ that the row limit cut short exits with 3.`,
 	flags.Var(&opts.timeout, "timeout", "give up after `DURATION`, such as 30s")
 	flags.StringVar(&opts.requestID, "request-id", "", "send this `UUID` as the request's id")
 	flags.BoolVar(&opts.dryRun, "dry-run", false, "print the equivalent curl command, and send nothing")
+	opts.repeat.bind(cmd)
 	opts.connection.bind(a, cmd, config.SQLStream)
 	return cmd
 }
 
 func runQuery(ctx context.Context, a *app, opts *queryOptions) error {
-	ctx, cancel := opts.timeout.asTimeout(ctx)
-	defer cancel()
-	defer context.AfterFunc(ctx, a.Hurry)()
+	if opts.repeat.Every == 0 { // else each run has the timeout
+		var cancel context.CancelFunc
+		ctx, cancel = opts.timeout.asTimeout(ctx)
+		defer cancel()
+		defer context.AfterFunc(ctx, a.Hurry)()
+	}
 	withStatements := func(use func(*session.Session, []session.Statement) error) error {
 		return opts.connection.withSession(a, func(s *session.Session) error {
 			statements, err := opts.read(ctx, a)
@@ -72,7 +83,12 @@ func runQuery(ctx context.Context, a *app, opts *queryOptions) error {
 		return withStatements(func(s *session.Session, statements []session.Statement) error { return s.PrintCurl(ctx, statements) })
 	}
 	return opts.preview.run(ctx, a, opts.connection.withFiles(opts.statement.files()), func(p *session.Preview) error {
-		return withStatements(func(s *session.Session, statements []session.Statement) error { return p.Query(ctx, s, statements...) })
+		return withStatements(func(s *session.Session, statements []session.Statement) error {
+			if opts.repeat.Every > 0 {
+				return opts.repeat.run(ctx, p, s, statements[0], opts.timeout)
+			}
+			return p.Query(ctx, s, statements...)
+		})
 	})
 }
 
@@ -88,6 +104,8 @@ func (opts *queryOptions) read(ctx context.Context, a *app) ([]session.Statement
 // takesOneResult names what has room for only one result, if anything does.
 func (opts *queryOptions) takesOneResult(a *app) string {
 	switch name := opts.preview.output.options(a).Format; {
+	case opts.repeat.Every > 0:
+		return "--every"
 	case opts.preview.value:
 		return "--value"
 	case name == format.CSV || name == format.TSV || name == format.JSON:

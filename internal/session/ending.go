@@ -14,9 +14,7 @@ func (p *Preview) conclude(err error) error {
 	if p.reader != nil && p.reader.Hello() != nil {
 		p.statement.ID = p.reader.Hello().RequestID
 	}
-	if p.unknown != nil && fault.KindOf(err) != fault.PipeClosed {
-		p.Note("ignored unknown members: %s", strings.Join(p.unknown, ", "))
-	}
+	p.NoteUnknown(err)
 	switch {
 	case fault.Voids(err):
 	case p.AllowTruncated:
@@ -87,4 +85,11 @@ func (p *Preview) orAccept() string {
 		return ""
 	}
 	return ", or accept this with --allow-truncated"
+}
+
+// NoteUnknown names the members that Lenient let pass, once the output has ended with err.
+func (p *Preview) NoteUnknown(err error) {
+	if p.unknown != nil && fault.KindOf(err) != fault.PipeClosed {
+		p.Note("ignored unknown members: %s", strings.Join(p.unknown, ", "))
+	}
 }

@@ -33,8 +33,8 @@ func alerting(t *testing.T, w *Watch, measures []string, alerts ...string) (*gaq
 	return startLog(w)
 }
 
-func delta(queryID string, epoch int64, rows ...[]any) gaqwrite.Message {
-	m := refresh(queryID, epoch, rows...)
+func delta(epoch int64, rows ...[]any) gaqwrite.Message {
+	m := refresh("q1", epoch, rows...)
 	m.Delta = true
 	return m
 }
@@ -88,8 +88,8 @@ func TestOneEventForEachCrossing(t *testing.T) {
 	s, log := alerting(t, &Watch{}, []string{"A"}, "A < 0", "A < 0")
 	err := s.Replay(t.Context(), encode(t,
 		refresh("q1", 1, []any{"low", -1.0}, []any{"high", 1.0}),
-		delta("q1", 2, []any{"low", -2.0}),
-		delta("q1", 3, []any{"low", gaqwrite.Removed}, []any{"high", -3.0}),
+		delta(2, []any{"low", -2.0}),
+		delta(3, []any{"low", gaqwrite.Removed}, []any{"high", -3.0}),
 	))
 	if diff := cmp.Diff(`{"query":"q1","epoch":1,"op":"upsert","key":{"x":"low"},"values":{"A":-1}}
 {"query":"q1","epoch":1,"op":"upsert","key":{"x":"high"},"values":{"A":1}}
@@ -155,7 +155,7 @@ func TestAlertsAgreeWithModel(t *testing.T) {
 
 func TestFailOnAlertFollowsTheCommit(t *testing.T) {
 	s, log := alerting(t, &Watch{FailOnAlert: true}, []string{"A"}, "A < 0")
-	err := s.Replay(t.Context(), encode(t, refresh("q1", 1, []any{"k", 1.0}), delta("q1", 2, []any{"m", -2.0}, []any{"k", -1.5}), delta("q1", 3)))
+	err := s.Replay(t.Context(), encode(t, refresh("q1", 1, []any{"k", 1.0}), delta(2, []any{"m", -2.0}, []any{"k", -1.5}), delta(3)))
 	wantError(t, err, fault.Failed, "q1 breaches A < 0 with -1.5 at x=k (the first of 2 breaches)")
 	if out := log.out.String(); !strings.HasSuffix(out, `"epoch":2,"op":"commit","rows":2}`+"\n") {
 		t.Errorf("got\n%s", out)

@@ -31,7 +31,7 @@ func TestStaleUntilAFullRefresh(t *testing.T) {
 {"query":"q1","epoch":3,"op":"upsert","key":{"x":"missed"},"values":{"A":2}}
 {"query":"q1","epoch":3,"op":"commit","rows":2}
 `
-	failing := slices.Concat(encode(t, refresh("q1", 1, []any{"k", 1.0})).Bytes(), failure(t, "", "q1"), encode(t, delta("q1", 3, []any{"k", 3.0})).Bytes())
+	failing := slices.Concat(encode(t, refresh("q1", 1, []any{"k", 1.0})).Bytes(), failure(t, "", "q1"), encode(t, delta(3, []any{"k", 3.0})).Bytes())
 	whole := func(id string) []byte {
 		return encode(t, refresh(id, 3, []any{"missed", 2.0}, []any{"k", 3.0})).Bytes()
 	}

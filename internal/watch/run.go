@@ -84,7 +84,7 @@ func (r *run) follow(ctx context.Context, from source) error {
 		stop(context.Cause(ctx))
 	})()
 	end := from(reading, r)
-	closeErr := r.display.Close()
+	closeErr := r.Close()
 	if end != nil && (fault.KindOf(end) == fault.Output || !errors.Is(end, errEnough) && !errors.Is(end, errTimeUp)) {
 		return end
 	}
