@@ -18,6 +18,7 @@ type node struct {
 	totalCost, childrenCost   float64
 	elapsed, childrenElapsed  float64 // in milliseconds, over all loops
 	estimatedRows, actualRows float64 // in one loop
+	childrenMisjudging        float64
 	loops                     float64
 	processes                 float64 // that run its loops side by side
 	stopsEarly                bool    // a Limit above it may have had enough before it ended
@@ -62,6 +63,14 @@ func parse(plan []byte) (nodes []*node) {
 	return nodes
 }
 
+// blame ranks a wrong estimate. One that only passes on a child's comes after those where an error begins.
+func (n *node) blame() float64 {
+	if n.misjudging() < 2*n.childrenMisjudging {
+		return min(n.misjudging(), leastMisjudging)
+	}
+	return n.misjudging()
+}
+
 func (n *node) adopt(child *node) {
 	child.processes = n.processes
 	if n.gathers {
@@ -71,6 +80,7 @@ func (n *node) adopt(child *node) {
 	child.stopsEarly = n.limits || n.stopsEarly && !n.readsAll
 	n.childrenElapsed += child.elapsed
 	n.childrenCost += child.totalCost
+	n.childrenMisjudging = max(n.childrenMisjudging, child.misjudging())
 }
 
 // parseNode returns nil for a line that is no node, such as a filter.

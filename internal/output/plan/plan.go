@@ -53,7 +53,7 @@ func AppendColored(dst, plan []byte) []byte {
 		}
 		marks = append(marks, mark{n.name, slowColor}, mark{figure, slowColor})
 	}
-	misjudged := worst(nodes, leastMisjudging, (*node).misjudging)
+	misjudged := worst(nodes, leastMisjudging, (*node).blame)
 	for _, n := range misjudged {
 		marks = append(marks, mark{n.estimate, misjudgedColor}, mark{n.actual, misjudgedColor})
 	}

@@ -29,6 +29,12 @@ Colours: <red slowest nodes>
         ->  <red Seq Scan on a>  (cost=0.00..80.00 <yellow rows=9000> width=4) (actual <red time=0.0..9.5> <yellow rows=20> loops=1)
 Colours: <red slowest nodes>; <yellow worst row estimates>
 `,
+	"a wrong estimate counts most where it begins": `Result  (cost=0.00..0.00 <yellow rows=1> width=4) (actual <yellow rows=900> loops=1)
+  ->  Append  (cost=0.00..0.00 rows=1 width=4) (actual rows=900 loops=1)
+        ->  Seq Scan on a  (cost=0.00..0.00 <yellow rows=1> width=4) (actual <yellow rows=880> loops=1)
+        ->  Seq Scan on b  (cost=0.00..0.00 <yellow rows=1> width=4) (actual <yellow rows=20> loops=1)
+Colours: <yellow worst row estimates>
+`,
 	"without times, costs": `Aggregate  (cost=100.00..100.01 rows=1 width=8)
   ->  <red Seq Scan on a>  (<red cost=0.00..95.00> rows=2000 width=0)
 Colours: <red costliest nodes, by estimate>

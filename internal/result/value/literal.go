@@ -16,7 +16,7 @@ func Literal(cell result.Cell, t result.TypeID, scratch *[]byte) []byte {
 		return Text(cell, t, scratch)
 	case cell[0] == '[':
 		element, _ := t.Element()
-		*scratch = appendArrayLiteral((*scratch)[:0], cell, element)
+		*scratch = appendArrayLiteral(roomFor(cell, element, *scratch), cell, element)
 	default:
 		*scratch = appendScalarLiteral((*scratch)[:0], cell, t)
 	}

@@ -2,6 +2,7 @@ package value
 
 import (
 	"bytes"
+	"slices"
 
 	"peekq/internal/result"
 )
@@ -21,7 +22,7 @@ func Spell(cell result.Cell, t result.TypeID, scratch *[]byte) (text []byte, isJ
 		return cell, true
 	case cell[0] == '[':
 		if element, _ := t.Element(); isRespelled(element) {
-			*scratch = appendElements((*scratch)[:0], cell, element, appendRespelledString)
+			*scratch = appendElements(roomFor(cell, element, *scratch), cell, element, appendRespelledString)
 			return *scratch, true
 		}
 	case t == result.TimestampTZ && len(cell) > 1 && cell[1]-'1' <= 8: // the usual years stand as they are
@@ -32,6 +33,15 @@ func Spell(cell result.Cell, t result.TypeID, scratch *[]byte) (text []byte, isJ
 		}
 	}
 	return cell.Text(scratch), !cell.IsString()
+}
+
+// roomFor returns scratch, emptied, for the text of an array. Only intervals grow
+// much, from {} to "00:00:00", and growing step by step would take several times the memory.
+func roomFor(array result.Cell, element result.TypeID, scratch []byte) []byte {
+	if element == result.Interval {
+		return slices.Grow(scratch[:0], 4*len(array))
+	}
+	return scratch[:0]
 }
 
 // isRespelled reports whether the text of t's values may differ from what v1 carries.
