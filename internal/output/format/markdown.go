@@ -13,9 +13,13 @@ import (
 )
 
 // markdownEncoder writes a GitHub Flavored Markdown table.
-type markdownEncoder struct{ records }
+type markdownEncoder struct {
+	records
+	separator
+}
 
 func (e *markdownEncoder) Begin(columns []result.Column) error {
+	e.separate(e.out, e.opts)
 	if err := e.begin(columns, e.Row); err != nil || e.opts.NoHeader || len(columns) == 0 {
 		return err
 	}

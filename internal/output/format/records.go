@@ -72,6 +72,17 @@ func (r *records) appendEscaped(dst, text []byte) []byte {
 	}
 }
 
+// separator is part of the encoders that put a blank line between results.
+type separator struct{ begun bool }
+
+// separate is called as a result begins. In a window, a footer already stands between results.
+func (s *separator) separate(out *Buffer, opts Options) {
+	if s.begun && opts.Width <= 0 {
+		out.Bytes = append(out.Bytes, '\n')
+	}
+	s.begun = true
+}
+
 // spelledAs returns the type whose spelling t's values take. With Options.Exact a timestamp keeps its Z.
 func spelledAs(t result.TypeID, exact bool) result.TypeID {
 	switch {

@@ -25,6 +25,7 @@ type windowEncoder interface {
 // It hands every other result to the encoder that it wraps.
 type textEncoder struct {
 	windowEncoder
+	separator
 	out      *Buffer
 	opts     Options
 	loneCell bool // such a cell is printed as text too
@@ -38,6 +39,7 @@ type textEncoder struct {
 }
 
 func (e *textEncoder) Begin(columns []result.Column) error {
+	e.separate(e.out, e.opts)
 	e.isPlan, e.plan, e.cell = plan.Is(columns), nil, nil
 	if e.awaiting = e.loneCell && len(columns) == 1; len(columns) == 1 {
 		e.t = columns[0].Type
@@ -50,8 +52,7 @@ func (e *textEncoder) Row(row result.Row) error {
 	case e.isPlan:
 		return e.planRow(row[0])
 	case e.awaiting:
-		e.awaiting = false
-		if text, isJSON := value.Spell(row[0], e.t, &e.scratch); !isJSON && isMultiline(text) {
+		if e.awaiting = false; row[0].IsString() && isMultiline(value.Text(row[0], e.t, &e.scratch)) {
 			e.cell = bytes.Clone(row[0])
 			return nil
 		}

@@ -1,6 +1,7 @@
 package format_test
 
 import (
+	"errors"
 	"strings"
 	"testing"
 
@@ -44,6 +45,20 @@ func TestLoneCellOfSeveralLinesIsText(t *testing.T) {
 	} {
 		if got := f.encode(format.Table, narrow); !strings.Contains(got, `│ "a\n`) || len(lines(got)) != 5+len(f.rows) {
 			t.Errorf("%s should be a table:\n%s", what, got)
+		}
+	}
+}
+
+func TestBlankLineBetweenResults(t *testing.T) {
+	f := column(result.Int4, "1")
+	for _, name := range []format.Name{format.Table, format.Vertical, format.Markdown} {
+		var out format.Buffer
+		encoder := format.New(name, format.Options{}, &out)
+		for range 2 {
+			must(errors.Join(encoder.Begin(f.columns), encoder.Row(f.rows[0]), encoder.End(false)))
+		}
+		if one := f.encode(name, format.Options{}); string(out.Bytes) != one+"\n"+one {
+			t.Errorf("%s: got\n%s", name, out.Bytes)
 		}
 	}
 }
