@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"peekq/internal/browse"
 	"peekq/internal/output"
 	"peekq/internal/output/format"
 	"peekq/internal/result"
@@ -20,6 +21,7 @@ type outputFlags struct {
 	path   string
 	atomic bool
 	pager  bool
+	browse bool
 }
 
 func (f *outputFlags) bind(cmd *cobra.Command) {
@@ -29,10 +31,14 @@ func (f *outputFlags) bind(cmd *cobra.Command) {
 	flags.StringVarP(&f.path, "output", "o", "", "replace `FILE` once the result is whole; its extension picks the format")
 	flags.BoolVar(&f.atomic, "atomic", false, "print nothing until the result is whole")
 	flags.BoolVar(&f.pager, "pager", false, "on a terminal, page through $PAGER")
+	flags.BoolVar(&f.browse, "browse", false, "scroll, search, filter and sort the rows on a full screen")
 	flags.BoolVar(&f.style.NoHeader, "no-header", false, "leave out the header")
 	flags.BoolVar(&f.style.Exact, "exact", false, "write values as sent: no formula guard in csv and tsv, int8 and numeric as JSON strings, a Z on timestamps")
 	flags.BoolVar(&f.style.ASCII, "ascii", false, "draw borders with ASCII characters")
 	bindColor(cmd, &f.color)
+	for _, flag := range []string{"format", "output", "pager", "no-header"} {
+		cmd.MarkFlagsMutuallyExclusive("browse", flag)
+	}
 	cmd.PreRunE = func(*cobra.Command, []string) (err error) {
 		if f.format == "" {
 			f.format, err = output.FormatOfFile(f.path)
@@ -60,6 +66,9 @@ func (f *outputFlags) options(a *app) output.Options {
 	opts := output.Options{Path: f.file(), Format: f.format, Style: f.style, Color: f.color, Atomic: f.atomic}
 	if f.pager {
 		opts.Pager = a.Pager()
+	}
+	if f.browse {
+		opts.Viewer = browse.New(a.In)
 	}
 	return opts
 }

@@ -23,6 +23,7 @@ func (f *previewFlags) bind(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.BoolVar(&f.value, "value", false, "print the text of the only cell; anything but one cell that is not NULL exits 1")
 	cmd.MarkFlagsMutuallyExclusive("value", "format")
+	cmd.MarkFlagsMutuallyExclusive("value", "browse")
 	flags.BoolVar(&f.AllowTruncated, "allow-truncated", false, "exit 0 for a truncated result")
 	flags.BoolVar(&f.Lenient, "lenient", false, "ignore unknown members in records, naming them on stderr")
 	flags.StringVar(&f.summaryPath, "summary", "", "write the outcome to `FILE` as one JSON object, whatever it is")

@@ -102,16 +102,22 @@ func benchShapes(b *bench) error {
 	return nil
 }
 
+// save writes a body as a saved stream, and returns the file's path.
+func (b *bench) save(body *body) (string, error) {
+	saved, err := os.Create(filepath.Join(b.dir, "saved.stream"))
+	if err != nil {
+		return "", err
+	}
+	return saved.Name(), errors.Join(body.write(saved, sqlstream.Request{ID: testkit.RequestID, Limit: int64(body.rows)}), saved.Close())
+}
+
 // benchFiles times the other ways in and out: a saved stream, and rows held back.
 func benchFiles(b *bench) error {
 	body := mixedRows.generate(math.MaxInt, largeBytes)
 	server, env := body.serve()
 	defer server.Close()
-	saved, err := os.Create(filepath.Join(b.dir, "saved.stream"))
+	saved, err := b.save(body)
 	if err != nil {
-		return err
-	}
-	if err := errors.Join(body.write(saved, sqlstream.Request{ID: testkit.RequestID, Limit: int64(body.rows)}), saved.Close()); err != nil {
 		return err
 	}
 	toFile, redirected := b.query(body, format.JSONL, "-o", filepath.Join(b.dir, "out")), b.query(body, format.JSONL)
@@ -120,7 +126,7 @@ func benchFiles(b *bench) error {
 		b.query(body, format.JSONL, "--atomic"),
 		toFile,
 		{name: "peekq jsonl > FILE", args: append([]string{"sh", "-c", `exec "$@" > "$HOME/out"`, "sh"}, redirected.args...)},
-		{name: "peekq decode", args: []string{b.peekq, "decode", saved.Name()}, lines: body.rows},
-		{name: "peekq decode --records", args: []string{b.peekq, "decode", "--records", saved.Name()}, lines: body.rows + 3},
+		{name: "peekq decode", args: []string{b.peekq, "decode", saved}, lines: body.rows},
+		{name: "peekq decode --records", args: []string{b.peekq, "decode", "--records", saved}, lines: body.rows + 3},
 	}})
 }
