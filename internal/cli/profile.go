@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -83,6 +82,7 @@ func newProfileSetCommand(a *app) *cobra.Command {
 The words after -- become its token_command: a program that prints the token, run without a shell.`,
 		Example: `  peekq profile set beta --url https://beta.example.com --env beta --tenant tenant-a --token-file ~/.beta-token
   peekq profile set beta -- pass show beta
+  peekq profile set beta --token-env BETA_TOKEN
   peekq profile set beta --limit 500 --unset db_read`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if dash := cmd.ArgsLenAtDash(); dash >= 0 && dash < len(args) {
@@ -123,8 +123,8 @@ func (opts *profileSetOptions) check(cmd *cobra.Command) error {
 	}) {
 		return fault.New(fault.Usage, "want a profile name of letters, digits and - _ . @, got %q", opts.name)
 	}
-	if opts.changes.TokenFile != "" && opts.changes.TokenCommand != nil {
-		return fault.New(fault.Usage, "want --token-file or a token command, got both")
+	if err := opts.changes.CheckToken(); err != nil {
+		return fault.Wrap(fault.Usage, err)
 	}
 	for i, key := range opts.unset {
 		if opts.unset[i] = strings.ReplaceAll(key, "-", "_"); !slices.Contains(config.Keys(), opts.unset[i]) {
@@ -185,12 +185,7 @@ func profileTable(profiles *config.Profiles) *result.Table {
 	table := &result.Table{Columns: append(columns, result.TextColumns(config.URL.Key, config.Env.Key, config.Tenant.Key, "credential")...)}
 	for name, settings := range profiles.All() {
 		// Only the kind of credential: a command's arguments may be private.
-		var credential string
-		for _, key := range []string{config.TokenFile.Key, config.KeyTokenCommand, config.User.Key} {
-			if settings.Value(key) != "" {
-				credential = cmp.Or(credential, key)
-			}
-		}
+		credential := settings.CredentialKey()
 		row := result.Row{result.AppendString(nil, name), strconv.AppendBool(nil, name == profiles.Default)}
 		table.Add(append(row, result.TextsOrNulls(settings.URL, settings.Env, settings.Tenant, credential)...))
 	}

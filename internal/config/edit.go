@@ -21,10 +21,8 @@ import (
 // Set creates a profile or changes it: what changes says is stored, and the keys in unset are dropped.
 func Set(ctx context.Context, path, name string, changes Settings, unset []string) error {
 	// A new source for the token takes the place of the old one.
-	if changes.TokenFile != "" && changes.TokenCommand == nil {
-		unset = append(unset, KeyTokenCommand)
-	} else if changes.TokenCommand != nil && changes.TokenFile == "" {
-		unset = append(unset, TokenFile.Key)
+	if given := changes.tokenKeys(); given != nil {
+		unset = append(unset, slices.DeleteFunc(tokenSources(), func(key string) bool { return slices.Contains(given, key) })...)
 	}
 	return edit(ctx, path, name, func(_ *Profiles, root *yaml.Node) error {
 		profile := mappingAt(mappingAt(root, keyProfiles), name)

@@ -21,10 +21,41 @@ const maxTokenBytes = 64 << 10
 // Login is where a credential comes from. Nothing is read or run before Credential.
 type Login struct {
 	settings Settings
-	password string
+	getenv   func(string) string
 }
 
-func (s Settings) hasToken() bool { return s.token != "" || s.TokenFile != "" || s.TokenCommand != nil }
+func (s Settings) hasToken() bool { return s.token != "" || s.tokenKeys() != nil }
+
+// tokenKeys names the sources of a token that s has. A profile may have only one.
+func (s Settings) tokenKeys() []string {
+	var keys []string
+	for _, key := range tokenSources() {
+		if s.Value(key) != "" || key == KeyTokenCommand && s.TokenCommand != nil {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+func tokenSources() []string { return []string{KeyTokenCommand, TokenFile.Key, TokenEnv.Key} }
+
+// CredentialKey names the key that gives s its credential, or is empty.
+func (s Settings) CredentialKey() string {
+	if keys := s.tokenKeys(); keys != nil {
+		return keys[0]
+	} else if s.User != "" {
+		return User.Key
+	}
+	return ""
+}
+
+// CheckToken refuses more than one source for the token.
+func (s Settings) CheckToken() error {
+	if keys := s.tokenKeys(); len(keys) > 1 {
+		return fmt.Errorf("want %s or %s, got both", keys[0], keys[1])
+	}
+	return nil
+}
 
 func (s Settings) hasCredential() bool { return s.hasToken() || s.cookie != "" || s.User != "" }
 
@@ -48,7 +79,7 @@ func (c *Connection) chooseLogin(protocol Protocol, layers []layer, getenv func(
 		case !l.hasToken() && l.cookie == "" && variablesElsewhere:
 			c.Withheld = elsewhere // the user's password is a variable too
 		default:
-			c.Login, c.Withheld = Login{settings: l.Settings, password: getenv("PEEKQ_PASSWORD")}, ""
+			c.Login, c.Withheld = Login{settings: l.Settings, getenv: getenv}, ""
 			if l.hasToken() && l.profile == "" && !variablesElsewhere {
 				c.Cookie.settings.cookie = getenv("PEEKQ_COOKIE")
 			}
@@ -79,6 +110,9 @@ func (l Login) Credential(ctx context.Context, stderr *os.File) (transport.Crede
 		// The path is left out: people put the token itself there by mistake.
 		source = "the token file"
 		token, err = interrupt.Call(ctx, func() ([]byte, error) { return readTokenFile(s.TokenFile) })
+	case s.TokenEnv != "":
+		// An empty one is an error, where falling back could send PEEKQ_TOKEN to the wrong server.
+		source, token = "token_env "+s.TokenEnv, []byte(l.getenv(s.TokenEnv))
 	case s.TokenCommand != nil:
 		source = "token_command " + s.TokenCommand[0]
 		token, err = runTokenCommand(ctx, s.TokenCommand, stderr)
@@ -87,7 +121,7 @@ func (l Login) Credential(ctx context.Context, stderr *os.File) (transport.Crede
 		credential, err = transport.Cookie(s.cookie)
 	case s.User != "":
 		source = "Basic authentication"
-		credential, err = transport.Basic(s.User, l.password)
+		credential, err = transport.Basic(s.User, l.getenv("PEEKQ_PASSWORD"))
 	}
 	if err == nil && s.hasToken() {
 		credential, err = transport.Bearer(string(token))

@@ -95,9 +95,9 @@ func (p *Profiles) decodeProfile(node yamlfile.Node) Settings {
 		} else {
 			_ = command.Fail("%s: want a list of arguments, such as [pass, show, beta]; no shell is involved", KeyTokenCommand)
 		}
-		if s.TokenFile != "" {
-			_ = command.Fail("want %s or %s, got both", KeyTokenCommand, TokenFile.Key)
-		}
+	}
+	if err := s.CheckToken(); err != nil {
+		_ = fields.Get(s.CredentialKey()).Fail("%v", err)
 	}
 	s.AllowHTTP = fields.Get(KeyAllowHTTP).Bool()
 	if limit := fields.Get(KeyLimit); limit.IsScalar() && limit.Text() == allRows {

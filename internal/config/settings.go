@@ -19,7 +19,7 @@ const TokenVariable = "PEEKQ_TOKEN"
 // Settings are what one source says: the flags, the environment or a profile. A zero field says nothing.
 type Settings struct {
 	URL, Env, Tenant, Priority, DBRead string
-	TokenFile, User, CAFile            string
+	TokenFile, TokenEnv, User, CAFile  string
 	TokenCommand                       []string
 	AllowHTTP                          bool
 	Limit                              int64
@@ -76,6 +76,10 @@ var (
 		Key: "token_file", Usage: "read the Bearer token from `FILE` instead of PEEKQ_TOKEN", IsPath: true,
 		Field: func(s *Settings) *string { return &s.TokenFile },
 	}
+	TokenEnv = Setting{
+		Key: "token_env", Usage: "read the Bearer token from the variable `NAME` instead of PEEKQ_TOKEN",
+		Field: func(s *Settings) *string { return &s.TokenEnv }, check: checkVariableName,
+	}
 	User = Setting{
 		Key: "user", Variable: "PEEKQ_USER", Usage: "the `NAME` for Atoti's Basic authentication, with PEEKQ_PASSWORD",
 		Field: func(s *Settings) *string { return &s.User },
@@ -87,7 +91,9 @@ var (
 )
 
 // All lists every Setting.
-func All() []Setting { return []Setting{URL, Env, Tenant, Priority, DBRead, TokenFile, User, CAFile} }
+func All() []Setting {
+	return []Setting{URL, Env, Tenant, Priority, DBRead, TokenFile, TokenEnv, User, CAFile}
+}
 
 // Protocol is what a command speaks, which decides the settings that it needs.
 type Protocol uint8
@@ -134,6 +140,15 @@ func ParseLimit(text string) (int64, error) {
 }
 
 const allRows = "all"
+
+// checkVariableName does not show the value, which may be the token itself.
+func checkVariableName(value string) error {
+	isOther := func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	if strings.ContainsFunc(value, isOther) || unicode.IsDigit(rune(value[0])) {
+		return errors.New("want a variable's name, such as BETA_TOKEN, without a $ and not its value")
+	}
+	return nil
+}
 
 func checkHeaderValue(value string) error {
 	if strings.ContainsFunc(value, unicode.IsControl) || strings.TrimSpace(value) != value {

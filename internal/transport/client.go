@@ -60,6 +60,11 @@ func New(config Config) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
+	if roots == nil && config.URL.Scheme == "https" {
+		// crypto/x509 reads the system's roots once, which takes longer than a handshake. It would
+		// begin when the server's certificate arrives; this has it begin while the connection is made.
+		go func() { _, _ = x509.SystemCertPool() }()
+	}
 	return &Client{config: config, connectTimeout: connectTimeout, http: &http.Transport{
 		Proxy:                  http.ProxyURL(config.Proxy),
 		DialContext:            new(net.Dialer).DialContext,
