@@ -221,19 +221,16 @@ func (b *bucketing) keep(r round, tallies [2][]tally, most int64) {
 
 // fetch returns the rows of the kept buckets. If a response is cut, they are
 // those of the buckets that both sides sent whole.
-func (b *bucketing) fetch(ctx context.Context) (sides [2]*rows, whole bool, err error) {
+func (b *bucketing) fetch(ctx context.Context) (sides [2]rows, whole bool, err error) {
 	width := len(b.layout.columns) // the bucket and the hash follow these
-	at := make([]int, width)
-	for i := range at {
-		at[i] = i
-	}
+
 	bucketOf := func(side, i int) uint64 { return wrapped(sides[side].table.At(i, nil)[width]) }
 	const never = 1 << laterRoundBits
 	cutAt := [2]uint64{never, never} // the first bucket that a side may not have sent whole
 
 	err = b.both(ctx, func(ctx context.Context, side int) error {
 		table := &result.Table{}
-		sides[side] = &rows{table: table, at: at}
+		sides[side] = rows{table: table, width: width}
 		if b.kept == [2]tally{} {
 			return nil
 		}
@@ -260,8 +257,8 @@ func (b *bucketing) fetch(ctx context.Context) (sides [2]*rows, whole bool, err 
 		return sides, false, err
 	}
 	end := min(cutAt[left], cutAt[right])
-	for side, r := range sides {
-		r.count = sort.Search(r.table.Len(), func(i int) bool { return bucketOf(side, i) >= end })
+	for side := range sides {
+		sides[side].count = sort.Search(sides[side].table.Len(), func(i int) bool { return bucketOf(side, i) >= end })
 	}
 	return sides, end == never && !b.dropped, nil
 }

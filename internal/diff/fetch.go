@@ -56,9 +56,9 @@ func (c *comparison) byRows(ctx context.Context, mayGiveUp bool) (*Report, error
 	if err != nil {
 		return nil, err
 	}
-	var sides [2]*rows
+	var sides [2]rows
 	for side := range sides {
-		sides[side] = &rows{table: &tables[side], at: l.positions(side), count: tables[side].Len(), cut: cuts[side] != nil}
+		sides[side] = rows{table: &tables[side], width: len(l.columns), at: l.positions(side), count: tables[side].Len(), cut: cuts[side] != nil}
 	}
 	report, err := c.match(ctx, l, sides)
 	if report != nil && cmp.Or(cuts[:]...) != nil {

@@ -147,11 +147,14 @@ func (l *layout) add(name string, at [2]int, sides [2][]result.Column) {
 	l.columns = append(l.columns, c)
 }
 
-// positions returns the index of each compared column in a side's result.
+// positions returns the index of each compared column in a side's result, or nil if they are its first, in order.
 func (l *layout) positions(side int) []int {
-	at := make([]int, len(l.columns))
+	at, inOrder := make([]int, len(l.columns)), true
 	for i, c := range l.columns {
-		at[i] = c.at[side]
+		at[i], inOrder = c.at[side], inOrder && c.at[side] == i
+	}
+	if inOrder {
+		return nil
 	}
 	return at
 }
@@ -190,7 +193,8 @@ func (l *layout) appendKey(dst []byte, row result.Row, from, to int) []byte {
 // rows reads the first rows of one side's table in the layout's order.
 type rows struct {
 	table *result.Table
-	at    []int
+	width int   // the number of compared columns
+	at    []int // their positions
 	count int
 	cut   bool // there are more, so a row that is not here may still exist
 
@@ -199,7 +203,10 @@ type rows struct {
 
 // get returns row i, which is valid until the next call.
 func (r *rows) get(i int32) result.Row {
-	r.raw, r.row = r.table.At(int(i), r.raw), r.row[:0]
+	if r.raw = r.table.At(int(i), r.raw); r.at == nil {
+		return r.raw[:r.width]
+	}
+	r.row = r.row[:0]
 	for _, at := range r.at {
 		r.row = append(r.row, r.raw[at])
 	}

@@ -10,16 +10,19 @@ import (
 	"peekq/internal/result"
 )
 
+// none stands for no row.
+const none int32 = -1
+
 // matcher gives the rows of two sides their partners. It numbers the left's rows first, and then the right's.
 type matcher struct {
 	*layout
-	sides    [2]*rows
+	sides    [2]rows
 	first    int32   // the number of the right's first row
 	partners []int32 // of each row, or none
 	scratch  [2][]byte
 }
 
-func newMatcher(l *layout, sides [2]*rows) *matcher {
+func newMatcher(l *layout, sides [2]rows) *matcher {
 	return &matcher{
 		layout: l, sides: sides, first: int32(sides[left].count),
 		partners: slices.Repeat([]int32{none}, sides[left].count+sides[right].count),
@@ -60,7 +63,7 @@ func (m *matcher) unpaired() (rows []int32) {
 }
 
 // match is the typed comparison, from which every verdict of "different" comes.
-func (c *comparison) match(ctx context.Context, l *layout, sides [2]*rows) (*Report, error) {
+func (c *comparison) match(ctx context.Context, l *layout, sides [2]rows) (*Report, error) {
 	m := newMatcher(l, sides)
 	var differing []int32
 	if l.keys == 0 {
@@ -87,39 +90,27 @@ func (l *layout) repeatedKey(side int, row result.Row) error {
 // byKey pairs the rows that have one key, and returns the left row of each pair
 // that differs. It stops at a row whose key is repeated.
 func (m *matcher) byKey() (changed []int32, repeated int32) {
-	keys := newIndex(len(m.partners), func(dst []byte, n int32) []byte { return m.appendKey(dst, m.get(n), 0, m.keys) })
-	for l := range m.first {
-		if keys.add(l) != l {
-			return nil, l
+	firsts, same := m.group(func(dst []byte, row result.Row) []byte { return m.appendKey(dst, row, 0, m.keys) })
+	for n, first := range firsts {
+		switch n := int32(n); {
+		case first == n:
+		case m.sideOf(first) == m.sideOf(n) || m.isPaired(first):
+			return nil, n
+		default:
+			m.pair(first, n)
 		}
 	}
-	var next int32
-	for r := m.first; r < m.end(); r++ {
-		switch l, identical := m.find(keys, r, &next); {
-		case l == r:
-		case l >= m.first || m.isPaired(l):
-			return nil, r
-		default:
-			if m.pair(l, r); !identical && !m.isSame(l, r) {
-				changed = append(changed, l)
-			}
+	m.inParallel(m.first, m.end(), func(m *matcher, from, to int32) {
+		for r := from; r < to; r++ {
+			same[r] = same[r] || m.isPaired(r) && m.isSame(m.partners[r], r)
+		}
+	})
+	for l := range m.first {
+		if m.isPaired(l) && !same[m.partners[l]] {
+			changed = append(changed, l)
 		}
 	}
 	return changed, none
-}
-
-// find returns a row with the identity of the right's row r. Two servers mostly
-// send their rows in one order, so the left's *next row is tried before the index.
-func (m *matcher) find(x *index, r int32, next *int32) (n int32, identical bool) {
-	n = *next
-	identical = n < m.first && slices.EqualFunc(m.get(n), m.get(r), func(a, b result.Cell) bool { return bytes.Equal(a, b) })
-	if !identical {
-		n = x.add(r)
-	}
-	if n < m.first {
-		*next = n + 1
-	}
-	return n, identical
 }
 
 // asMultisets returns the rows that have no partner, in order.
@@ -137,25 +128,16 @@ func (m *matcher) asMultisets(ctx context.Context) []int32 {
 // withoutIdentical cancels the rows that are spelled alike, which takes no
 // parsing, and returns the others. It records no partners.
 func (m *matcher) withoutIdentical() (rest []int32) {
-	spellings := newIndex(len(m.partners), func(dst []byte, n int32) []byte { return result.Pack(dst, m.get(n)) })
-	firsts := make([]int32, m.first) // for each row, the first that is spelled like it
-	spare := make([]int32, m.first)  // for each of those, how many such rows are not yet cancelled
-	for l := range m.first {
-		firsts[l] = spellings.add(l)
-		spare[firsts[l]]++
+	firsts, _ := m.group(result.Pack)
+	surplus := make([]int32, m.end()) // of each spelling: how many more rows have it on the left
+	sign := func(n int) int32 { return [...]int32{1, -1}[m.sideOf(int32(n))] }
+	for n, first := range firsts {
+		surplus[first] += sign(n)
 	}
-	var next int32
-	for r := m.first; r < m.end(); r++ {
-		if l, _ := m.find(spellings, r, &next); l < m.first && spare[firsts[l]] > 0 {
-			spare[firsts[l]]--
-		} else {
-			rest = append(rest, r)
-		}
-	}
-	for l := range m.first {
-		if spare[firsts[l]] > 0 {
-			spare[firsts[l]]--
-			rest = append(rest, l)
+	for n, first := range firsts {
+		if surplus[first]*sign(n) > 0 {
+			surplus[first] -= sign(n)
+			rest = append(rest, int32(n))
 		}
 	}
 	return rest

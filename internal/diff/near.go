@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sort"
 
+	"peekq/internal/result"
 	"peekq/internal/result/value"
 )
 
@@ -20,40 +21,43 @@ func (m *matcher) pairNear(ctx context.Context) {
 			tolerant = append(tolerant, i)
 		}
 	}
-	groups := newIndex(len(m.partners), func(dst []byte, n int32) []byte {
-		for i, cell := range m.get(n) {
+	firsts, _ := m.group(func(dst []byte, row result.Row) []byte {
+		for i, cell := range row {
 			if !m.columns[i].tolerant {
 				dst = value.AppendKey(dst, cell, m.columns[i].Type)
 			}
 		}
 		return dst
 	})
-	next := slices.Repeat([]int32{none}, len(m.partners)) // links the rows of a group
-	var heads, group []int32
-	for n := range m.end() {
-		if head := groups.add(n); head == n {
-			heads = append(heads, n)
-		} else {
-			next[n], next[head] = next[head], n
+	next := slices.Repeat([]int32{none}, len(firsts)) // links the rows of a group
+	for n, first := range firsts {
+		if int32(n) != first {
+			next[n], next[first] = next[first], int32(n)
 		}
 	}
-	for _, n := range heads {
-		for group = group[:0]; n != none; n = next[n] {
-			group = append(group, n)
+	// Only a group with a left row can have a pair, and no row is in two groups.
+	m.inParallel(0, m.first, func(m *matcher, from, to int32) {
+		var group []int32
+		for first := from; first < to; first++ {
+			group = group[:0]
+			for n := first; n != none && firsts[first] == first; n = next[n] {
+				group = append(group, n)
+			}
+			m.cutAtGaps(ctx, group, tolerant, 0)
 		}
-		m.cutAtGaps(ctx, group, tolerant, 0)
-	}
+	})
 }
 
 // cutAtGaps splits rows wherever a column's sorted values are further apart than
 // the tolerance, since no pair can span that, and pairs each piece.
 func (m *matcher) cutAtGaps(ctx context.Context, rows []int32, tolerant []int, depth int) {
 	switch {
-	case !m.hasBothSides(rows) || ctx.Err() != nil:
+	case !m.hasBothSides(rows):
 	case len(rows) == 2:
 		if m.isSame(rows[0], rows[1]) { // in either order
 			m.pair(rows[0], rows[1])
 		}
+	case ctx.Err() != nil:
 	case depth == len(tolerant):
 		m.pairCluster(ctx, rows, tolerant)
 	default:
