@@ -70,6 +70,7 @@ func runDiff(cmd *cobra.Command, a *app, opts *diffOptions) error {
 	defer cancel()
 	command := &opts.command
 	command.Console, command.Output, command.Verbose = a.Console, opts.output.options(a), opts.connection.Verbose
+	command.Output.MayCut = session.MayCut(false, opts.limit != 0)
 	files := opts.statement.files()
 	files["--output"], files["--against"] = opts.output.file(), command.Against
 	if err := errors.Join(command.Check(), checkDistinct(opts.connection.withFiles(files))); err != nil {

@@ -154,7 +154,7 @@ func adviseOnCut(err error, sides [2]Side) error {
 func (c *Command) print(ctx context.Context, compare func(context.Context) (*Report, error)) error {
 	o := c.Output
 	o.Chatty = c.Verbose
-	draws := c.Out.Terminal && o.Format == "" && o.Path == "" && o.Pager == nil
+	draws := c.Out.Terminal && o.Format == "" && o.Path == "" && o.Pager == nil && o.Viewer == nil
 	var report *Report
 	err := c.Print(ctx, o, func(ctx context.Context, out *output.Output) (err error) {
 		if report, err = compare(ctx); report == nil || draws {
