@@ -7,7 +7,6 @@ import (
 	"peekq/internal/human"
 	"peekq/internal/result"
 	"peekq/internal/result/value"
-	"peekq/internal/term"
 )
 
 // Value is the format of --value: the text of a result's only cell, for a shell variable.
@@ -52,12 +51,9 @@ func (e *valueEncoder) End(truncated bool) error {
 		return notOneValue("NULL")
 	}
 	text := value.Text(e.cell, spelledAs(e.column.Type, e.opts.Exact), new([]byte))
-	if !e.opts.Terminal {
-		return e.out.Put(append(append(e.out.Bytes, text...), '\n'))
+	encode := appendVerbatim
+	if e.opts.Terminal {
+		encode = appendLines
 	}
-	dst := e.out.Bytes
-	for line := range bytes.SplitSeq(text, []byte("\n")) {
-		dst = e.out.Spill(append(term.AppendEscaped(dst, line), '\n'))
-	}
-	return e.out.Put(dst)
+	return e.out.Put(append(e.out.appendPieces(e.out.Bytes, text, encode), '\n'))
 }
