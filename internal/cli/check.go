@@ -198,6 +198,9 @@ func (v variablesValue) Set(text string) error {
 	if !ok || name == "" || !utf8.ValidString(text) {
 		return errors.New("want NAME=VALUE, in UTF-8")
 	}
+	if known, repeated := v[name]; repeated && known != value {
+		return errors.New("the variable " + name + " already has another value")
+	}
 	v[name] = value
 	return nil
 }

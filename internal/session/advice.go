@@ -54,7 +54,7 @@ func streamAdvice(broken *sqlstream.ProtocolError) string {
 // statementAdvice spots the habits that people bring from psql, a shell or a document.
 func statementAdvice(queryErr *sqlstream.QueryError, request sqlstream.Request, inShell bool) string {
 	sql := request.SQL
-	if _, hint := oddCharacter(sql, queryErr); hint != "" {
+	if _, hint := OddCharacter(sql, queryErr); hint != "" {
 		return hint
 	}
 	if path := strings.TrimSpace(sql); strings.EqualFold(filepath.Ext(path), ".sql") && !sqltext.FirstWord(sql).Is("select", "with", "table") {
@@ -94,10 +94,10 @@ func statementAdvice(queryErr *sqlstream.QueryError, request sqlstream.Request, 
 	return ""
 }
 
-// oddCharacter finds a character outside quotes and comments that only looks like ASCII, if the
+// OddCharacter finds a character outside quotes and comments that only looks like ASCII, if the
 // server could not parse or resolve the statement. The server takes it for part of a name, and
 // its error is then about something else. The offset is -1 if there is none.
-func oddCharacter(sql string, queryErr *sqlstream.QueryError) (offset int, hint string) {
+func OddCharacter(sql string, queryErr *sqlstream.QueryError) (offset int, hint string) {
 	const syntaxOrNameClass = "42"
 	if isSQLState := len(queryErr.Code) == 5; isSQLState && !strings.HasPrefix(queryErr.Code, syntaxOrNameClass) {
 		return -1, ""

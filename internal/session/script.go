@@ -236,7 +236,7 @@ func (s *Statement) errorOffset(err error) (offset int, known bool) {
 	if !ok {
 		return 0, false
 	}
-	if odd, _ := oddCharacter(s.SQL, queryErr); odd >= 0 {
+	if odd, _ := OddCharacter(s.SQL, queryErr); odd >= 0 {
 		return s.sourceOffset(odd), true
 	}
 	if s.SQL == "" || queryErr.Position < 1 || queryErr.Position > sqltext.Position(s.SQL, len(s.SQL)) {

@@ -46,13 +46,15 @@ func (s *structure) walk(raw *yaml.Node, depth int) bool {
 	if n.raw.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(n.raw.Tag, "!!") {
 		n.Fail("YAML reads a word that starts with ! as a tag, and drops it").WithHint("quote a value that starts with !")
 	}
-	if n.IsScalar() && n.raw.Style == 0 {
-		n.checkEdges()
-	}
+
 	if n.IsMapping() {
 		s.checkKeys(n.raw.Content)
 	}
-	for _, child := range n.raw.Content {
+	for i, child := range n.raw.Content {
+		// A name is only ever shown, so it may be written in any way.
+		if isName := n.IsMapping() && i%2 == 1 && n.raw.Content[i-1].Value == "name"; child.Kind == yaml.ScalarNode && child.Style == 0 && !isName {
+			s.file.node(child).checkEdges()
+		}
 		if !s.walk(child, depth+1) {
 			return false
 		}

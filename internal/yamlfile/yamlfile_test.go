@@ -150,11 +150,11 @@ func TestOddCharactersAreNamedAtTheirPlace(t *testing.T) {
 			t.Errorf("%q: got %v, want %s", text, err, want)
 		}
 	}
-	f, err := read(t, "a: '“x”'\nb: l’été, 5\u00a0€\nc: |\n  \u00a0“x”\nn:\u00a0a: 1\n")
+	f, err := read(t, "a: '“x”'\nb: l’été, 5\u00a0€\nc: |\n  \u00a0“x”\nn:\u00a0a: 1\nname: “x”\n")
 	if err != nil {
 		t.Fatal(err)
 	}
-	if f.Root().Fields("a", "b", "c"); !strings.Contains(strings.Join(fault.Hints(f.Err()), " "), space) {
+	if f.Root().Fields("a", "b", "c", "name"); !strings.Contains(strings.Join(fault.Hints(f.Err()), " "), space) {
 		t.Errorf("got %v, with the hints %q", f.Err(), fault.Hints(f.Err()))
 	}
 }

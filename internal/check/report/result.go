@@ -47,7 +47,8 @@ type Mismatch struct {
 	Line      int      `json:"line,omitzero"`
 	Expected  string   `json:"expected"`
 	Actual    string   `json:"actual"`
-	Rows      []Sample `json:"rows,omitempty"` // the first that offend
+	Rows      []Sample `json:"rows,omitempty"`  // the first that offend
+	Notes     []string `json:"notes,omitempty"` // on a query's error: its place in the SQL, and the server's detail
 	Hint      string   `json:"hint,omitempty"`
 }
 
@@ -91,10 +92,13 @@ func (r Result) title() string {
 
 // redacted returns r without the secrets that a server may have echoed.
 func (r Result) redacted(redact func(string) string) Result {
-	r.SkipReason, r.NotChecked = redact(r.SkipReason), slices.Clone(r.NotChecked)
-	for i, text := range r.NotChecked {
-		r.NotChecked[i] = redact(text)
+	redactAll := func(texts []string) (clean []string) {
+		for _, text := range texts {
+			clean = append(clean, redact(text))
+		}
+		return clean
 	}
+	r.SkipReason, r.NotChecked = redact(r.SkipReason), redactAll(r.NotChecked)
 	if r.Err != nil {
 		r.Err = &fault.Error{Kind: fault.KindOf(r.Err), Err: errors.New(redact(r.Err.Error())), Hints: fault.Hints(r.Err)}
 	}
@@ -102,6 +106,7 @@ func (r Result) redacted(redact func(string) string) Result {
 	for i := range r.Mismatches {
 		m := &r.Mismatches[i]
 		m.Expected, m.Actual, m.Hint, m.Rows = redact(m.Expected), redact(m.Actual), redact(m.Hint), slices.Clone(m.Rows)
+		m.Notes = redactAll(m.Notes)
 		for j := range m.Rows {
 			m.Rows[j].Text = redact(m.Rows[j].Text)
 		}

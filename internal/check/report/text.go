@@ -72,7 +72,7 @@ func details(result Result) []string {
 
 // lines explains m, in escaped lines.
 func (m Mismatch) lines() []string {
-	lines := []string{"expected: " + m.Expected, "actual:   " + m.Actual}
+	lines := append([]string{"expected: " + m.Expected, "actual:   " + m.Actual}, m.Notes...)
 	for _, row := range m.Rows {
 		if row.Number == 0 {
 			lines = append(lines, "- "+row.Text)

@@ -49,6 +49,12 @@ func (r *Runner) attempt(ctx context.Context, check *Check) report.Result {
 	}
 
 	a := &attempt{Check: check, runner: r, verdict: verdict{want: &check.expect, redact: r.Console.Redact}}
+	a.written = []string{check.request.SQL, check.source.Where}
+	for _, rule := range check.expect.rules {
+		if sql, ok := rule.Test.(rules.Always); ok {
+			a.written = append(a.written, string(sql))
+		}
+	}
 	a.server = &querier{Session: r.sessions[check.connection], dbRead: check.dbRead, onRead: onRead}
 	a.table = sync.OnceValues(func() (*catalog.Table, error) { return catalog.New(a.server).Table(ctx, check.source.Table.String()) })
 	err := a.examine(ctx)

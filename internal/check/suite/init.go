@@ -238,7 +238,9 @@ func (w *initWriter) each(t *catalog.Table, unique [][]string, keys []catalog.Fo
 
 // query writes a check that sql gives no rows.
 func (w *initWriter) query(name, sql string) {
-	if !w.names[name] {
+	if strings.Contains(sql, "${") {
+		w.printf("  # The check that %s is left out, since a suite's SQL cannot hold ${.\n", term.Escape(name))
+	} else if !w.names[name] {
 		w.names[name] = true
 		w.printf("  - name: %s\n    sql: %s\n    expect: {rows: 0}\n", scalar(name), scalar(sql))
 	}

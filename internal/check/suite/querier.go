@@ -3,6 +3,7 @@ package suite
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"slices"
 	"sync"
@@ -46,8 +47,19 @@ func (q *querier) Run(ctx context.Context, request sqlstream.Request, w result.W
 	if q.requestID = request.ID; terminal != nil && !slices.Contains(q.servedBy, terminal.ServedBy) {
 		q.servedBy = append(q.servedBy, terminal.ServedBy)
 	}
+	if queryErr, ok := errors.AsType[*sqlstream.QueryError](err); ok {
+		return &statementError{queryErr, request.SQL}
+	}
 	return err
 }
+
+// statementError is an error terminal, with the SQL that its position is in.
+type statementError struct {
+	*sqlstream.QueryError
+	sql string
+}
+
+func (e *statementError) Unwrap() error { return e.QueryError }
 
 // watchedReader calls onRead after each read.
 type watchedReader struct {

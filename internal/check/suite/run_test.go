@@ -392,6 +392,14 @@ func TestAFailureShowsOnlyWhatDiffers(t *testing.T) {
 	}
 }
 
+func TestAnOddCharacterInTheSQLIsNamed(t *testing.T) {
+	r := serve(t, testkit.NewMock("hello\n"+`error {"code":"42703","message":"no column\nHINT: look"}`))
+	got := run(t, r, withKeys("sql: SELECT a\u00a0b, expect: {outcome: error}"))[0]
+	if len(got.Mismatches) != 1 || !strings.Contains(got.Mismatches[0].Hint, "non-breaking space") || len(got.Mismatches[0].Notes) != 3 {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestEventually(t *testing.T) {
 	const none, one = "hello\nschema n:23\ncomplete", "hello\nschema n:23\nrow 1\ncomplete"
 	for _, c := range []struct {

@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
@@ -11,14 +12,17 @@ import (
 	"peekq/internal/check/rules"
 	"peekq/internal/fault"
 	"peekq/internal/human"
+	"peekq/internal/session"
 	"peekq/internal/sqlstream"
+	"peekq/internal/sqltext"
 	"peekq/internal/transport"
 )
 
 // verdict collects what one attempt at a check has found.
 type verdict struct {
-	want   *expectations
-	redact func(string) string
+	want    *expectations
+	written []string // the check's own pieces of SQL
+	redact  func(string) string
 
 	mismatches []report.Mismatch
 	notChecked []string
@@ -139,7 +143,7 @@ func (v *verdict) failStatus(actual string) {
 // judgeFailure judges the error that left a check without a result. It
 // returns an error if that says nothing about the data: the check could not be run.
 func (v *verdict) judgeFailure(err error) error {
-	if queryErr, ok := errors.AsType[*sqlstream.QueryError](err); ok {
+	if queryErr, ok := errors.AsType[*statementError](err); ok {
 		return v.judgeQueryError(queryErr, err)
 	}
 	refusal, refused := errors.AsType[*transport.StatusError](err)
@@ -155,14 +159,22 @@ func (v *verdict) judgeFailure(err error) error {
 	return nil
 }
 
-func (v *verdict) judgeQueryError(queryErr *sqlstream.QueryError, err error) error {
+func (v *verdict) judgeQueryError(queryErr *statementError, err error) error {
 	e := v.want
 	named := slices.Contains(e.errorCodes.want, queryErr.Code)
-	if isRetryable(queryErr) && !named {
+	if isRetryable(queryErr.QueryError) && !named {
 		return fault.Wrap(fault.Unavailable, err)
 	}
-	actual := fmt.Sprintf("error %s: %s", report.Brief(v.redact(queryErr.Code)), v.quote(queryErr.Message))
-	m := v.wrongOutcome(actual, strings.Join(fault.Hints(err), "; "))
+	message, notes := sqlstream.CutNotes(v.quote(queryErr.Message))
+	actual := fmt.Sprintf("error %s: %s", report.Brief(v.redact(queryErr.Code)), message)
+	odd, hint := session.OddCharacter(queryErr.sql, queryErr.QueryError)
+	m := v.wrongOutcome(actual, hint)
+	if odd >= 0 {
+		m.Notes = v.caret(queryErr.sql, odd)
+	} else if queryErr.Position > 0 {
+		m.Notes = v.caret(queryErr.sql, sqltext.Offset(queryErr.sql, queryErr.Position))
+	}
+	m.Notes = append(m.Notes, notes...)
 	switch {
 	case e.httpStatus.stated():
 		v.failStatus("HTTP 200: " + actual)
@@ -172,12 +184,22 @@ func (v *verdict) judgeQueryError(queryErr *sqlstream.QueryError, err error) err
 	case e.errorCodes.stated():
 		m.Assertion, m.Line = "error_code", e.errorCodes.line
 		v.fail(m)
-	case isMalformed(queryErr):
+	case odd >= 0 || isMalformed(queryErr.QueryError):
 		m.Expected = "an error other than a mistake in the check's own SQL"
-		m.Hint = fmt.Sprintf("mend the SQL; if this error is the one that is meant, add error_code: %q", queryErr.Code)
+		m.Hint = cmp.Or(hint, fmt.Sprintf("mend the SQL; if this error is the one that is meant, add error_code: %.20q", queryErr.Code))
 		v.fail(m)
 	default:
 		v.leaveOut("which error it is, since the check has no error_code; it was %s", actual)
+	}
+	return nil
+}
+
+// caret points at a byte of a statement, if that lies in SQL that the suite wrote rather than peekq.
+func (v *verdict) caret(statement string, offset int) []string {
+	for _, sql := range v.written {
+		if start := strings.Index(statement, sql); sql != "" && start >= 0 && start <= offset && offset <= start+len(sql) {
+			return sqltext.Caret(sql, sqltext.Position(sql, offset-start))
+		}
 	}
 	return nil
 }
