@@ -36,13 +36,15 @@ func (s Source) Select(limit int64) sqlstream.Request {
 	return st.request(limit, "SELECT * FROM %s", st.from())
 }
 
-// Check reports a rule that no request has room for.
-func (s Source) Check(rule Rule) error {
-	if matches, ok := rule.Test.(Matches); ok && matches.Pattern == nil {
-		return nil // it was refused
+// CheckSize reports a test that no request has room for, whatever the table.
+func CheckSize(test Test) error {
+	switch test.(type) {
+	case In, Matches, Always:
+		_, err := new(Source).scanRequest([]*finding{{Rule: Rule{Test: test}, t: result.Text}}).Body()
+		return err
+	default:
+		return nil
 	}
-	_, err := s.scanRequest([]*finding{{Rule: rule, t: result.Text}}).Body()
-	return err
 }
 
 // Remote judges a Source on its server.

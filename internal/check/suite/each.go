@@ -63,7 +63,10 @@ func (c *checkLoader) readTest(key string, node yamlfile.Node) rules.Test {
 	case key == "in":
 		return rules.In(readLiterals(items(node, "value")))
 	case key == "matches":
-		return rules.Matches{Pattern: c.patterns.read(node.Expanding(nil), c.vars)}
+		if pattern := c.patterns.read(node.Expanding(nil), c.vars); pattern != nil {
+			return rules.Matches{Pattern: pattern}
+		}
+		return rules.NotNull{} // any test will do, since the mistake is on record
 	case key == "max_age":
 		return rules.MaxAge(node.Duration())
 	case key == "references":
@@ -93,12 +96,12 @@ func (c *checkLoader) readAlways(node yamlfile.Node) (all []rules.Rule) {
 	return all
 }
 
-// fitting returns rule, and records a mistake if it is a table's and too large for a request.
+// fitting returns rule, and records a mistake if it goes to the server and is too large for a request.
 func (c *checkLoader) fitting(rule rules.Rule, node yamlfile.Node) rules.Rule {
-	if !c.isTable() {
+	if !c.isTable() && !rule.NeedsServer() {
 		return rule
 	}
-	if err := c.source.Check(rule); err != nil {
+	if err := rules.CheckSize(rule.Test); err != nil {
 		node.Fail("%s is too large for a request: %w", rule.Name, err)
 	}
 	return rule
