@@ -86,7 +86,7 @@ Exit codes:
 	cobra.EnableCommandSorting = false // the main job comes first
 	root.AddCommand(newQueryCommand(a))
 	if !isQuery(args) { // a small preview is quick enough to notice the others being built
-		root.AddCommand(newTablesCommand(a), newDescribeCommand(a), newStatsCommand(a), newDiffCommand(a),
+		root.AddCommand(newShellCommand(a), newTablesCommand(a), newDescribeCommand(a), newStatsCommand(a), newDiffCommand(a),
 			newDecodeCommand(a), newCheckCommand(a), newCertifyCommand(a),
 			newServeCommand(a), newWatchCommand(a), newCubesCommand(a), newProfileCommand(a))
 	}

@@ -34,13 +34,14 @@ func (r *recall) load(index int) buffer {
 	return b
 }
 
-// Remember makes text the newest entry of the history. Reset follows it.
-func (e *Editor) Remember(text string) {
+// Remember makes text the newest entry of the history, and reports false if it already was. Reset follows it.
+func (e *Editor) Remember(text string) bool {
 	r := &e.recall
-	if n := len(r.entries); n == 0 || r.entries[n-1] != text {
-		r.entries = append(r.entries, text)
+	if r.pointed = false; len(r.entries) > 0 && r.entries[len(r.entries)-1] == text {
+		return false
 	}
-	r.pointed = false
+	r.entries = append(r.entries, text)
+	return true
 }
 
 // PointAt has the newest entry come back with the cursor at a byte offset.

@@ -22,7 +22,10 @@ func NewPlain(in io.Reader, out io.Writer, ready func(text string) bool) *Plain 
 
 // Read is as Terminal.Read. The user can only add to text, and ends it with Enter.
 func (p *Plain) Read(ctx context.Context, prompt, text string) (string, error) {
-	for fmt.Fprint(p.out, prompt); ; fmt.Fprint(p.out, "... ") {
+	if text != "" { // it came from an editor, so a control character in it would be the user's own
+		text += "\n"
+	}
+	for fmt.Fprint(p.out, prompt, text); ; fmt.Fprint(p.out, "... ") {
 		line, err := p.line(ctx)
 		if err != nil {
 			fmt.Fprintln(p.out)

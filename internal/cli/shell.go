@@ -1,0 +1,47 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"peekq/internal/config"
+	"peekq/internal/output/format"
+	"peekq/internal/session"
+	"peekq/internal/shell"
+)
+
+func newShellCommand(a *app) *cobra.Command {
+	var (
+		connection connectionFlags
+		limit      rowLimitValue
+	)
+	opts := shell.Options{Vars: session.Vars{}}
+	cmd := &cobra.Command{
+		Use:   "shell",
+		Short: "Explore a database at a prompt, with completion and history",
+		Long: `Explore a database at a prompt. Enter runs a statement once it ends in a
+semicolon, Tab completes, and Ctrl-C cancels. \dt lists the tables, \d TABLE
+describes one, \? lists the other commands, and \q leaves.
+
+With no terminal on standard input, the shell runs that input as a script, up
+to its first failure.`,
+		Example: `  peekq shell --demo
+  peekq shell --url postgres://reader@localhost/shop
+  printf '%s\n' '\format csv' '\d sensors' | peekq shell --demo`,
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			opts.Session, opts.Limit = connection.Options, int64(limit)
+			return shell.Run(cmd.Context(), a.Console, opts)
+		},
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.Var(&limit, "limit", "keep at most `N` rows of a result, or all (default 100, or the profile's)")
+	flags.Var(sqlVarsValue(opts.Vars), "var", "bind :NAME in the SQL, given as `NAME=VALUE`; repeatable")
+	enumFlag(cmd, &opts.Output.Format, "format", format.Names, "`FORMAT` of the rows, until \\format changes it")
+	flags.BoolVar(&opts.Output.Style.ASCII, "ascii", false, "draw borders with ASCII characters")
+	bindColor(cmd, &opts.Output.Color)
+	flags.BoolVar(&opts.NoHistory, "no-history", false, "read and keep no history file [PEEKQ_HISTORY names one]")
+	connection.bind(a, cmd, config.SQLStream)
+	return cmd
+}

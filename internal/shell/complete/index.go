@@ -1,0 +1,70 @@
+// Package complete suggests what may come at a place in a SQL statement, which
+// need not be valid or finished. Start at NewIndex and Index.Complete.
+package complete
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"peekq/internal/catalog"
+	"peekq/internal/sqltext"
+)
+
+// Index is a catalogue arranged for quick look-ups. It never changes, so it can be
+// built in the background. The zero Index knows only keywords.
+type Index struct {
+	byName    map[sqltext.TableName]*catalog.Table // a visible table is also there without its schema
+	referrers map[sqltext.TableName][]*catalog.Table
+
+	tables                      []candidate // those on the search path first
+	inSchema                    map[string][]candidate
+	schemas, columns, functions []candidate
+}
+
+// NewIndex arranges tables, which may still lack their columns, and the names of functions.
+func NewIndex(tables []*catalog.Table, functions []string) *Index {
+	x := &Index{
+		byName:    make(map[sqltext.TableName]*catalog.Table, 2*len(tables)),
+		referrers: map[sqltext.TableName][]*catalog.Table{},
+		inSchema:  map[string][]candidate{},
+	}
+	var hidden []candidate
+	columns := map[string]bool{}
+	byName := func(a, b *catalog.Table) int {
+		return cmp.Or(strings.Compare(a.Name.Name, b.Name.Name), strings.Compare(a.Name.Schema, b.Name.Schema))
+	}
+	for _, table := range slices.SortedFunc(slices.Values(tables), byName) {
+		c := named(table.Name.Name, string(table.Kind))
+		x.byName[table.Name], x.inSchema[table.Name.Schema] = table, append(x.inSchema[table.Name.Schema], c)
+		if table.Visible {
+			x.byName[sqltext.TableName{Name: table.Name.Name}], x.tables = table, append(x.tables, c)
+		} else {
+			c.Text = table.Name.String()
+			hidden = append(hidden, c)
+		}
+		for _, key := range table.ForeignKeys {
+			if others := x.referrers[key.Table]; len(others) == 0 || others[len(others)-1] != table {
+				x.referrers[key.Table] = append(others, table)
+			}
+		}
+		for _, column := range table.Columns {
+			columns[column.Name] = true
+		}
+	}
+	x.tables = append(x.tables, hidden...)
+	for _, schema := range slices.Sorted(maps.Keys(x.inSchema)) {
+		c := named(schema, "schema")
+		c.Text += "."
+		x.schemas = append(x.schemas, c)
+	}
+	for _, column := range slices.Sorted(maps.Keys(columns)) {
+		x.columns = append(x.columns, named(column, "column"))
+	}
+	// Short names first: count is wanted more often than col_description.
+	for _, function := range slices.SortedFunc(slices.Values(functions), func(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) }) {
+		x.functions = append(x.functions, word(function, "function"))
+	}
+	return x
+}
