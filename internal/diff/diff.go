@@ -100,12 +100,12 @@ func Compare(ctx context.Context, leftSide, rightSide Side, opts Options) (*Repo
 	}
 	runtime.GC() // or the rows just dropped would stay beside the next ones
 	report, err = c.byBuckets(ctx, *size)
-	refused, isRefused := errors.AsType[*cannotHash](err)
-	if !isRefused {
+	if _, isRefused := errors.AsType[*cannotHash](err); !isRefused {
 		return report, err
 	}
+	refusal := err
 	if report, err = c.byRows(ctx, false); fault.KindOf(err) == fault.Truncated {
-		err = fault.Wrap(fault.Truncated, err).WithHint("comparing by hashes, which needs PostgreSQL 11 or later, failed too: %v", refused.error)
+		err = fault.Wrap(fault.Truncated, err).WithHint("comparing by hashes, which needs PostgreSQL 11 or later, failed too: %v", refusal)
 	}
 	return report, err
 }

@@ -2,7 +2,6 @@ package diff
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"slices"
 
@@ -20,6 +19,7 @@ type matcher struct {
 	first    int32   // the number of the right's first row
 	partners []int32 // of each row, or none
 	scratch  [2][]byte
+	sorter   sorter
 }
 
 func newMatcher(l *layout, sides [2]rows) *matcher {
@@ -170,51 +170,4 @@ func (m *matcher) pairInOrder(rows []int32, compare func(l, r int32) int) (pairs
 		}
 	}
 	return pairs
-}
-
-// sort orders rows by their key, or else by all their values. Equal ones go by
-// side and then by spelling, so that the order of arrival never shows.
-func (m *matcher) sort(rows []int32) { m.sortFrom(rows, 0) }
-
-// sortFrom sorts rows that are equal before the given column. Many rows are
-// sorted a column at a time, since keys for all would double the memory.
-func (m *matcher) sortFrom(rows []int32, column int) {
-	const few = 1024
-	end := cmp.Or(m.keys, len(m.columns))
-	if len(rows) > few && column < end {
-		sortRuns(rows, func(dst []byte, n int32) []byte { return m.appendKey(dst, m.get(n), column, column+1) },
-			func(run []int32) { m.sortFrom(run, column+1) })
-		return
-	}
-	sortRuns(rows, func(dst []byte, n int32) []byte {
-		row := m.get(n)
-		return result.Pack(append(m.appendKey(dst, row, column, end), byte(m.sideOf(n))), row)
-	}, func([]int32) {})
-}
-
-// sortRuns sorts rows by the bytes that appendKey gives, and calls tied with each run of several that have the same.
-func sortRuns(rows []int32, appendKey func(dst []byte, n int32) []byte, tied func(run []int32)) {
-	type entry struct {
-		start, end int
-		row        int32
-	}
-	entries := make([]entry, len(rows))
-	var keys []byte
-	for i, n := range rows {
-		start := len(keys)
-		keys = appendKey(keys, n)
-		entries[i] = entry{start, len(keys), n}
-	}
-	compare := func(a, b entry) int { return bytes.Compare(keys[a.start:a.end], keys[b.start:b.end]) }
-	slices.SortFunc(entries, compare)
-	start := 0
-	for i, e := range entries {
-		rows[i] = e.row
-		if i+1 == len(entries) || compare(e, entries[i+1]) != 0 {
-			if i > start {
-				tied(rows[start : i+1])
-			}
-			start = i + 1
-		}
-	}
 }

@@ -62,7 +62,7 @@ func (m *matcher) cutAtGaps(ctx context.Context, rows []int32, tolerant []int, d
 		m.pairCluster(ctx, rows, tolerant)
 	default:
 		column, start := tolerant[depth], 0
-		sortRuns(rows, func(dst []byte, n int32) []byte { return m.appendKey(dst, m.get(n), column, column+1) }, func([]int32) {})
+		m.sorter.sort(rows, m.keyOfColumn(column))
 		for i, n := range rows {
 			if cell := m.get(n)[column]; i+1 == len(rows) || !m.equal(column, cell, m.get(rows[i+1])[column]) {
 				m.cutAtGaps(ctx, rows[start:i+1], tolerant, depth+1)
