@@ -30,11 +30,13 @@ func (s *rowScanner) scan(p []byte, cells result.Row) (seq int64, ok bool) {
 	const hasV, hasType, hasSeq, hasValues = 1, 2, 4, 8
 	s.spaced = false
 	seen, i, separator := 0, skipSpace(p, 0), byte('{')
-	if usual := `{"v":1,"type":"row","seq":`; hasPrefix(p, usual) && isDigit(at(p, len(usual))) {
-		seq, i = scanSeq(p, len(usual))
+	// The usual spelling goes first, in constants short enough to be compared without a call.
+	const first, second, third = `{"v":1,"type":"r`, `ow","seq":`, `,"values":`
+	if start := len(first + second); isDigit(at(p, start)) && string(p[:len(first)]) == first && string(p[len(first):start]) == second {
+		seq, i = scanSeq(p, start)
 		seen, separator = hasV|hasType|hasSeq, ','
-		if values := `,"values":[`; i < len(p) && hasPrefix(p[i:], values) {
-			seen, i = seen|hasValues, s.scanCells(p, i+len(values)-1, cells)
+		if end := i + len(third); at(p, end) == '[' && string(p[i:][:len(third)]) == third {
+			seen, i = seen|hasValues, s.scanCells(p, end, cells)
 		}
 		i = skipSpace(p, i)
 	}

@@ -95,7 +95,7 @@ func benchShapes(b *bench) error {
 		}},
 		reordered,
 	} {
-		if err := b.compareLarge(s, format.JSONL, format.CSV, format.Table); err != nil {
+		if err := b.compareLarge(s, format.Names...); err != nil {
 			return err
 		}
 	}

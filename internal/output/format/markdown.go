@@ -54,15 +54,20 @@ func (e *markdownEncoder) Row(row result.Row) error {
 	return e.out.Put(append(dst, "|\n"...))
 }
 
+const alwaysSyntax, needsALook = 1, 2
+
 // markdownSpecial marks the bytes that appendText has to look at: those of the
 // syntax, and each that a hidden character or a no-break space can begin with.
 var markdownSpecial = sync.OnceValue(func() *[256]uint8 {
 	var special [256]uint8
-	for _, b := range []byte("|*`[]~$_\\<&:.\x7f\xc2\xd8\xe2\xef") {
-		special[b] = 1
+	for _, b := range []byte("|*`[]~$") {
+		special[b] = alwaysSyntax
+	}
+	for _, b := range []byte("_\\<&:.\x7f\xc2\xd8\xe2\xef") {
+		special[b] = needsALook
 	}
 	for b := range ' ' {
-		special[b] = 1
+		special[b] = needsALook
 	}
 	return &special
 })
@@ -93,6 +98,10 @@ func (e *markdownEncoder) appendText(dst, text []byte) []byte {
 	}
 	special, done := markdownSpecial(), 0
 	for i := skipOrdinary(special, text, 0); i < len(text); i = skipOrdinary(special, text, i+size) {
+		if size = 1; special[text[i]] == alwaysSyntax && i-done < pieceBytes { // JSON is full of these
+			dst, done = e.out.spillWithinRow(append(appendShort(dst, text[done:i]), '\\', text[i])), i+1
+			continue
+		}
 		var r rune
 		r, size = utf8.DecodeRune(text[i:])
 		hidden := term.Hidden(r) || e.inHeader && isOddSpace(r)
