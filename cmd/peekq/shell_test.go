@@ -80,10 +80,7 @@ func (u shellUser) enter(keys, pattern string) {
 func (u shellUser) awaitCatalogue() {
 	u.t.Helper()
 	u.Type("select 1 from orders where customer")
-	testkit.Eventually(u.t, "the catalogue", func() bool {
-		u.Type("\t")
-		return strings.Contains(u.Screen(), "customer_id")
-	})
+	u.WaitFor("customer_id")
 	u.Type(keyCtrlC)
 	u.awaitPrompt()
 }

@@ -30,6 +30,7 @@ type Options struct {
 type reader interface {
 	Read(ctx context.Context, prompt, text string) (string, error)
 	Release(func() error) error
+	Refresh()
 	Close()
 }
 
@@ -79,7 +80,7 @@ func (sh *shell) converse(ctx context.Context) error {
 	defer sh.reader.Close()
 	sh.Println(`peekq %s, read-only. \? is for help, and \q leaves.`, sh.Version)
 	for ctx.Err() == nil {
-		sh.target.loadNames(ctx)
+		sh.target.loadNames(ctx, sh.reader.Refresh)
 		entry, err := sh.read(ctx)
 		if errors.Is(err, io.EOF) {
 			return nil

@@ -68,7 +68,7 @@ func (t *target) retryNames() {
 
 // loadNames reads the catalogue in the background, if that is due. It says nothing of a
 // failure: statements may work all the same, and if not they report the cause.
-func (t *target) loadNames(ctx context.Context) {
+func (t *target) loadNames(ctx context.Context, changed func()) {
 	if !t.namesDue {
 		return
 	}
@@ -79,11 +79,13 @@ func (t *target) loadNames(ctx context.Context) {
 		tables, err := t.catalog.Tables(ctx, "")
 		if err == nil {
 			t.names.Store(complete.NewIndex(tables, nil)) // the columns take much longer
+			changed()
 			tables, err = t.catalog.Load(ctx)
 		}
 		if err == nil {
 			functions, _ := t.catalog.Functions(ctx)
 			t.names.Store(complete.NewIndex(tables, functions))
+			changed()
 		}
 		refusal, refused := errors.AsType[*transport.StatusError](err)
 		t.namesMissed.Store(fault.KindOf(err) == fault.Unavailable || refused && refusal.Status == http.StatusUnauthorized)

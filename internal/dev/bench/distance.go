@@ -2,20 +2,25 @@ package main
 
 import (
 	"net"
+	"path/filepath"
 	"time"
 )
 
 // farAway relays TCP on loopback to address, as if that were a round trip away.
-// Connecting costs a round trip too, which the first bytes wait for.
+// The address may be a socket's path. Connecting costs a round trip too, which the first bytes wait for.
 func farAway(address string, roundTrip time.Duration) (relay string, stop func(), err error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return "", nil, err
 	}
+	network := "tcp"
+	if filepath.IsAbs(address) {
+		network = "unix"
+	}
 	go func() {
 		for near, err := listener.Accept(); err == nil; near, err = listener.Accept() {
 			connected := time.Now().Add(roundTrip)
-			far, err := net.Dial("tcp", address)
+			far, err := net.Dial(network, address)
 			if err != nil {
 				_ = near.Close()
 				continue

@@ -28,6 +28,8 @@ var suites = map[string]func(*bench) error{
 	"files":           benchFiles,
 	"postgres":        func(b *bench) error { return b.withServe(benchPostgres) },
 	"postgres-shapes": func(b *bench) error { return b.withServe(benchPostgresShapes) },
+	"shell":           func(b *bench) error { return b.withServe(benchShell) },
+	"shell-keys":      func(b *bench) error { return b.withServe(benchShellKeys) },
 	"browse":          benchBrowse,
 	"chart":           benchChart,
 	"workbook":        benchWorkbook,

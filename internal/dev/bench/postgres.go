@@ -93,17 +93,24 @@ func (s *served) compareWithPsql(name, sql string, rows, repeat int, formats ...
 	if err := s.compare(w); err != nil {
 		return err
 	}
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", s.process.Pid))
+	peak, err := peakSoFar(s.process)
 	if err != nil {
 		return err
 	}
+	fmt.Printf("| | serve itself, so far | | | %.0f MiB | |\n", peak)
+	return nil
+}
+
+// peakSoFar returns the most memory that a running process has used, in MiB.
+func peakSoFar(process *os.Process) (float64, error) {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", process.Pid))
+	if err != nil {
+		return 0, err
+	}
 	_, peak, _ := strings.Cut(string(status), "VmHWM:")
 	var kib float64
-	if _, err := fmt.Sscan(peak, &kib); err != nil {
-		return fmt.Errorf("serve's peak memory: %w", err)
-	}
-	fmt.Printf("| | serve itself, so far | | | %.0f MiB | |\n", kib/1024)
-	return nil
+	_, err = fmt.Sscan(peak, &kib)
+	return kib / 1024, err
 }
 
 func (b *bench) withServe(suite func(*served) error) (err error) {

@@ -18,7 +18,7 @@ type Item struct{ Text, Note string }
 // menu offers completions. It changes the text only once the user has chosen.
 type menu struct {
 	Completions
-	due    bool // the user has typed; the choices are worked out when they are next drawn
+	due    bool // the user has typed; the choices are worked out each time that they are drawn
 	chosen int  // counts from 1; that item is in the text, as the last edit
 	top    int  // the first item shown
 }
@@ -68,7 +68,7 @@ func (e *Editor) pressInMenu(key Key) bool {
 // choose puts the next or the previous item in the text, and returns true.
 func (e *Editor) choose(step int) bool {
 	m := &e.menu
-	if m.chosen > 0 {
+	if m.due = false; m.chosen > 0 {
 		e.undo()
 	}
 	if m.chosen += step; m.chosen < 1 {
@@ -84,7 +84,7 @@ func (e *Editor) choose(step int) bool {
 func (e *Editor) menuLines(height int) (lines []string, width int) {
 	m := &e.menu
 	if m.due {
-		*m = menu{Completions: e.language.Complete(e.text, e.cursor, false)}
+		m.Completions = e.language.Complete(e.text, e.cursor, false)
 	}
 	height = min(height, mostMenuRows, len(m.Items))
 	if height < 1 {

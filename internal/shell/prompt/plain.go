@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"peekq/internal/term"
 )
 
 // Plain reads lines that the terminal itself edits, and writes no escape sequences.
@@ -22,10 +24,14 @@ func NewPlain(in io.Reader, out io.Writer, ready func(text string) bool) *Plain 
 
 // Read is as Terminal.Read. The user can only add to text, and ends it with Enter.
 func (p *Plain) Read(ctx context.Context, prompt, text string) (string, error) {
-	if text != "" { // it came from an editor, so a control character in it would be the user's own
+	fmt.Fprint(p.out, prompt)
+	if text != "" {
+		for line := range strings.SplitSeq(text, "\n") {
+			fmt.Fprintln(p.out, term.Escape(line))
+		}
 		text += "\n"
 	}
-	for fmt.Fprint(p.out, prompt, text); ; fmt.Fprint(p.out, "... ") {
+	for ; ; fmt.Fprint(p.out, "... ") {
 		line, err := p.line(ctx)
 		if err != nil {
 			fmt.Fprintln(p.out)
@@ -58,6 +64,9 @@ func (p *Plain) line(ctx context.Context) (string, error) {
 
 // Release calls f.
 func (*Plain) Release(f func() error) error { return f() }
+
+// Refresh does nothing.
+func (*Plain) Refresh() {}
 
 // Close does nothing: the terminal was never changed.
 func (*Plain) Close() {}

@@ -38,7 +38,7 @@ type Terminal struct {
 	editor   *editor.Editor
 	in, out  term.Stream
 	input    input
-	redraw   chan os.Signal // a resize, or the return from Ctrl-Z
+	redraw   chan os.Signal // a resize, or Refresh
 	original *xterm.State
 	unhook   func()
 
@@ -65,15 +65,16 @@ func Open(ctx context.Context, in, out term.Stream, e *editor.Editor) (*Terminal
 		t.enter(released)
 		if stop(); ctx.Err() == nil {
 			t.enter(was)
-			wake(t.redraw)
+			t.Refresh()
 		}
 	})
 	return t, nil
 }
 
-func wake(c chan<- os.Signal) {
+// Refresh has the editor drawn again, such as with more completions. Any goroutine may call it.
+func (t *Terminal) Refresh() {
 	select {
-	case c <- nil:
+	case t.redraw <- nil:
 	default:
 	}
 }
