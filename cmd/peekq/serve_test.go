@@ -17,6 +17,7 @@ import (
 	"testing"
 
 	"peekq/internal/dev/pgtest"
+	"peekq/internal/dev/testkit"
 )
 
 // serveProcess is a running `peekq serve`.
@@ -66,8 +67,8 @@ func TestServeDemoWithWhatItPrints(t *testing.T) {
 	serve := startServe(t, nil, "--demo")
 	token := strings.TrimPrefix(serve.exports[1], "PEEKQ_TOKEN=")
 	const sql = "SELECT count(*) AS n FROM sensors"
-	wantOutcome(t, serve.exports, 0, `{"n":"9"}`, "query", sql)
-	wantOutcome(t, append(serve.exports, "PEEKQ_TOKEN=", "PEEKQ_COOKIE=session="+token), 0, `{"n":"9"}`, "query", sql)
+	wantOutcome(t, serve.exports, 0, `{"n":9}`, "query", sql)
+	wantOutcome(t, append(serve.exports, "PEEKQ_TOKEN=", "PEEKQ_COOKIE=session="+token), 0, `{"n":9}`, "query", sql)
 	wantOutcome(t, append(serve.exports, "PEEKQ_TOKEN=mistaken"), 4, "HTTP 401", "query", sql)
 	wantOutcome(t, serve.exports, 4, "HTTP 403", "query", "--tenant", "other", sql)
 	wantOutcome(t, nil, 2, "address already in use", "serve", "--demo", "--listen", strings.TrimPrefix(serve.url, "http://"))
@@ -124,4 +125,22 @@ func TestServePostgres(t *testing.T) {
 
 	// The refusal comes before anything listens.
 	wantOutcome(t, []string{"PEEKQ_DSN=" + cluster.DSN(pgtest.Superuser)}, 2, "superuser", "serve", "--listen", ":0", "--allow-http")
+}
+
+func TestServeKeepsAFileWithItsTokenPrivate(t *testing.T) {
+	t.Parallel()
+	file, err := os.Create(filepath.Join(t.TempDir(), "serve.env"))
+	pgtest.Require(t, err)
+	defer file.Close()
+	serve := peekq(t, nil, "serve", "--demo", "--listen", "127.0.0.1:0")
+	serve.Stdout = file
+	pgtest.Require(t, errors.Join(file.Chmod(0o644), serve.Start()))
+	t.Cleanup(func() { _ = serve.Wait() }) // the end of the test's context kills it
+	testkit.Eventually(t, "the exports", func() bool {
+		info, err := file.Stat()
+		if err == nil && info.Size() > 0 && info.Mode().Perm() != 0o600 {
+			t.Fatalf("the token is in a file of mode %v", info.Mode())
+		}
+		return err == nil && info.Size() > 0
+	})
 }

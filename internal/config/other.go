@@ -54,8 +54,3 @@ func (c *Connection) SameAs(other *Connection) bool {
 	a, b := c.Scope, other.Scope
 	return sameURL(c.URL.String(), other.URL) && a.Env == b.Env && a.Tenant == b.Tenant && a.DBRead.AllowsReplica() == b.DBRead.AllowsReplica()
 }
-
-// IsDatabaseURL reports whether text leads straight to PostgreSQL.
-func IsDatabaseURL(text string) bool {
-	return strings.HasPrefix(text, "postgres://") || strings.HasPrefix(text, "postgresql://")
-}

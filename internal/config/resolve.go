@@ -27,6 +27,7 @@ type Sources struct {
 type Connection struct {
 	Profile   string // whose server this is, if any's
 	URL       *url.URL
+	DSN       string // for a postgres:// URL: all of it, with any password, so never for a message
 	Scope     sqlstream.Scope
 	CAFile    string
 	AllowHTTP bool
@@ -42,6 +43,7 @@ type layer struct {
 	name      func(Setting) string // how this source calls a setting
 	profile   string
 	variables bool
+	dsn       string // see hidePasswords
 }
 
 // Resolve takes each setting from the first source that has it: the flags, a
@@ -68,6 +70,9 @@ func Resolve(protocol Protocol, src Sources) (*Connection, error) {
 		return nil, err
 	}
 
+	if IsDatabaseURL(merged.URL) {
+		return resolveDatabase(protocol, merged.URL, layers)
+	}
 	c := &Connection{CAFile: merged.CAFile, Scope: sqlstream.Scope{
 		Env: merged.Env, Tenant: merged.Tenant,
 		Priority: cmp.Or(merged.Priority, defaultPriority), DBRead: sqlstream.DBRead(merged.DBRead),
@@ -98,6 +103,7 @@ func (src Sources) layers() ([]layer, error) {
 			*setting.Field(&variables.Settings) = strings.TrimSpace(getenv(setting.Variable))
 		}
 	}
+	variables.hidePasswords()
 	variables.token, variables.cookie = getenv(TokenVariable), getenv("PEEKQ_COOKIE")
 
 	named := cmp.Or(src.Profile, strings.TrimSpace(getenv("PEEKQ_PROFILE")))
@@ -143,7 +149,7 @@ func (src Sources) disagreement(protocol Protocol, layers []layer) error {
 
 func (src Sources) missing(protocol Protocol, merged *Settings) error {
 	required := []Setting{URL, Env, Tenant}
-	if protocol == GAQ {
+	if protocol == GAQ || IsDatabaseURL(merged.URL) {
 		required = required[:1]
 	}
 	var names []string
@@ -174,5 +180,6 @@ func sameServer(text string, u *url.URL) bool {
 // sameURL also wants the same path prefix, since a gateway may route prefixes to different owners.
 func sameURL(text string, u *url.URL) bool {
 	other, err := parseURL(text)
-	return err == nil && sameServer(text, u) && other.Path == u.Path
+	// A database's URL also has a role and settings, which decide what a query sees.
+	return err == nil && sameServer(text, u) && other.Path == u.Path && other.User.String() == u.User.String() && other.RawQuery == u.RawQuery
 }

@@ -52,7 +52,7 @@ func (s Setting) Check(value string) error {
 // The settings, one by one.
 var (
 	URL = Setting{
-		Key: "url", Variable: "PEEKQ_URL", Usage: "the server's `URL`, with any path prefix", PicksTarget: true,
+		Key: "url", Variable: "PEEKQ_URL", Usage: "the server's `URL`, with any path prefix; or a database's, postgres://user@host/name", PicksTarget: true,
 		Field: func(s *Settings) *string { return &s.URL },
 		check: func(value string) error { _, err := parseURL(value); return err },
 	}
@@ -113,10 +113,13 @@ func (p Protocol) Settings() []Setting {
 }
 
 func parseURL(text string) (*url.URL, error) {
+	if IsDatabaseURL(text) {
+		return parseDatabaseURL(text)
+	}
 	u, err := url.Parse(text)
 	switch {
 	case err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "":
-		return nil, errors.New("want a URL such as https://host.example.com or http://localhost:8080")
+		return nil, errors.New("want a URL such as https://host.example.com, http://localhost:8080 or postgres://user@host/name")
 	case u.User != nil:
 		return nil, errors.New("want a URL without a user or password; give the credential in a variable or a token file")
 	case u.RawQuery != "" || u.Fragment != "":

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"peekq/internal/fault"
 	"peekq/internal/output"
 	"peekq/internal/sqlstream"
 	"peekq/internal/term"
@@ -18,6 +19,10 @@ const longestArgument = 100 << 10
 
 // PrintCurl prints each statement's request as a command for a POSIX shell. It reads no secret.
 func (s *Session) PrintCurl(ctx context.Context, statements []Statement) error {
+	if s.database != nil {
+		return fault.New(fault.Usage, "--dry-run prints an HTTP request, and a postgres:// URL needs none").
+			WithHint("to see a request, run `peekq serve` in front of the database and use its URL")
+	}
 	if err := transport.CheckCleartext(s.URL, s.AllowHTTP); err != nil && !s.Login.IsZero() {
 		return err
 	}

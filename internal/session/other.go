@@ -22,7 +22,7 @@ func OpenOther(console *Console, name string, first *Session, opts Options) (*Se
 	if s.Connection, err = config.ResolveOther(opts.Protocol, sources, beside); err != nil {
 		return nil, err
 	}
-	return s, nil
+	return s.withDatabase()
 }
 
 // WithTenant returns s for another tenant. The two share their credential and

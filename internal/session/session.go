@@ -38,7 +38,8 @@ type Session struct {
 
 // link is what the sessions of several tenants share.
 type link struct {
-	stop func() // ends a server that runs inside this process
+	stop     func()    // ends a server that runs inside this process
+	database *database // for a postgres:// URL
 
 	mu      sync.Mutex
 	http    *transport.Client // nil until the first request
@@ -69,7 +70,7 @@ func Open(console *Console, opts Options) (*Session, error) {
 		s.Close()
 		return nil, err
 	}
-	return s, nil
+	return s.withDatabase()
 }
 
 // startDemo returns the variables that lead to a new demo server.
@@ -91,6 +92,9 @@ func startDemo(protocol config.Protocol) (variables map[string]string, stop func
 // Target names where the statements run, for footers, prompts and reports: the
 // profile or else the host, with the environment and tenant.
 func (s *Session) Target() string {
+	if s.database != nil {
+		return cmp.Or(s.Profile, s.database.Target())
+	}
 	name := cmp.Or(s.Profile, s.URL.Host+s.URL.Path)
 	if s.opts.Demo {
 		if name = "demo"; !s.borrowed {
@@ -126,10 +130,20 @@ func (s *Session) Client(ctx context.Context) (sqlstream.Client, error) {
 		}
 		s.http, s.expired = http, false
 	}
+	if s.database != nil {
+		return sqlstream.Client{HTTP: s.http, Scope: s.database.scope()}, nil
+	}
 	return sqlstream.Client{HTTP: s.http, Scope: s.Scope}, nil
 }
 
 func (s *Session) connect(ctx context.Context) (*transport.Client, error) {
+	settings := transport.Config{UserAgent: "peekq/" + s.console.Version}
+	if s.opts.Verbose {
+		settings.Trace = func(line string) { s.console.Println("%s", line) }
+	}
+	if s.database != nil {
+		return s.database.connect(ctx, settings)
+	}
 	credential, err := s.Login.Credential(ctx, s.console.Err.File)
 	if err != nil {
 		return nil, err
@@ -138,17 +152,10 @@ func (s *Session) connect(ctx context.Context) (*transport.Client, error) {
 	if s.http != nil {
 		return s.http.WithCredential(credential), nil
 	}
-	proxy, err := transport.ProxyFor(s.URL, s.console.Getenv)
-	if err != nil {
+	if settings.Proxy, err = transport.ProxyFor(s.URL, s.console.Getenv); err != nil {
 		return nil, err
 	}
-	settings := transport.Config{
-		URL: s.URL, Credential: credential, Withheld: s.Withheld, CAFile: s.CAFile, AllowHTTP: s.AllowHTTP,
-		Proxy: proxy, UserAgent: "peekq/" + s.console.Version,
-	}
-	if s.opts.Verbose {
-		settings.Trace = func(line string) { s.console.Println("%s", line) }
-	}
+	settings.URL, settings.Credential, settings.Withheld, settings.CAFile, settings.AllowHTTP = s.URL, credential, s.Withheld, s.CAFile, s.AllowHTTP
 	return transport.New(settings)
 }
 

@@ -33,10 +33,11 @@ const (
 type Config struct {
 	URL        *url.URL // may have a path prefix
 	Credential Credential
-	Withheld   string   // why a credential that was found is not being sent, to explain a 401 or 403
-	CAFile     string   // trusted in place of the system's roots
-	AllowHTTP  bool     // lets the credential travel unencrypted beyond loopback
-	Proxy      *url.URL // from ProxyFor
+	Withheld   string                                                               // why a credential that was found is not being sent, to explain a 401 or 403
+	CAFile     string                                                               // trusted in place of the system's roots
+	AllowHTTP  bool                                                                 // lets the credential travel unencrypted beyond loopback
+	Proxy      *url.URL                                                             // from ProxyFor
+	Dial       func(ctx context.Context, network, address string) (net.Conn, error) // nil for the network
 	UserAgent  string
 	Trace      func(line string) // for -v; the line is not yet escaped
 }
@@ -67,7 +68,7 @@ func New(config Config) (*Client, error) {
 	}
 	return &Client{config: config, connectTimeout: connectTimeout, http: &http.Transport{
 		Proxy:                  http.ProxyURL(config.Proxy),
-		DialContext:            new(net.Dialer).DialContext,
+		DialContext:            config.Dial,
 		TLSClientConfig:        &tls.Config{RootCAs: roots},
 		ForceAttemptHTTP2:      true,
 		DisableCompression:     true,
@@ -181,7 +182,7 @@ func (c *Client) doOnce(req *http.Request) (*http.Response, error) {
 	resp, err := c.http.RoundTrip(req.WithContext(trace.attach(ctx, func() { connecting.Stop() })))
 	if err != nil {
 		if ctx.Err() != nil {
-			err = causeOf(ctx)
+			err = CauseOf(ctx)
 		} else {
 			err = c.unreachable(err)
 		}
@@ -205,7 +206,7 @@ func (b *responseBody) Read(p []byte) (int, error) {
 	n, err := b.ReadCloser.Read(p)
 	b.trace.received(n, err)
 	if err != nil && b.ctx.Err() != nil {
-		err = causeOf(b.ctx)
+		err = CauseOf(b.ctx)
 	}
 	return n, err
 }

@@ -45,8 +45,8 @@ func (c *Client) unreachable(err error) error {
 	return fault.Wrap(fault.Unavailable, &UnreachableError{Host: c.config.URL.Host, Err: err}).WithHint("%s", hint)
 }
 
-// causeOf returns why ctx ended, as an error with a kind.
-func causeOf(ctx context.Context) error {
+// CauseOf returns why ctx ended, as an error with a kind.
+func CauseOf(ctx context.Context) error {
 	cause := context.Cause(ctx)
 	if _, ok := errors.AsType[*fault.Error](cause); ok {
 		return cause

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"os"
-	"sync"
 	"testing"
 	"time"
 
@@ -42,20 +41,11 @@ ALTER ROLE plain SET IntervalStyle = postgres;
 ALTER ROLE plain SET bytea_output = hex;
 ALTER ROLE plain SET extra_float_digits = 1`
 
-var startShared = sync.OnceValues(func() (*pgtest.Cluster, error) {
-	cluster, err := pgtest.Start()
-	if err != nil {
-		return nil, err
-	}
-	closeShared = cluster.Close
-	return cluster, cluster.Exec(fixtures)
-})
-
-var closeShared = func() error { return nil }
+var cluster = pgtest.Shared{Fixtures: fixtures}
 
 func TestMain(m *testing.M) {
 	code := m.Run()
-	if err := cmp.Or(closeShared(), goleak.Find()); err != nil {
+	if err := cmp.Or(cluster.Close(), goleak.Find()); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		code = 1
 	}
@@ -63,12 +53,7 @@ func TestMain(m *testing.M) {
 }
 
 // shared returns the cluster of the tests that do it no harm.
-func shared(t *testing.T) *pgtest.Cluster {
-	t.Helper()
-	cluster, err := startShared()
-	pgtest.Require(t, err)
-	return cluster
-}
+func shared(t *testing.T) *pgtest.Cluster { return cluster.Get(t) }
 
 func serve(t *testing.T, databases postgres.Config, config server.Config) *servertest.Server {
 	t.Helper()

@@ -27,6 +27,14 @@ func TestAHeavyQueryGetsParallelWorkers(t *testing.T) {
 	const sorted = "SELECT n FROM spread WHERE worker_pid(n) > 0 AND n <= $1 ORDER BY n DESC"
 	s.Run(sorted, "[2]", 2).Want(t, "complete", "2\n1")
 	s.Run(sorted, "[3]", 2).Want(t, "row_limit", "3\n2")
+
+	// From afar, the words give a heavy query away, or else its plan does.
+	servertest.Must(t, shared(t).Exec(`CREATE VIEW hidden AS SELECT max(worker_pid(n)) AS pid FROM spread;
+		ALTER ROLE foreman SET DateStyle = ISO; ALTER ROLE foreman SET IntervalStyle = postgres;
+		ALTER ROLE foreman SET bytea_output = hex; ALTER ROLE foreman SET extra_float_digits = 1; ALTER ROLE foreman SET jit = off`))
+	s = serveFar(t, shared(t).DSN("foreman"))
+	s.Run("SELECT pid <> pg_backend_pid() FROM (SELECT max(worker_pid(n)) AS pid FROM spread) workers", "", 1).Want(t, "complete", "true")
+	s.Run("SELECT pid <> pg_backend_pid() FROM hidden", "", 1).Want(t, "complete", "true")
 }
 
 func TestTheLimitChangesNoStatement(t *testing.T) { bothWays(t, testTheLimitChangesNoStatement) }
