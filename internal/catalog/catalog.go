@@ -99,7 +99,7 @@ type dialect struct {
 	// keys has a row for each column of a key. It continues with the key's name, its
 	// kind, the column, the schema, table and column referred to, and not valid.
 	keys string
-	// details continues with the number of a section (see Catalog.details), a name and a definition.
+	// details continues with a heading in description.show, a name and a definition.
 	details string
 	// functions has only a name.
 	functions string
@@ -119,6 +119,8 @@ func either[T any](c *Catalog, read func(*dialect) (T, error)) (T, error) {
 	found, err := read(&informationSchema)
 	if err == nil {
 		c.fellBack.Store(true)
+	} else if _, ran := errors.AsType[*sqlstream.QueryError](err); ran && isDeclined(err) {
+		err = fault.Wrap(fault.Failed, err).WithHint("the server allows neither pg_catalog nor information_schema; ask its owner for one of them")
 	}
 	return found, err
 }

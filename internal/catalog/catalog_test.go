@@ -164,10 +164,11 @@ func TestTheSearchPathDecides(t *testing.T) {
 func TestAnUnknownTableNamesTheNearest(t *testing.T) {
 	c := New(serveAs(t, pgtest.Reader))
 	for name, hint := range map[string]string{
-		"custmers":       "did you mean customers?",
-		"sales.custmers": "did you mean sales.customers?",
-		`"order lines"`:  `did you mean sales."Order Lines"?`,
-		`"Order Lines"`:  `did you mean sales."Order Lines"?`,
+		"custmers":           "did you mean customers?",
+		"sales.custmers":     "did you mean sales.customers?",
+		`"order lines"`:      `did you mean sales."Order Lines"?`,
+		`"x' OR 1 = 1; --%"`: "`peekq tables` lists them",
+		`"Order Lines"`:      `did you mean sales."Order Lines"?`,
 	} {
 		_, err := c.Table(t.Context(), name)
 		if err == nil || fault.KindOf(err) != fault.Failed || !slices.Equal(fault.Hints(err), []string{hint}) {

@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"peekq/internal/output/format"
 	"peekq/internal/output/grid"
 	"peekq/internal/result"
 	"peekq/internal/result/value"
@@ -18,7 +17,7 @@ import (
 const (
 	bins       = 20 // of a sparkline
 	fewValues  = 20 // a column with no more than these shows its commonest
-	mostCommon = 8
+	mostCommon = 6
 )
 
 // distribution is how a column's rows are spread.
@@ -88,13 +87,10 @@ func binWidth(span string, t result.TypeID) string {
 	}
 }
 
-// distributions returns the sparklines and the commonest values of columns that have been measured.
-func (s *source) distributions(ctx context.Context, style format.Options) ([]section, error) {
+// distribute gives their distribution to the measured columns that have one to show.
+func (s *source) distribute(ctx context.Context) error {
 	columns := slices.DeleteFunc(slices.Clone(s.columns), func(c *sourceColumn) bool { return !c.wantsSparkline() && !c.wantsCommonest() })
-	err := s.inBatches(ctx, columns, s.distributionSQL, func(batch []*sourceColumn, answer *result.Table) error {
-		for _, column := range batch {
-			column.distribution = distribution{}
-		}
+	return s.inBatches(ctx, columns, s.distributionSQL, func(batch []*sourceColumn, answer *result.Table) error {
 		for _, row := range answer.All() {
 			if len(row) != 4 {
 				return errStrangeAnswer()
@@ -109,23 +105,6 @@ func (s *source) distributions(ctx context.Context, style format.Options) ([]sec
 		}
 		return nil
 	})
-
-	sparklines, commonest := section{heading: "Distribution, from min to max"}, section{heading: "Commonest values"}
-	var notes []note
-	for _, column := range columns {
-		notes = append(notes, note{label: column.Name})
-	}
-	width := labelWidth(notes, style.Width)
-	for _, column := range columns {
-		label := term.Clip(term.Escape(column.Name), width)
-		if column.bins != nil {
-			sparklines.notes = append(sparklines.notes, note{label, sparkline(column.bins, style.ASCII)})
-		}
-		if column.values != nil {
-			commonest.notes = append(commonest.notes, note{label, listCommonest(column.values, style.Width-width-2*len(indent))})
-		}
-	}
-	return []section{sparklines, commonest}, err
 }
 
 func (d *distribution) add(bin int, f frequency) {
@@ -141,43 +120,34 @@ func (d *distribution) add(bin int, f frequency) {
 }
 
 // sparkline leaves a gap only where there is no row at all.
-func sparkline(counts []int64, ascii bool) string {
-	most := slices.Max(counts)
-	line := make([]rune, len(counts))
-	for i, count := range counts {
+func (d *distribution) sparkline(ascii bool) string {
+	const tallest = 6.0 / 7 // a full block would join the line above
+	line := make([]rune, len(d.bins))
+	for i, count := range d.bins {
 		if line[i] = ' '; count > 0 {
-			line[i] = grid.Bar(float64(count)/float64(most), ascii)
+			line[i] = grid.Bar(tallest*float64(count)/float64(slices.Max(d.bins)), ascii)
 		}
 	}
 	return string(line)
 }
 
-// listCommonest spells as many values as fit in width, each with its share of all rows.
-func listCommonest(values []frequency, width int) string {
-	slices.SortFunc(values, func(a, b frequency) int {
+// commonest lists the commonest values, each with its share of all rows.
+func (d *distribution) commonest() string {
+	slices.SortFunc(d.values, func(a, b frequency) int {
 		return cmp.Or(cmp.Compare(b.rows, a.rows), value.Compare(a.value, b.value, result.Text))
 	})
 	var total int64
-	for _, f := range values {
+	for _, f := range d.values {
 		total += f.rows
 	}
-	const more, longestValue = ", " + term.Ellipsis, 24
-	list := ""
-	for i, f := range values {
-		share := " " + percent(f.rows, total)
-		room := width
-		if i < len(values)-1 {
-			room -= term.Width(more)
-		}
-		item := term.Clip(format.Show(f.value, result.Text).String(), max(min(longestValue, room-len(share)), 1)) + share
-		if i > 0 {
-			if item = ", " + item; i == mostCommon || term.Width(list+item) > room {
-				return list + more
-			}
-		}
-		list += item
+	var items []string
+	for _, f := range d.values[:min(len(d.values), mostCommon)] {
+		items = append(items, shortText(f.value)+" ("+percent(f.rows, total)+")")
 	}
-	return list
+	if len(d.values) > mostCommon {
+		items = append(items, term.Ellipsis)
+	}
+	return strings.Join(items, ", ")
 }
 
 // percent never rounds some rows to none, or most rows to all.

@@ -3,12 +3,13 @@ package catalog
 import (
 	"context"
 	"fmt"
-	"github.com/go-json-experiment/json/jsontext"
 	"math"
 	"math/big"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"peekq/internal/result"
 	"peekq/internal/result/value"
@@ -83,6 +84,8 @@ func (c *sourceColumn) hasScale() bool {
 		return false
 	}
 }
+
+func isFloat(t result.TypeID) bool { return t == result.Float4 || t == result.Float8 }
 
 func sqliteBool(sql string) string {
 	return "CASE " + sql + " WHEN 1 THEN 'true' WHEN 0 THEN 'false' END"
@@ -163,8 +166,10 @@ func (c *sourceColumn) readFigures(rows result.Cell, cells result.Row, columns [
 
 // spell returns a value for a column that holds every type: a number as JSON has it, and all else as its text.
 func spell(cell result.Cell, t result.TypeID) result.Cell {
-	if cell.IsNull() || value.ClassOf(t) == value.Numeric {
-		return value.AppendJSON(nil, cell, t)
+	if cell.IsNull() || isFloat(t) {
+		return cell
+	} else if value.ClassOf(t) == value.Numeric {
+		return value.AppendJSON(nil, cell, result.Numeric)
 	}
 	text := value.Text(cell, t, new([]byte))
 	if size := term.Head(text, longestText); size < len(text) {
@@ -216,7 +221,7 @@ func midpoint(lower, upper result.Cell, t result.TypeID) result.Cell {
 		return spellNumber("NaN")
 	}
 	middle := a.Quo(a.Add(a, b), big.NewRat(2, 1))
-	if t == result.Float4 || t == result.Float8 {
+	if isFloat(t) {
 		nearest, _ := middle.Float64()
 		return jsontext.AppendFloat(nil, nearest, 64)
 	}

@@ -33,7 +33,7 @@ FROM information_schema.key_column_usage k
     ON t.constraint_schema = r.to_schema AND t.constraint_name = r.to_name
     AND t.ordinal_position = k.position_in_unique_constraint AND t.position_in_unique_constraint IS NULL`,
 
-	details: `SELECT table_schema, table_name, 0 AS position, 5 AS section, NULL AS name, view_definition AS definition
+	details: `SELECT table_schema, table_name, 0 AS position, 'definition' AS heading, NULL AS name, view_definition AS definition
 FROM information_schema.views WHERE view_definition IS NOT NULL`,
 
 	functions: `SELECT DISTINCT routine_name FROM information_schema.routines WHERE routine_schema <> 'information_schema' ORDER BY 1`,

@@ -48,26 +48,26 @@ FROM ` + relations + `
   JOIN pg_catalog.pg_attribute ta ON ta.attrelid = t.oid AND ta.attnum = f.confkey[k.position]`,
 
 	// An index's definition is cut down to what follows the table's name.
-	details: `SELECT ` + relationName + `, 0 AS position, x.section, x.name, x.definition
+	details: `SELECT ` + relationName + `, 0 AS position, x.heading, x.name, x.definition
 FROM ` + relations + `, LATERAL (
-  SELECT 0 AS section, CAST(ic.relname AS text) AS name,
+  SELECT 'indexes' AS heading, CAST(ic.relname AS text) AS name,
     CASE WHEN i.indisprimary THEN 'PRIMARY KEY, ' WHEN i.indisunique THEN 'UNIQUE, ' ELSE '' END
     || pg_catalog.regexp_replace(pg_catalog.pg_get_indexdef(i.indexrelid, 0, true), '^(?:"[^"]*"|[^"])*? USING ', '')
     || CASE WHEN i.indisvalid THEN '' ELSE ' INVALID' END AS definition
   FROM pg_catalog.pg_index i JOIN pg_catalog.pg_class ic ON ic.oid = i.indexrelid WHERE i.indrelid = c.oid
   UNION ALL
-  SELECT 1, CAST(f.conname AS text), pg_catalog.pg_get_constraintdef(f.oid, true)
+  SELECT 'constraints', CAST(f.conname AS text), pg_catalog.pg_get_constraintdef(f.oid, true)
   FROM pg_catalog.pg_constraint f WHERE f.conrelid = c.oid AND f.contype IN ('c', 'f', 'x') AND ` + notACopy + `
   UNION ALL
-  SELECT 2, CAST(CAST(f.conrelid AS pg_catalog.regclass) AS text), pg_catalog.pg_get_constraintdef(f.oid, true)
+  SELECT 'referenced by', CAST(CAST(f.conrelid AS pg_catalog.regclass) AS text), pg_catalog.pg_get_constraintdef(f.oid, true)
   FROM pg_catalog.pg_constraint f WHERE f.confrelid = c.oid AND f.conparentid = 0
   UNION ALL
-  SELECT 3, NULL, pg_catalog.pg_get_partkeydef(c.oid) WHERE c.relkind = 'p'
+  SELECT 'partitioned by', NULL, pg_catalog.pg_get_partkeydef(c.oid) WHERE c.relkind = 'p'
   UNION ALL
-  SELECT 4, CAST(CAST(h.inhparent AS pg_catalog.regclass) AS text), pg_catalog.pg_get_expr(c.relpartbound, c.oid)
+  SELECT 'partition of', CAST(CAST(h.inhparent AS pg_catalog.regclass) AS text), pg_catalog.pg_get_expr(c.relpartbound, c.oid)
   FROM pg_catalog.pg_inherits h WHERE h.inhrelid = c.oid AND c.relispartition
   UNION ALL
-  SELECT 5, NULL, pg_catalog.pg_get_viewdef(c.oid, true) WHERE c.relkind IN ('v', 'm')
+  SELECT 'definition', NULL, pg_catalog.pg_get_viewdef(c.oid, true) WHERE c.relkind IN ('v', 'm')
 ) x`,
 
 	// Left out are the functions that only implement an operator, a type, a trigger or an index.

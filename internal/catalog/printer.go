@@ -6,144 +6,93 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"peekq/internal/human"
 	"peekq/internal/output"
-	"peekq/internal/output/format"
+	"peekq/internal/output/grid"
 	"peekq/internal/result"
 	"peekq/internal/session"
-	"peekq/internal/sqltext"
 )
 
 // Printer runs the commands tables, describe and stats, for the command line and the shell.
+// Each prints an ordinary result, or an overview with more in it where that would be a table on a terminal.
 type Printer struct {
 	Catalog *Catalog
 	Console *session.Console
 	Output  output.Options
+	Target  string        // for the footer
 	Keep    *result.Table // if set, it is replaced by each result that is whole
 }
 
-// answer is a command's result.
-type answer struct {
-	result.Table
-	// brief, if set, is the result as a person on a terminal gets it.
-	brief *result.Table
-	// notes, if set, gives what follows the result on a terminal.
-	notes func(context.Context, format.Options) ([]section, error)
+// answer is what a command has found.
+type answer interface {
+	result() result.Table
+	// show may ask the server for more. If that fails, it still shows the rest.
+	show(context.Context, *overview) error
 }
 
-func (p Printer) print(ctx context.Context, ask func(context.Context) (*answer, error)) error {
-	return p.Console.Print(ctx, p.Output, func(ctx context.Context, out *output.Output) error {
-		a, err := ask(ctx)
+// print shows what ask finds, and a footer that counts its rows as noun.
+func (p Printer) print(ctx context.Context, noun string, ask func(context.Context) (answer, error)) error {
+	start := time.Now()
+	var table result.Table
+	err := p.Console.Print(ctx, p.Output, func(ctx context.Context, out *output.Output) error {
+		found, err := ask(ctx)
 		if err != nil {
 			return err
 		}
-		if p.Keep != nil {
-			*p.Keep = a.Table
+		if table = found.result(); p.Keep != nil {
+			*p.Keep = table
 		}
-		style, forPerson := out.ForPerson()
-		shown := &a.Table
-		if forPerson && a.brief != nil {
-			shown = a.brief
+		layout, ok := out.ForPerson()
+		if !ok {
+			return result.Copy(out, table.Rows())
 		}
-		if err := out.End(result.Copy(out, shown.Rows())); err != nil || !forPerson || a.notes == nil {
-			return err
-		}
-		const pagerWidth = 160 // a pager scrolls sideways, and so has no width
-		style.Width = cmp.Or(style.Width, pagerWidth)
-		sections, err := a.notes(ctx, style)
-		if err != nil {
-			return err
-		}
-		return out.AddText(layOut(sections, style))
+		view := overview{Options: layout}
+		err = found.show(ctx, &view)
+		return cmp.Or(out.Show(view.text), err)
 	})
-}
-
-// Tables lists the tables that Catalog.Tables finds; if kinds are given, only those of these kinds.
-func (p Printer) Tables(ctx context.Context, pattern string, kinds ...Kind) error {
-	return p.print(ctx, func(ctx context.Context) (*answer, error) {
-		tables, err := p.Catalog.Tables(ctx, pattern)
-		a := &answer{Table: result.Table{Columns: result.TextColumns("schema", "name", "kind", "rows", "comment")}}
-		a.Columns[3].Type = result.Int8
-		for _, t := range tables {
-			if len(kinds) == 0 || slices.Contains(kinds, t.Kind) {
-				row := result.TextsOrNulls(t.Name.Schema, t.Name.Name, string(t.Kind), "", t.Comment)
-				if t.Rows != nil {
-					row[3] = strconv.AppendInt(nil, *t.Rows, 10)
-				}
-				a.Add(row)
-			}
-		}
-		return a, err
-	})
-}
-
-// Describe lists a table's columns. On a terminal its indexes, constraints and so on follow.
-func (p Printer) Describe(ctx context.Context, name string) error {
-	var table *Table
-	err := p.print(ctx, func(ctx context.Context) (_ *answer, err error) {
-		if table, err = p.Catalog.Table(ctx, name); err != nil {
-			return nil, err
-		}
-		notes := func(ctx context.Context, _ format.Options) ([]section, error) { return p.Catalog.details(ctx, table) }
-		return &answer{Table: describeColumns(table), notes: notes}, nil
-	})
-	if err == nil && table.KeysHidden {
-		p.Console.Note("%s has keys that are not shown: the server denies pg_catalog, and information_schema hides them from this role", table.ShortName())
+	if err == nil && p.Console.Err.Terminal {
+		p.Console.Println("%s", strings.TrimSuffix(human.Count(int64(table.Len()), noun)+" · "+human.Elapsed(time.Since(start))+" · "+p.Target, " · "))
 	}
 	return err
 }
 
-func describeColumns(t *Table) result.Table {
-	table := result.Table{Columns: result.TextColumns("column", "type", "nullable", "default", "primary_key", "references", "comment")}
-	table.Columns[2].Type, table.Columns[4].Type = result.Bool, result.Bool
-	for _, column := range t.Columns {
-		row := result.TextsOrNulls(column.Name, column.Type, "", column.Default, "", t.references(column.Name), column.Comment)
-		row[2] = strconv.AppendBool(nil, !column.NotNull)
-		if t.PrimaryKey != nil || !t.KeysHidden {
-			row[4] = strconv.AppendBool(nil, slices.Contains(t.PrimaryKey, column.Name))
+// Tables lists the tables that Catalog.Tables finds; if kinds are given, only those of these kinds.
+func (p Printer) Tables(ctx context.Context, pattern string, kinds ...Kind) error {
+	return p.print(ctx, "table", func(ctx context.Context) (answer, error) {
+		tables, err := p.Catalog.Tables(ctx, pattern)
+		return tableList(slices.DeleteFunc(tables, func(t *Table) bool { return len(kinds) > 0 && !slices.Contains(kinds, t.Kind) })), err
+	})
+}
+
+type tableList []*Table
+
+func (l tableList) result() result.Table {
+	table := result.Table{Columns: result.TextColumns("schema", "name", "kind", "rows", "comment")}
+	table.Columns[3].Type = result.Int8
+	for _, t := range l {
+		row := result.TextsOrNulls(t.Name.Schema, t.Name.Name, string(t.Kind), "", t.Comment)
+		if t.Rows != nil {
+			row[3] = strconv.AppendInt(nil, *t.Rows, 10)
 		}
 		table.Add(row)
 	}
 	return table
 }
 
-// references spells the columns that column refers to, with a schema only if it is not t's own.
-func (t *Table) references(column string) string {
-	var targets []string
-	for _, key := range t.ForeignKeys {
-		if i := slices.Index(key.Columns, column); i >= 0 {
-			if key.Table.Schema == t.Name.Schema && t.Visible {
-				key.Table.Schema = ""
-			}
-			targets = append(targets, key.Table.String()+"."+sqltext.QuoteNameIfNeeded(key.References[i]))
+func (l tableList) show(_ context.Context, o *overview) error {
+	names, kinds, rows, comments := &strip{name: "table"}, &strip{name: "kind", least: 8}, &strip{name: "about rows", right: true}, &strip{name: "comment", least: 16}
+	for _, t := range l {
+		estimate := ""
+		if t.Rows != nil {
+			estimate = human.Number(*t.Rows)
 		}
+		names.add(t.ShortName().String(), 0)
+		kinds.add(string(t.Kind), 0)
+		rows.add(estimate, grid.NumberColor)
+		comments.add(oneLine(t.Comment), 0)
 	}
-	slices.Sort(targets)
-	return strings.Join(slices.Compact(targets), ", ")
-}
-
-// details returns what there is to say about a table besides its columns.
-func (c *Catalog) details(ctx context.Context, t *Table) ([]section, error) {
-	about := section{heading: t.Name.String() + ": " + string(t.Kind)}
-	if t.Rows != nil {
-		about.heading += ", about " + human.Count(*t.Rows, "row")
-	}
-	about.notes = []note{{text: t.Comment}}
-	rows, err := either(c, func(d *dialect) (all [][]string, err error) {
-		err = c.eachTable(ctx, d.details, named(t.Name), 3, func(_ sqltext.TableName, rows [][]string) { all = rows })
-		return all, err
-	})
-	slices.SortFunc(rows, slices.Compare)
-	sections := []section{about}
-	for number, heading := range []string{"Indexes", "Constraints", "Referenced by", "Partitioned by", "Partition of", "Definition"} {
-		s := section{heading: heading}
-		for _, row := range rows {
-			if row[0] == strconv.Itoa(number) {
-				s.notes = append(s.notes, note{row[1], row[2]})
-			}
-		}
-		sections = append(sections, s)
-	}
-	return sections, err
+	o.table(names, kinds, rows, comments)
+	return nil
 }

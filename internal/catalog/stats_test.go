@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -10,9 +11,11 @@ import (
 	"peekq/internal/dev/pgtest"
 	"peekq/internal/dev/servertest"
 	"peekq/internal/fault"
-	"peekq/internal/output/format"
+	"peekq/internal/output/grid"
+	"peekq/internal/result"
+	"peekq/internal/server"
+	"peekq/internal/server/demo"
 	"peekq/internal/sqlstream"
-	"peekq/internal/term"
 )
 
 func measured(t *testing.T, s service, sql string) *source {
@@ -26,7 +29,7 @@ func measured(t *testing.T, s service, sql string) *source {
 // lines returns each row of the result from its type on, as JSON cells between spaces.
 func lines(src *source) []string {
 	var all []string
-	table := src.table()
+	table := src.result()
 	for _, row := range table.All() {
 		var line []byte
 		for _, cell := range row[1:] {
@@ -37,12 +40,11 @@ func lines(src *source) []string {
 	return all
 }
 
-func notesOf(t *testing.T, src *source, width int) string {
+func shown(t *testing.T, found answer, width int) string {
 	t.Helper()
-	style := format.Options{Width: width}
-	sections, err := src.distributions(t.Context(), style)
-	servertest.Must(t, err)
-	return string(layOut(sections, style))
+	view := overview{Options: grid.Options{Width: width}}
+	servertest.Must(t, found.show(t.Context(), &view))
+	return string(view.text)
 }
 
 func TestFiguresOfEachKindOfType(t *testing.T) {
@@ -89,7 +91,7 @@ func TestFiguresOfEachKindOfType(t *testing.T) {
 		if got := lines(src)[0]; got != c.want {
 			t.Errorf("%.60s as %s:\nwant %s\ngot  %s", c.values, c.cast, c.want, got)
 		}
-		notesOf(t, src, 80)
+		shown(t, src, 80)
 	}
 }
 
@@ -149,13 +151,13 @@ func TestTheWidestTableAndTheLongestQuery(t *testing.T) {
 		for i, line := range got {
 			wantEqual(t, fmt.Sprintf(`"integer" 3 0 3 %d %d %d %[3]d`, i+1, i+3, i+2), line)
 		}
-		wantEqual(t, count, strings.Count(notesOf(t, src, 80), "███\n"))
+		wantEqual(t, count, strings.Count(shown(t, src, 0), "▇▇▇"))
 	}
 }
 
 func TestAQueryKeepsItsParametersAndRepeatedNames(t *testing.T) {
 	c := New(serveAs(t, pgtest.Reader))
-	src, err := c.openSource(t.Context(), sqlstream.Request{SQL: "WITH t AS (SELECT $1::int AS n) SELECT n, 'sad'::mood AS m FROM t", Params: []byte(`["7"]`)})
+	src, err := c.openSource(t.Context(), sqlstream.Request{SQL: "WITH t AS (SELECT $1::int AS n) SELECT n, 'sad'::mood AS n FROM t", Params: []byte(`["7"]`)})
 	servertest.Must(t, err)
 	servertest.Must(t, src.measure(t.Context()))
 	wantEqual(t, []string{`"integer" 1 0 1 7 7 7 7`, `"mood" 1 0 1 "sad" "sad" null null`}, lines(src))
@@ -175,23 +177,42 @@ func TestStatsNeedNoPgCatalog(t *testing.T) {
 
 func TestSparklinesAndCommonestValues(t *testing.T) {
 	src := measured(t, serveAs(t, pgtest.Reader), `SELECT n % 25 AS even, CASE n WHEN 1 THEN 'NaN' WHEN 2 THEN 1e6 ELSE n END AS outlier,
-		CASE n WHEN 1 THEN 'infinity' ELSE date '2031-01-01' + n / 10 % 100 END AS day, n % 4 = 0 AS "a`+"\x1b"+`[2J",
+		CASE n WHEN 1 THEN 'infinity' ELSE date '2031-01-01' + n / 10 % 100 END AS day, n % 4 = 0 AS flag,
 		CASE WHEN n < 600 THEN '東京' WHEN n < 999 THEN NULL ELSE 'two'||chr(10)||'lines' END AS city, 7 AS same, md5(n::text) AS hash
 		FROM generate_series(1, 1000) n`)
-	wantEqual(t, `Distribution, from min to max
-  even     ████████████▅
-  outlier  █                  ▁
-  day      ████████████████████
-Commonest values
-  a\u001b[2J  false 75%, true 25%
-  city        東京 60%, NULL 40%, "two\nlines" <1%
-  same        7 100%
-`, notesOf(t, src, 80))
-	for width := 38; width < 50; width++ {
-		for line := range strings.Lines(notesOf(t, src, width)) {
-			if term.Width(strings.TrimSpace(line))+len(indent) > width {
-				t.Errorf("%s is wider than %d", line, width)
-			}
-		}
+	servertest.Must(t, src.distribute(t.Context()))
+	var got []string
+	for _, column := range src.columns {
+		got = append(got, column.sparkline(false)+column.commonest())
 	}
+	wantEqual(t, []string{
+		"▇▇▇▇▇▇▇▇▇▇▇▇▄", "▇                  ▁", "▇▇▇▇▇▇▇▇▇▇▇▇▇▇▇▇▇▇▇▇",
+		"false (75%), true (25%)", `東京 (60%), NULL (40%), "two\nlines" (<1%)`, "7 (100%)", "",
+	}, got)
+}
+
+// The demo has other SQL for the same figures, which PostgreSQL checks on the same rows.
+func TestTheDemoAgreesWithPostgres(t *testing.T) {
+	engine := demo.NewEngine()
+	t.Cleanup(engine.Close)
+	sample := service{client: servertest.Start(t, server.Config{Engine: engine}).Client.Client}
+	const sql = `SELECT m.id, sensor_id, recorded_at, round(value) * 2 AS twice, location, active
+		FROM measurements m JOIN sensors s ON s.id = sensor_id WHERE m.id <= 130`
+	var copied result.Table
+	servertest.Must(t, sample.Run(t.Context(), sqlstream.Request{SQL: sql, Limit: 1000}, &copied))
+	var rows []string
+	for _, row := range copied.All() {
+		rows = append(rows, fmt.Sprintf("(%s::int8, %s, '%s'::timestamptz, %s::float8, nullif('%s', 'null'), %s)", row[0], row[1], row[2], row[3], row[4], row[5]))
+	}
+	want := measured(t, serveAs(t, pgtest.Reader), "VALUES "+strings.Join(rows, ", "))
+	got := measured(t, sample, sql)
+	servertest.Must(t, errors.Join(want.distribute(t.Context()), got.distribute(t.Context())))
+	for i, column := range got.columns {
+		sum := func(c *sourceColumn) string {
+			return fmt.Sprint(c.rows, c.nulls, c.distinct, c.min, c.max, rounded(c.mean), c.median, c.bins, c.commonest())
+		}
+		wantEqual(t, sum(want.columns[i]), sum(column))
+	}
+	wantEqual(t, `"bigint" 4032 0 4032 1 4032 2016.5 2016.5`, lines(measured(t, sample, "measurements"))[0])
+	wantEqual(t, 7, len(lines(measured(t, sample, "SELECT * FROM sensors WHERE id < 0"))))
 }

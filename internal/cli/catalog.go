@@ -14,6 +14,7 @@ import (
 type catalogFlags struct {
 	connection connectionFlags
 	output     outputFlags
+	statement  statementFlags // only stats binds them
 }
 
 // bind completes cmd, which runs by calling use.
@@ -23,7 +24,9 @@ func (f *catalogFlags) bind(a *app, cmd *cobra.Command, use func(p catalog.Print
 	f.connection.bind(a, cmd, config.SQLStream)
 	cmd.ValidArgsFunction = cobra.NoFileCompletions
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		if err := checkDistinct(f.connection.withFiles(map[string]string{"--output": f.output.file()})); err != nil {
+		files := f.statement.files()
+		files["--output"] = f.output.file()
+		if err := checkDistinct(f.connection.withFiles(files)); err != nil {
 			return err
 		}
 		options := f.output.options(a)
@@ -32,7 +35,7 @@ func (f *catalogFlags) bind(a *app, cmd *cobra.Command, use func(p catalog.Print
 			if _, err := s.Client(cmd.Context()); err != nil { // before the spinner, since it may prompt
 				return err
 			}
-			return use(catalog.Printer{Catalog: catalog.New(s), Console: a.Console, Output: options}, args)
+			return use(catalog.Printer{Catalog: catalog.New(s), Console: a.Console, Output: options, Target: s.Target()}, args)
 		})
 	}
 	return cmd
@@ -72,7 +75,7 @@ TABLE is read as SQL reads it: Film is film, and sales."Order Lines" keeps its c
 }
 
 func newStatsCommand(a *app) *cobra.Command {
-	var statement statementFlags
+	var flags catalogFlags
 	cmd := &cobra.Command{
 		Use:   "stats TABLE|SQL",
 		Short: "Sum up each column: nulls, distinct values, range, mean and median",
@@ -82,11 +85,11 @@ of each number or time and the commonest values follow.`,
 		Example: `  peekq stats --demo measurements
   peekq stats --demo "SELECT * FROM measurements WHERE sensor_id = 3"
   peekq stats --demo sensors | jq -r 'select(.nulls > 0) | .column'`,
-		Args: statement.takeArguments,
+		Args: flags.statement.takeArguments,
 	}
-	statement.bind(cmd)
-	return new(catalogFlags).bind(a, cmd, func(p catalog.Printer, _ []string) error {
-		request, err := statement.readOne(cmd.Context(), a)
+	flags.statement.bind(cmd)
+	return flags.bind(a, cmd, func(p catalog.Printer, _ []string) error {
+		request, err := flags.statement.readOne(cmd.Context(), a)
 		if err != nil {
 			return err
 		}

@@ -108,7 +108,7 @@ func Open(ctx context.Context, opts Options) (*Output, error) {
 	if !stream.Terminal && (name == format.CSV || name == format.TSV) {
 		o.voidEnd = notUTF8
 	}
-	if stream.Terminal && (name == format.Table || name == format.Vertical) {
+	if stream.Terminal && name == format.Table && !style.Exact {
 		o.personStyle = &style
 	}
 	o.encoder = newEncoder(name, style, stream, &o.buffer)

@@ -116,6 +116,11 @@ func (o *Output) End(outcome error) error {
 		return err
 	}
 	o.begun = false
+	return o.settle()
+}
+
+// settle has a terminal keep all that has been written, whatever comes after.
+func (o *Output) settle() error {
 	if err := o.finishWriting(); err != nil {
 		return err
 	}

@@ -1,18 +1,18 @@
 package output
 
-import "peekq/internal/output/format"
+import "peekq/internal/output/grid"
 
-// ForPerson reports whether the rows go to a terminal as a table or as vertical
-// records, and with which style. Only then may AddText follow them.
-func (o *Output) ForPerson() (style format.Options, ok bool) {
+// ForPerson reports whether the rows would go to a terminal as a table, and
+// with which layout. Only then may Show take the place of a result.
+func (o *Output) ForPerson() (layout grid.Options, ok bool) {
 	if o.personStyle == nil {
-		return style, false
+		return layout, false
 	}
-	return *o.personStyle, true
+	return o.personStyle.Layout(), true
 }
 
-// AddText writes whole lines, which the caller has escaped, after a result's End.
-func (o *Output) AddText(lines []byte) error {
+// Show writes whole lines, which the caller has escaped. Like a result that has ended, they stay on the terminal.
+func (o *Output) Show(lines []byte) error {
 	o.buffer.Bytes = append(o.buffer.Bytes, lines...)
-	return o.finishWriting()
+	return o.settle()
 }

@@ -30,6 +30,8 @@ var suites = map[string]func(*bench) error{
 	"postgres-shapes": func(b *bench) error { return b.withServe(benchPostgresShapes) },
 	"shell":           func(b *bench) error { return b.withServe(benchShell) },
 	"shell-keys":      func(b *bench) error { return b.withServe(benchShellKeys) },
+	"catalog":         func(b *bench) error { return b.withServe(benchCatalog) },
+	"stats":           func(b *bench) error { return b.withServe(benchStats) },
 	"browse":          benchBrowse,
 	"chart":           benchChart,
 	"workbook":        benchWorkbook,
