@@ -54,7 +54,8 @@ func (f *verdictFlags) run(ctx context.Context, a *app, noun string, fill func(*
 	}
 
 	results := report.New(output.NewWriter(ctx, a.Out.File), report.Options{
-		Command: f.command, Version: a.Version, Noun: noun, Format: f.format, Color: a.ColorMode(f.color).On(a.Out), Redact: a.Redact,
+		Command: f.command, Version: a.Version, Root: a.Getenv("GITHUB_WORKSPACE"),
+		Noun: noun, Format: f.format, Color: a.ColorMode(f.color).On(a.Out), Redact: a.Redact,
 	})
 	stopped := fill(results)
 	stopped = cmp.Or(stopped, results.Finish(stopped))

@@ -50,6 +50,9 @@ func newReport(sides [2]Side, m *matcher, differing []int32) *Report {
 // Same reports whether both sides were compared whole, and nothing differs.
 func (r *Report) Same() bool { return !r.Partial && r.isEmpty() }
 
+// NoRows reports whether neither side has a row.
+func (r *Report) NoRows() bool { return r.rows == [2]int64{} }
+
 func (r *Report) isEmpty() bool { return len(r.differing)+len(r.matcher.changes) == 0 }
 
 // Counts sums up the differences: 1 column changed, 2 rows changed, 1 row only in beta.

@@ -154,17 +154,6 @@ func countMarks(text []byte) (marks int64) {
 	return marks
 }
 
-// syntaxError turns the parser's "yaml: line 3: …" into "name:3: …".
-func (f *File) syntaxError(err error) error {
-	line, message := 0, strings.TrimPrefix(err.Error(), "yaml: ")
-	if rest, ok := strings.CutPrefix(message, "line "); ok {
-		rest, message, _ = strings.Cut(rest, ": ")
-		line, _ = strconv.Atoi(rest)
-	}
-	return f.mistake(line, "invalid YAML: %s", message).
-		WithHint(`look at that line and the ones after it: indent with spaces, and quote text that holds ": ", " #" or brackets`)
-}
-
 // comments returns the comment lines of text. The parser drops them if a file holds nothing else.
 func comments(text []byte) string {
 	var lines []string

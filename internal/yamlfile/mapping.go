@@ -1,6 +1,9 @@
 package yamlfile
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Entry is a key of a mapping with its value.
 type Entry struct {
@@ -74,10 +77,13 @@ func (f Fields) Get(key string) Node {
 }
 
 // Require is Get, and records a problem if key is absent.
-func (f Fields) Require(key string) Node {
+// The message names any others that would do in its place.
+func (f Fields) Require(key string, others ...string) Node {
 	value := f.Get(key)
 	if !value.Exists() && !f.faulty {
-		value.Fail("missing key %q", key)
+		if problem := value.Fail("missing key %q", key); others != nil {
+			problem.WithHint("or give one of: %s", strings.Join(others, ", "))
+		}
 	}
 	return value
 }

@@ -167,7 +167,7 @@ func (n Node) OneOf(valid ...string) string {
 // Int returns a whole number, written in decimal, that is no less than least.
 func (n Node) Int(least int64) int64 {
 	return parse(n, fmt.Sprintf("a whole number from %d up", least), func(text string) (int64, bool) {
-		value, err := strconv.ParseInt(strings.ReplaceAll(text, "_", ""), 10, 64)
+		value, err := strconv.ParseInt(strings.ReplaceAll(strings.TrimSuffix(text, ".0"), "_", ""), 10, 64) // programs write 9 as 9.0
 		return value, err == nil && value >= least
 	})
 }

@@ -60,6 +60,10 @@ func TestRefusals(t *testing.T) {
 	}
 	for name, c := range map[string]struct{ text, want string }{
 		"syntax":        {"a: 1\nb: c: d", "f.yaml:2: invalid YAML: mapping values"},
+		"tab":           {"a:\n\tb: 1", "f.yaml:2: invalid YAML: the line is indented with a tab"},
+		"fence":         {"```yaml\na: 1\n```", "f.yaml:1: invalid YAML: a Markdown code fence"},
+		"comment":       {"{\n // c\n \"a\": 1,\n\"b\": 2}", "f.yaml:2: invalid YAML: a comment starts with #"},
+		"variable":      {"a: 1\nb: {min: ${v}}", "f.yaml:2: invalid YAML: inside { } or [ ], a variable needs quotes"},
 		"duplicate":     {"a: 1\nb: 2\na: 3", `f.yaml:3: duplicate key "a", first used on line 1`},
 		"complex key":   {"a: {{b}}", "f.yaml:1: want text as a key"},
 		"two documents": {"a: 1\n---\nb: 2", "f.yaml:3: a second YAML document"},
@@ -81,7 +85,7 @@ func TestRefusals(t *testing.T) {
 }
 
 func TestAccessors(t *testing.T) {
-	f, err := read(t, "{n: 1_000, d: 1d12h, b: yes, t: 007, l: [a, b], o: x}")
+	f, err := read(t, "{n: 1_000.0, d: 1d12h, b: yes, t: 007, l: [a, b], o: x}")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -27,17 +27,17 @@ func (r *Report) AppendSummary(path string, stopped error) error {
 }
 
 // annotations returns a GitHub Actions workflow command for each problem of a result.
-func annotations(r Result) string {
-	if r.Err != nil {
-		return annotation("error", r.file(), r.Line, r.title()+": could not be run", errorLines(r.Err, r.Target))
+func (r *Report) annotations(result Result) string {
+	if result.Err != nil {
+		return r.annotation("error", result.file(), result.Line, result.title()+": could not be run", errorLines(result.Err, result.Target))
 	}
 	level := "error"
-	if r.WarnOnly {
+	if result.WarnOnly {
 		level = "warning"
 	}
 	var b strings.Builder
-	for _, m := range r.Mismatches {
-		b.WriteString(annotation(level, r.file(), m.Line, r.title()+": "+m.Assertion, append(m.lines(), "on "+term.Escape(r.Target))))
+	for _, m := range result.Mismatches {
+		b.WriteString(r.annotation(level, result.file(), m.Line, result.title()+": "+m.Assertion, append(m.lines(), "on "+term.Escape(result.Target))))
 	}
 	return b.String()
 }
@@ -53,9 +53,9 @@ func (r *Report) stopAnnotations(stopped error) string {
 	}
 	lines := errorLines(Result{Err: stopped}.redacted(r.opts.Redact).Err, r.Target)
 	if mistake, ok := errors.AsType[*yamlfile.Mistake](stopped); ok {
-		return annotation("error", mistake.File, mistake.Line, r.opts.Command, lines)
+		return r.annotation("error", mistake.File, mistake.Line, r.opts.Command, lines)
 	}
-	return annotation("error", "", 0, r.opts.Command, lines)
+	return r.annotation("error", "", 0, r.opts.Command, lines)
 }
 
 func errorLines(err error, target string) []string {
@@ -70,12 +70,16 @@ func errorLines(err error, target string) []string {
 }
 
 // annotation writes one command. Its lines must already be escaped for a terminal.
-func annotation(level, file string, line int, title string, lines []string) string {
+func (r *Report) annotation(level, file string, line int, title string, lines []string) string {
 	property := func(text string) string {
 		return strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C").Replace(term.Escape(text))
 	}
 	place := ""
 	if file != "" {
+		absolute, _ := filepath.Abs(file)
+		if inRoot, err := filepath.Rel(r.opts.Root, absolute); err == nil && filepath.IsLocal(inRoot) {
+			file = inRoot
+		}
 		place = fmt.Sprintf("file=%s,line=%d,", property(filepath.ToSlash(filepath.Clean(file))), max(line, 1))
 	}
 	message := strings.NewReplacer("%", "%25", "\n", "%0A").Replace(strings.Join(lines, "\n"))

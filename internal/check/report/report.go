@@ -29,6 +29,7 @@ var Formats = []Format{Text, JSONL, GitHub}
 type Options struct {
 	Command string // that ran, such as "peekq check"
 	Version string
+	Root    string // of the repository, if known; annotations name files from there
 	Noun    string // what a result is about: "check" or "rule"
 	Format  Format
 	Color   bool
@@ -66,7 +67,7 @@ func (r *Report) Add(result Result) error {
 		line, err := jsonLine(result)
 		return cmp.Or(err, r.write(line))
 	case GitHub:
-		return r.write(r.text(result, opensGroup) + annotations(result))
+		return r.write(r.text(result, opensGroup) + r.annotations(result))
 	default:
 		return r.write(r.text(result, opensGroup))
 	}

@@ -75,7 +75,9 @@ func (r *Runner) attempt(ctx context.Context, check *Check) report.Result {
 	if late.Actual != "" {
 		a.fail(late)
 	}
-	a.judgeServedBy()
+	if by := a.wrongServer(); by != "" {
+		a.fail(report.Mismatch{Assertion: "served_by", Line: a.want.servedBy.line, Expected: string(a.want.servedBy.want), Actual: string(by)})
+	}
 	for _, warning := range a.server.warnings {
 		a.leaveOut("%s", warning)
 	}
@@ -94,19 +96,24 @@ func (r *Runner) attempt(ctx context.Context, check *Check) report.Result {
 	return result
 }
 
-func (a *attempt) judgeServedBy() {
-	want := a.want.servedBy
-	if i := slices.IndexFunc(a.server.servedBy, func(by sqlstream.ServedBy) bool { return by != want.want }); want.stated() && i >= 0 {
-		a.fail(report.Mismatch{Assertion: "served_by", Line: want.line, Expected: string(want.want), Actual: string(a.server.servedBy[i])})
+// wrongServer names a database that has answered against served_by, or is empty.
+func (a *attempt) wrongServer() sqlstream.ServedBy {
+	for _, by := range a.server.servedBy {
+		if a.want.servedBy.stated() && by != a.want.servedBy.want {
+			return by
+		}
 	}
+	return ""
 }
 
 // examine judges the check's result. Its error is whatever left it without one.
 func (a *attempt) examine(ctx context.Context) error {
 	e := a.want
 	var err error
-	switch looksAtRows := e.rows.stated() || e.columns.stated() || e.rules != nil || e.values.stated(); {
-	case !looksAtRows && e.comparesElsewhere(): // the comparison reads the result
+	// A comparison reads the result for itself. A snapshot is written only once served_by is known to hold.
+	judgeFirst := e.rows.stated() || e.columns.stated() || e.rules != nil || e.values.stated() || e.servedBy.stated() && a.runner.UpdateSnapshots
+	switch {
+	case !judgeFirst && e.comparesElsewhere():
 	case a.isTable():
 		err = a.examineTable(ctx)
 	default:

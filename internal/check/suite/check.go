@@ -97,7 +97,7 @@ func (c *checkLoader) readSource(fields yamlfile.Fields) yamlfile.Node {
 		fields.Get(keys[1]).FailKey("want %s or %s, got both", keys[0], keys[1])
 	}
 	key := cmp.Or(append(keys, "sql")...)
-	node := fields.Require(key)
+	node := fields.Require(key, "file", "table", "cube")
 	switch key {
 	case "sql":
 		c.request.SQL = c.inlineSQL(node)

@@ -79,7 +79,7 @@ func (a *attempt) compareWithSnapshot(ctx context.Context) error {
 }
 
 func (a *attempt) updateSnapshot(ctx context.Context, m report.Mismatch) error {
-	if a.judgeServedBy(); a.mismatches != nil {
+	if a.mismatches != nil || a.wrongServer() != "" {
 		a.leaveOut("snapshot: %s was left as it is, since the check failed", a.snapshot)
 		return nil
 	}
@@ -99,6 +99,9 @@ func (a *attempt) judgeComparison(m report.Mismatch, found *diff.Report, err err
 	queryErr, _ := errors.AsType[*sqlstream.QueryError](err)
 	switch kind := fault.KindOf(err); {
 	case err == nil && found.Same():
+		if found.NoRows() && m.Assertion != "values" && !a.want.rows.stated() {
+			a.leaveOut("%s, on any row, since both sides are empty", m.Assertion)
+		}
 		return nil
 	case err == nil:
 		m.Actual = found.Counts()

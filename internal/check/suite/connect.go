@@ -26,6 +26,9 @@ func (r *Runner) Connect(ctx context.Context, checks []Check) error {
 	}
 	for _, check := range checks {
 		own, err := r.session(ctx, check.connection, first)
+		if tenant := check.connection.Tenant; err == nil && tenant != "" {
+			_, err = own.WithTenant(tenant) // it refuses a database, which has no tenants and would pass for each
+		}
 		if err != nil {
 			return check.mistake(check.line, err)
 		}
@@ -50,16 +53,14 @@ func (r *Runner) session(ctx context.Context, to Connection, first *session.Sess
 	if err != nil {
 		return nil, err
 	}
-	if r.sessions[to] = s; to.Tenant != "" && s.Scope.Tenant != to.Tenant {
-		return s.WithTenant(to.Tenant) // which says that a database has no tenants
-	}
+	r.sessions[to] = s
 	_, err = s.Client(ctx)
 	return s, err
 }
 
 func (r *Runner) open(to Connection, first *session.Session) (*session.Session, error) {
 	for known, s := range r.sessions {
-		if known.Tenant = to.Tenant; known == to && to.Tenant != "" {
+		if known.Tenant = to.Tenant; known == to && to.Tenant != "" && s.Scope.Tenant != "" {
 			return s.WithTenant(to.Tenant) // which shares the credential and the pool
 		}
 	}

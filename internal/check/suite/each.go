@@ -83,7 +83,8 @@ func (c *checkLoader) readTest(key string, node yamlfile.Node) rules.Test {
 func readBound(node yamlfile.Node) rules.Literal {
 	bound := readLiteral(node)
 	if !bound.CanBound() {
-		node.Fail("want a number, a date or a timestamp as a bound, got %s", report.Brief(string(bound.JSON)))
+		node.Fail("want a number, a date or a timestamp as a bound, got %s", report.Brief(string(bound.JSON))).
+			WithHint("write it as 1234.5, 2031-03-08 or 2031-03-08 15:00:00+01")
 	}
 	return bound
 }

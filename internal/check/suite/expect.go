@@ -65,6 +65,9 @@ func (c *checkLoader) refuseUntested(fields yamlfile.Fields) {
 	case allows(sqlstream.OutcomeTruncated):
 		forbid(fields, "needs the whole result, so the outcome cannot be truncated", "same_as", "snapshot")
 	}
+	if c.isTable() && allows(sqlstream.OutcomeTruncated) {
+		forbid(fields, "cannot be truncated with table, whose every row is judged", "outcome")
+	}
 	if c.isTable() && e.comparison.Key == nil {
 		forbid(fields, "needs a key with table, whose rows have no order", "values")
 	}
