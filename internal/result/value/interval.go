@@ -66,7 +66,8 @@ func (v *Interval) addPart(unit, number []byte) bool {
 	// Every part of a real interval is small enough to be exact in a float.
 	n, err := strconv.ParseFloat(string(number), 64)
 	whole := math.Round(n * fractions)
-	return err == nil && math.Abs(whole) < 1e15 && whole/fractions == n && add(part, int64(whole), size)
+	return err == nil && math.Abs(whole) < 1e15 && whole/fractions == n && add(part, int64(whole), size) &&
+		max(abs(v.Months), abs(v.Days)) <= -math.MinInt32
 }
 
 func (v *Interval) addClock(text []byte) bool {

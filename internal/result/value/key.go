@@ -83,7 +83,10 @@ func appendScalarKey(dst []byte, cell result.Cell, t result.TypeID) []byte {
 	if cell.IsNull() {
 		return append(dst, tagNull)
 	}
-	class, plain := ClassOf(t), bytes.Trim(cell, `"`) // no number or time has an escape
+	class, plain := ClassOf(t), []byte(cell)
+	if class != Other && class != JSON && class != Bytes { // the classes that are parsed, and seldom have an escape
+		plain = cell.Text(new([]byte))
+	}
 	switch {
 	case class == Numeric || class == JSON && cell.IsNumber():
 		if n, ok := ParseNumber(plain); ok {

@@ -98,8 +98,8 @@ func appendInstant(dst []byte, cell result.Cell, t result.TypeID) (text []byte, 
 	}
 	sign, rest := cutSign(cell[1 : len(cell)-1])
 	year, rest := cutInt(rest, 4, 7)
-	const day = len("-01-02")
-	if year < 0 || len(rest) <= day || rest[day] != 'T' {
+	const day, lastYear = len("-01-02"), 5874897
+	if year < 0 || year > lastYear || len(rest) <= day || rest[day] != 'T' {
 		return dst, false
 	}
 	switch {

@@ -62,6 +62,7 @@ func TestOtherSpellingsOfAValueAreEqual(t *testing.T) {
 		{result.Interval, `{"days":1,"hours":2}`, `"26:00:00"`},
 		{result.Date, `"-000043-03-15T00:00:00.000Z"`, `"0044-03-15 BC"`},
 		{result.Timestamp, `"2031-03-08T15:00:00.000Z"`, `"2031-03-08T15:00:00.000"`},
+		{result.TimestampTZ, `"2031-03-08T16:00:00\u002B01:00"`, `"2031-03-08T15:00:00Z"`},
 		{result.Point, `{"x":1,"y":2}`, `{"y":2.0,"x":1}`},
 	} {
 		if !value.Equal(result.Cell(c.a), result.Cell(c.b), c.t) {
