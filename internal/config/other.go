@@ -21,10 +21,14 @@ func ResolveOther(protocol Protocol, src Sources, first *Connection) (*Connectio
 		}
 		src.Profile, src.Profiles, src.Flags.URL = "", &Profiles{}, name
 	}
+	if tenant := src.Flags.Tenant; tenant != "" && IsDatabaseURL(cmp.Or(src.Flags.URL, src.Profiles.settings[name].URL)) {
+		return nil, fault.New(fault.Usage, "a postgres:// connection has no tenants, so there is no tenant %q to use", tenant)
+	}
 	c, err := Resolve(protocol, src)
 	switch {
 	case err != nil:
 		return nil, err
+	case c.DSN != "":
 	case first != nil && sameURL(c.URL.String(), first.URL):
 		c.CAFile, c.AllowHTTP = cmp.Or(c.CAFile, first.CAFile), c.AllowHTTP || first.AllowHTTP
 		if c.Login.IsZero() {

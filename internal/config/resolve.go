@@ -95,7 +95,7 @@ func (src Sources) layers() ([]layer, error) {
 	variables := layer{variables: true, name: func(s Setting) string { return s.Variable }}
 	getenv := src.Getenv
 	if src.apart {
-		getenv = func(string) string { return "" }
+		getenv, flags.name = func(string) string { return "" }, func(s Setting) string { return s.Key }
 	}
 	for _, setting := range All() {
 		if setting.Variable != "" {

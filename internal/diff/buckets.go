@@ -6,8 +6,6 @@ import (
 	"math/bits"
 	"sort"
 
-	"golang.org/x/sync/errgroup"
-
 	"peekq/internal/fault"
 	"peekq/internal/human"
 	"peekq/internal/result"
@@ -74,6 +72,9 @@ func (c *comparison) byBuckets(ctx context.Context, size tooLarge) (*Report, err
 	if err != nil {
 		return nil, err
 	}
+	if err := c.refuseRepeatedKey(ctx, l); err != nil {
+		return nil, err
+	}
 	report, err := (&bucketing{comparison: c, layout: l, size: size}).compare(ctx)
 	if errors.Is(err, errMoved) { // once may be bad luck
 		return (&bucketing{comparison: c, layout: l, size: size}).compare(ctx)
@@ -91,10 +92,7 @@ func (s Side) ask(ctx context.Context, sql string, w result.Writer) error {
 }
 
 func (b *bucketing) compare(ctx context.Context) (*Report, error) {
-	group, groupCtx := errgroup.WithContext(ctx)
-	group.Go(func() error { return b.narrow(groupCtx) })
-	group.Go(func() error { return b.refuseRepeatedKey(groupCtx) })
-	if err := group.Wait(); err != nil {
+	if err := b.narrow(ctx); err != nil {
 		return nil, err
 	}
 	sides, whole, err := b.fetch(ctx)
@@ -125,20 +123,24 @@ func (b *bucketing) compare(ctx context.Context) (*Report, error) {
 
 // refuseRepeatedKey looks where the typed comparison will not. One side is
 // enough, since a skipped bucket has the same rows on both.
-func (b *bucketing) refuseRepeatedKey(ctx context.Context) error {
-	if b.layout.keys == 0 {
+func (c *comparison) refuseRepeatedKey(ctx context.Context, l *layout) error {
+	if l.keys == 0 || c.opts.isPrimaryKey {
 		return nil
 	}
 	var found result.Table
-	err := b.sides[left].ask(ctx, b.query(left).repeatedKeySQL(), &found)
-	if err == nil && found.Len() > 0 {
-		err = b.layout.repeatedKey(left, found.At(0, nil))
+	err := c.sides[left].ask(ctx, c.query(l, left).repeatedKeySQL(), &found)
+	switch {
+	case err != nil || found.Len() == 0:
+	case len(found.Columns) != l.keys:
+		err = errStrangeAnswer()
+	default:
+		err = l.repeatedKey(left, found.At(0, nil))
 	}
-	return b.blame(left, err)
+	return c.blame(left, err)
 }
 
-func (b *bucketing) query(side int) bucketQuery {
-	return bucketQuery{layout: b.layout, side: side, subquery: b.sides[side].subquery}
+func (c *comparison) query(l *layout, side int) bucketQuery {
+	return bucketQuery{layout: l, side: side, subquery: c.sides[side].subquery}
 }
 
 // narrow adds rounds until the rows in question fit in a response, or more rounds would not help.
@@ -171,7 +173,7 @@ func (b *bucketing) narrow(ctx context.Context) error {
 func (b *bucketing) tallies(ctx context.Context, next round) (tallies [2][]tally, err error) {
 	err = b.both(ctx, func(ctx context.Context, side int) error {
 		var answer result.Table
-		if err := b.sides[side].ask(ctx, b.query(side).talliesSQL(b.rounds, next), &answer); err != nil {
+		if err := b.sides[side].ask(ctx, b.query(b.layout, side).talliesSQL(b.rounds, next), &answer); err != nil {
 			return err
 		}
 		if len(answer.Columns) != 3 {
@@ -234,7 +236,7 @@ func (b *bucketing) fetch(ctx context.Context) (sides [2]rows, whole bool, err e
 		if b.kept == [2]tally{} {
 			return nil
 		}
-		err := b.sides[side].run(ctx, b.query(side).rowsSQL(b.rounds), table)
+		err := b.sides[side].run(ctx, b.query(b.layout, side).rowsSQL(b.rounds), table)
 		switch {
 		case fault.Voids(err):
 			return err

@@ -54,6 +54,9 @@ func (c *Command) Run(ctx context.Context, s *session.Session, request sqlstream
 	}
 	sides[left].Label, sides[right].Label = labels(s, other, c.Against)
 	for side, s := range sessions {
+		if s.Login.IsZero() {
+			continue
+		}
 		if _, err := s.Client(ctx); err != nil { // in turn, and before the spinner, since each may prompt
 			return &SideError{Name: sides[side].Name, Right: side == right, Err: err}
 		}
@@ -112,7 +115,8 @@ func labels(s, other *session.Session, file string) (string, string) {
 		return cmp.Or(s.Profile, "server"), filepath.Base(file)
 	}
 	traits := func(s *session.Session) []string {
-		return []string{s.Profile, s.Scope.Env, s.Scope.Tenant, strings.Trim(path.Base(s.URL.Path), "./"), s.URL.Hostname()}
+		database, role := strings.Trim(path.Base(s.URL.Path), "./"), cmp.Or(s.URL.User.Username(), s.URL.Query().Get("user"))
+		return []string{s.Profile, s.Scope.Env, s.Scope.Tenant, database, s.URL.Hostname(), role}
 	}
 	ours, theirs := traits(s), traits(other)
 	for i := range ours {
@@ -126,7 +130,7 @@ func labels(s, other *session.Session, file string) (string, string) {
 func (c *Command) takePrimaryKey(ctx context.Context, s *session.Session, name string) error {
 	table, err := catalog.New(s).Table(ctx, name)
 	if err == nil && !slices.ContainsFunc(table.PrimaryKey, func(name string) bool { return slices.Contains(c.Ignore, name) }) {
-		c.Key = table.PrimaryKey
+		c.Key, c.isPrimaryKey = table.PrimaryKey, true
 	}
 	return err
 }

@@ -75,6 +75,8 @@ type Options struct {
 	Key       []string // the columns that name a row; without any, rows are a multiset
 	Ignore    []string
 	Tolerance string // the most that two equal numbers may be apart, as a decimal; keys get none
+
+	isPrimaryKey bool // the left side's database keeps Key unique
 }
 
 // comparison is one call of Compare.

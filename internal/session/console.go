@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 
 	"peekq/internal/config"
 	"peekq/internal/output"
@@ -29,6 +30,8 @@ type Console struct {
 	hurry    context.CancelFunc
 	keeping  sync.Mutex
 	secrets  []transport.Credential
+
+	passwordOwner atomic.Pointer[string] // the one account, among several connections, that PGPASSWORD is for
 }
 
 // NewConsole returns a Console on the given files. Once ctx ends, a message no longer waits for a blocked stderr.

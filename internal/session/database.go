@@ -52,6 +52,8 @@ func (d *database) connect(ctx context.Context, settings transport.Config) (*tra
 	switch err := d.Reach(ctx); {
 	case ctx.Err() != nil:
 		return nil, transport.CauseOf(ctx)
+	case postgres.IsDenied(err) && settings.Withheld != "":
+		return nil, fault.Wrap(fault.Denied, err).WithHint("%s: put this role's password in ~/.pgpass", settings.Withheld)
 	case postgres.IsDenied(err):
 		return nil, fault.Wrap(fault.Denied, err).WithHint("check the role in the URL, and its password in PGPASSWORD or ~/.pgpass")
 	case err != nil:

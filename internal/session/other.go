@@ -1,8 +1,11 @@
 package session
 
 import (
+	"strings"
+
 	"peekq/internal/config"
 	"peekq/internal/fault"
+	"peekq/internal/server/postgres"
 )
 
 // OpenOther opens a second connection beside first, which may be nil. Its name is
@@ -22,7 +25,37 @@ func OpenOther(console *Console, name string, first *Session, opts Options) (*Se
 	if s.Connection, err = config.ResolveOther(opts.Protocol, sources, beside); err != nil {
 		return nil, err
 	}
+	if first != nil {
+		first.claimPassword()
+	}
+	if owner := s.claimPassword(); owner != "" {
+		// An empty password hides the variable, and leaves .pgpass.
+		separator := "?"
+		if strings.Contains(s.DSN, "?") {
+			separator = "&"
+		}
+		s.DSN += separator + "password="
+		s.Withheld = "PGPASSWORD was not sent, because it is for " + owner
+	}
 	return s.withDatabase()
+}
+
+// claimPassword gives PGPASSWORD to the first account that would use it. If that
+// is not s's, and s would use it too, it returns that account.
+func (s *Session) claimPassword() (owner string) {
+	variable := s.console.Getenv("PGPASSWORD")
+	if s.DSN == "" || variable == "" {
+		return ""
+	}
+	account, password := postgres.Account(s.DSN)
+	if password != variable {
+		return ""
+	}
+	s.console.passwordOwner.CompareAndSwap(nil, &account)
+	if owner = *s.console.passwordOwner.Load(); owner == account {
+		return ""
+	}
+	return owner
 }
 
 // WithTenant returns s for another tenant. The two share their credential and

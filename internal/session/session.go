@@ -137,7 +137,7 @@ func (s *Session) Client(ctx context.Context) (sqlstream.Client, error) {
 }
 
 func (s *Session) connect(ctx context.Context) (*transport.Client, error) {
-	settings := transport.Config{UserAgent: "peekq/" + s.console.Version}
+	settings := transport.Config{UserAgent: "peekq/" + s.console.Version, Withheld: s.Withheld}
 	if s.opts.Verbose {
 		settings.Trace = func(line string) { s.console.Println("%s", line) }
 	}
@@ -155,7 +155,7 @@ func (s *Session) connect(ctx context.Context) (*transport.Client, error) {
 	if settings.Proxy, err = transport.ProxyFor(s.URL, s.console.Getenv); err != nil {
 		return nil, err
 	}
-	settings.URL, settings.Credential, settings.Withheld, settings.CAFile, settings.AllowHTTP = s.URL, credential, s.Withheld, s.CAFile, s.AllowHTTP
+	settings.URL, settings.Credential, settings.CAFile, settings.AllowHTTP = s.URL, credential, s.CAFile, s.AllowHTTP
 	return transport.New(settings)
 }
 
