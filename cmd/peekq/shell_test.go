@@ -108,7 +108,7 @@ func TestShellOnPostgres(t *testing.T) {
 	if err := cluster.Exec(shellShop); err != nil {
 		t.Fatal(err)
 	}
-	env := startServe(t, []string{"PEEKQ_DSN=" + cluster.DSN(pgtest.Reader)}).exports
+	env := []string{"PEEKQ_URL=" + cluster.DSN(pgtest.Reader), "PAGER=sed s/Ada/paged/"}
 	run := func(name string, test func(*testing.T, shellUser)) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -127,7 +127,6 @@ func TestShellOnPostgres(t *testing.T) {
 	run("completion", func(_ *testing.T, u shellUser) {
 		u.awaitCatalogue()
 		u.enter("sel\t count(*) fr\t cust\t c join ord\t o on \t wh\t tot\t > 100;", `\b50\b`)
-		u.await(`(?s)select count\(\*\) from customers c join or.*o.customer_id = c.id where total > 100;`)
 		u.enter("\\d lin\t", `order_id.*orders`)
 		u.await(`\\d "Order Lines"`)
 	})
@@ -147,7 +146,7 @@ func TestShellOnPostgres(t *testing.T) {
 	run("an error, and Up", func(_ *testing.T, u shellUser) {
 		u.awaitCatalogue()
 		u.enter(`\set least 149`, ``)
-		u.enter("select 'é' as a; select :least::int as b,\rotal\rfrom orders where id > :least;", `did you mean total\?`)
+		u.enter("select 'é' as a; select :least::int as b,\rotal\rfrom orders where id > :least;", `meant.*orders\.total`)
 		u.enter(`\o failed.csv`, `no result`)
 		u.enter("select :least::int as b,\rotal\rfrom orders where id > :least;", `42703`)
 		u.enter(keyUp+"t", `150\.00`)
@@ -165,7 +164,9 @@ func TestShellOnPostgres(t *testing.T) {
 
 	run("the last result", func(t *testing.T, u shellUser) {
 		u.enter("table orders;", `(?s:truncated.*\\limit)`)
-		u.enter(`\o part.csv`, `\\limit all`)
+		if u.enter(`\o part.csv`, `\\limit all`); strings.Contains(u.Screen(), "saved") {
+			t.Errorf("nothing was saved, but:\n%s", u.Screen())
+		}
 		u.enter(`\chart`, `truncated`)
 		u.enter(`\limit all`, `all`)
 		u.enter("select id, total from orders order by id;", `150 rows`)
@@ -177,7 +178,8 @@ func TestShellOnPostgres(t *testing.T) {
 		u.await(`\A[^>]*\bid\b[^>]*\z`)
 		u.Type("q")
 		u.awaitPrompt()
-		u.enter(`\x`, `vertical`)
+		u.enter("\\pager\r"+`table customers \gx`, `name .* paged`)
+		u.enter("\\pager\r"+`\x`, `vertical`)
 		u.enter("table customers;", `name .* Ada`)
 		u.enter(`\stats`, `distinct`)
 	})

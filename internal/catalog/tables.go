@@ -38,13 +38,20 @@ func matches(name sqltext.TableName, pattern string) bool {
 }
 
 // Load returns every table outside PostgreSQL's own schemas, with its columns and keys.
-func (c *Catalog) Load(ctx context.Context) ([]*Table, error) {
+func (c *Catalog) Load(ctx context.Context) ([]*Table, error) { return c.load(ctx, userTables()) }
+
+// LoadSystem is Load for pg_catalog and information_schema.
+func (c *Catalog) LoadSystem(ctx context.Context) ([]*Table, error) {
+	return c.load(ctx, filter{}.and("table_schema IN ('pg_catalog', 'information_schema')"))
+}
+
+func (c *Catalog) load(ctx context.Context, f filter) ([]*Table, error) {
 	return either(c, func(d *dialect) ([]*Table, error) {
-		tables, err := c.readTables(ctx, d, userTables())
+		tables, err := c.readTables(ctx, d, f)
 		if err != nil {
 			return nil, err
 		}
-		return tables, c.readContents(ctx, d, userTables(), tables)
+		return tables, c.readContents(ctx, d, f, tables)
 	})
 }
 

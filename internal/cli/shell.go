@@ -39,6 +39,7 @@ to its first failure.`,
 	flags.Var(&limit, "limit", "keep at most `N` rows of a result, or all (default 100, or the profile's)")
 	flags.Var(sqlVarsValue(opts.Vars), "var", "bind :NAME in the SQL, given as `NAME=VALUE`; repeatable")
 	enumFlag(cmd, &opts.Output.Format, "format", format.Names, "`FORMAT` of the rows, until \\format changes it")
+	flags.BoolVar(&opts.Pager, "pager", false, "page results through $PAGER, until \\pager changes it")
 	flags.BoolVar(&opts.Output.Style.ASCII, "ascii", false, "draw borders with ASCII characters")
 	bindColor(cmd, &opts.Output.Color)
 	flags.BoolVar(&opts.NoHistory, "no-history", false, "read and keep no history file [PEEKQ_HISTORY names one]")

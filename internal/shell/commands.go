@@ -1,22 +1,12 @@
 package shell
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"maps"
-	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 
-	"peekq/internal/config"
 	"peekq/internal/fault"
 	"peekq/internal/human"
-	"peekq/internal/output"
-	"peekq/internal/output/format"
-	"peekq/internal/session"
-	"peekq/internal/sqlstream"
 )
 
 // command is a backslash command.
@@ -51,11 +41,14 @@ func commands() []command {
 		{`\chart`, "", "draw the last result", (*shell).chart},
 		{`\o`, fileArgument, "save the last result; the extension picks the format", (*shell).save},
 		{`\watch`, "[2s]", "repeat the last statement until Ctrl-C", (*shell).watch},
+		{`\g`, "", "run the last statement again", (*shell).rerun},
+		{`\gx`, "", `the same, as with \x on`, (*shell).rerunVertical},
 		{`\x`, "[on|off]", "show one column on each line", (*shell).setVertical},
 		{`\format`, formatArgument, "show or set the format", (*shell).setFormat},
 		{`\limit`, "[N|all]", "show or set the row limit", (*shell).setLimit},
+		{`\pager`, "[on|off]", "page results through $PAGER", (*shell).setPager},
 		{`\set`, "[NAME VALUE]", "list the variables, or give :NAME a value", (*shell).setVariable},
-		{`\c`, profileArgument, "go to a profile's server, or connect again", (*shell).setProfile},
+		{`\c`, profileArgument, "go to a profile's server; or load the names again", (*shell).connect},
 		{`\tenant`, "NAME", "go to another tenant", (*shell).setTenant},
 		{`\e`, optionalFileArgument, "edit the last statement in $EDITOR", (*shell).edit},
 		{`\i`, fileArgument, "run a file", (*shell).include},
@@ -70,6 +63,8 @@ func findByName(name string) (command, error) {
 	switch known {
 	case `\quit`, `\edit`, `\include`, `\connect`, `\out`:
 		known = known[:2]
+	case `\G`:
+		known = `\gx`
 	case `\exit`:
 		known = `\q`
 	case `\h`, `\help`:
@@ -89,6 +84,8 @@ func findByName(name string) (command, error) {
 		hint = `\d TABLE shows a table's indexes`
 	case `\df`:
 		hint = `after SELECT, Tab completes the names of functions`
+	case `\l`:
+		hint = `select datname from pg_database lists them; \c takes a profile or a postgres:// URL`
 	case `\timing`:
 		hint = "the line under each result always has its time"
 	case `\copy`:
@@ -122,105 +119,8 @@ func (sh *shell) help(context.Context, string) error {
 	for _, c := range commands() {
 		sh.Println("%-20s %s", c.name+" "+string(c.argument), c.summary)
 	}
-	fmt.Fprint(sh.Console, `
-Enter runs a statement once it ends in a semicolon; Alt-Enter only adds a line.
+	fmt.Fprint(sh.Console, `Enter runs a statement once it ends in a semicolon; Alt-Enter only adds a line.
 Tab completes, Ctrl-R searches the history, Ctrl-_ undoes, and Ctrl-C cancels.
 `)
 	return nil
-}
-
-// confirm tells a person what a setting now is. A script hears it only if it asked.
-func (sh *shell) confirm(asked bool, format string, args ...any) {
-	if asked || sh.reader != nil {
-		sh.Println(format, args...)
-	}
-}
-
-func (sh *shell) setVertical(ctx context.Context, state string) error {
-	switch {
-	case state == "on", state == "" && sh.opts.Output.Format != format.Vertical:
-		return sh.setFormat(ctx, string(format.Vertical))
-	case state == "off", state == "auto", state == "": // a table that cannot fit turns vertical by itself
-		return sh.setFormat(ctx, string(format.Table))
-	}
-	return fault.New(fault.Usage, `\x: want on or off, got %q`, state)
-}
-
-func (sh *shell) setFormat(_ context.Context, name string) error {
-	switch {
-	case name == "":
-	case format.Name(name) == format.XLSX:
-		return fault.New(fault.Usage, "a workbook needs a file").WithHint(`run the query, and then \o FILE.xlsx`)
-	case slices.Contains(output.Formats(), format.Name(name)):
-		sh.opts.Output.Format = format.Name(name)
-	default:
-		return fault.New(fault.Usage, `\format: want one of %v, got %q`, format.Names, name)
-	}
-	usual := format.JSONL
-	if sh.Out.Terminal {
-		usual = format.Table
-	}
-	sh.confirm(name == "", "the format is %s", cmp.Or(sh.opts.Output.Format, usual))
-	return nil
-}
-
-func (sh *shell) setLimit(_ context.Context, text string) error {
-	if text != "" {
-		limit, err := config.ParseLimit(text)
-		if err != nil {
-			return fault.New(fault.Usage, `\limit: %w`, err)
-		}
-		sh.opts.Limit = limit
-	}
-	rows := "all rows"
-	if limit := cmp.Or(sh.opts.Limit, sh.target.Limit, sqlstream.DefaultLimit); limit != sqlstream.AllRows {
-		rows = human.Count(limit, "row")
-	}
-	sh.confirm(text == "", "the limit is %s", rows)
-	return nil
-}
-
-func (sh *shell) setVariable(_ context.Context, text string) error {
-	if text == "" {
-		for _, name := range slices.Sorted(maps.Keys(sh.opts.Vars)) {
-			sh.Println("%s = %s", name, sh.opts.Vars[name])
-		}
-		return nil
-	}
-	name, value := cutWord(text)
-	if value == "" {
-		return fault.New(fault.Usage, `want \set NAME VALUE`).WithHint("write an empty value as ''")
-	}
-	return sh.opts.Vars.Set(name, unquote(value))
-}
-
-// setProfile drops the flags that the shell began with, since they describe another server.
-func (sh *shell) setProfile(ctx context.Context, name string) error {
-	opts := sh.opts.Session
-	if name != "" {
-		opts = session.Options{Protocol: opts.Protocol, Profile: unquote(name), Verbose: opts.Verbose}
-	}
-	return sh.connect(ctx, opts)
-}
-
-func (sh *shell) setTenant(ctx context.Context, name string) error {
-	opts := sh.opts.Session
-	if opts.Settings.Tenant = unquote(name); opts.Settings.Tenant == "" {
-		return fault.New(fault.Usage, `want \tenant NAME`)
-	}
-	return sh.connect(ctx, opts)
-}
-
-// expand reads a file's name as a user types it. No other shell is there to expand ~.
-func expand(argument string) string {
-	name := unquote(argument)
-	if name == "-" {
-		return "./-" // standard input has the keys, or the script itself
-	}
-	if rest, found := strings.CutPrefix(name, "~/"); found {
-		if home, err := os.UserHomeDir(); err == nil {
-			return filepath.Join(home, rest)
-		}
-	}
-	return name
 }

@@ -4,7 +4,6 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"peekq/internal/config"
 	"peekq/internal/output"
@@ -66,8 +65,8 @@ func (l language) Complete(text string, cursor int, asked bool) editor.Completio
 			return shifted(l.sh.target.names.Load().Complete(text[from:], cursor-from, asked), from)
 		}
 		if from+end == cursor {
-			line, _, _ := strings.Cut(text[from+start:], "\n")
-			return shifted(l.completeCommand(line, cursor-from-start, asked), from+start)
+			command := text[from+start:]
+			return shifted(l.completeCommand(command[:commandLength(command)], cursor-from-start, asked), from+start)
 		}
 		from += end
 	}

@@ -24,27 +24,26 @@ type lastResult struct {
 	limited bool  // the user had set the limit
 }
 
-// keep runs something that fills a table, and makes that the last result unless it fails.
-func (sh *shell) keep(run func(*result.Table) error) error {
+// show runs something that prints a result and copies it to keep. Unless it fails, that is the last result.
+func (sh *shell) show(opts output.Options, run func(opts output.Options, keep *result.Table) error) error {
 	sh.last = nil // after a failure, an older result would pass for this one
 	last := &lastResult{limited: sh.opts.Limit != 0}
-	if last.outcome = run(&last.table); !fault.Voids(last.outcome) {
+	if sh.opts.Pager && opts.Viewer == nil {
+		opts.Pager = sh.Pager()
+	}
+	if opts.Pager != nil || opts.Viewer != nil {
+		last.outcome = sh.released(func() error { return run(opts, &last.table) })
+	} else {
+		last.outcome = run(opts, &last.table)
+	}
+	if !fault.Voids(last.outcome) {
 		sh.last = last
 		sh.target.retryNames()
 	}
 	return last.outcome
 }
 
-func (sh *shell) query(ctx context.Context, s step) error {
-	return sh.keep(func(table *result.Table) error {
-		statement, err := sh.bind(s)
-		if err != nil {
-			return err
-		}
-		return sh.preview(table).Query(ctx, sh.target.Session, statement)
-	})
-}
-
+// bind returns the request for a statement, with today's variables and limit.
 func (sh *shell) bind(s step) (session.Statement, error) {
 	if s.SQL == "" {
 		return session.Statement{}, fault.New(fault.Usage, "there is no statement yet")
@@ -54,21 +53,39 @@ func (sh *shell) bind(s step) (session.Statement, error) {
 	return statement, err
 }
 
-func (sh *shell) preview(keep *result.Table) *session.Preview {
-	return &session.Preview{Console: sh.Console, Output: sh.opts.Output, Keep: keep, InShell: true}
+// query runs the last statement.
+func (sh *shell) query(ctx context.Context, opts output.Options) error {
+	return sh.show(opts, func(opts output.Options, keep *result.Table) error {
+		statement, err := sh.bind(sh.statement)
+		if err != nil {
+			return err
+		}
+		p := session.Preview{Console: sh.Console, Output: opts, Keep: keep, InShell: true}
+		return p.Query(ctx, sh.target.Session, statement)
+	})
 }
 
-func (sh *shell) printer(table *result.Table) catalog.Printer {
-	return catalog.Printer{Catalog: sh.target.catalog, Console: sh.Console, Output: sh.opts.Output, Keep: table}
+func (sh *shell) rerun(ctx context.Context, _ string) error { return sh.query(ctx, sh.opts.Output) }
+
+func (sh *shell) rerunVertical(ctx context.Context, _ string) error {
+	opts := sh.opts.Output
+	opts.Format = format.Vertical
+	return sh.query(ctx, opts)
+}
+
+func (sh *shell) showCatalog(run func(catalog.Printer) error) error {
+	return sh.show(sh.opts.Output, func(opts output.Options, keep *result.Table) error {
+		return run(catalog.Printer{Catalog: sh.target.catalog, Console: sh.Console, Output: opts, Keep: keep, Target: sh.target.Target()})
+	})
 }
 
 func (sh *shell) listTables(ctx context.Context, pattern string) error {
-	return sh.keep(func(table *result.Table) error { return sh.printer(table).Tables(ctx, pattern) })
+	return sh.showCatalog(func(p catalog.Printer) error { return p.Tables(ctx, pattern) })
 }
 
 func (sh *shell) listViews(ctx context.Context, pattern string) error {
-	return sh.keep(func(table *result.Table) error {
-		return sh.printer(table).Tables(ctx, pattern, catalog.KindView, catalog.KindMaterializedView)
+	return sh.showCatalog(func(p catalog.Printer) error {
+		return p.Tables(ctx, pattern, catalog.KindView, catalog.KindMaterializedView)
 	})
 }
 
@@ -76,7 +93,7 @@ func (sh *shell) describe(ctx context.Context, name string) error {
 	if name == "" {
 		return sh.listTables(ctx, "")
 	}
-	return sh.keep(func(table *result.Table) error { return sh.printer(table).Describe(ctx, name) })
+	return sh.showCatalog(func(p catalog.Printer) error { return p.Describe(ctx, name) })
 }
 
 func (sh *shell) stats(ctx context.Context, tableOrSQL string) error {
@@ -84,25 +101,24 @@ func (sh *shell) stats(ctx context.Context, tableOrSQL string) error {
 	if tableOrSQL != "" {
 		s = step{Statement: sqltext.Statement{SQL: tableOrSQL}, script: session.Script{Text: tableOrSQL}}
 	}
-	return sh.keep(func(table *result.Table) error {
+	return sh.showCatalog(func(p catalog.Printer) error {
 		statement, err := sh.bind(s)
 		if err != nil {
 			return err
 		}
-		return sh.printer(table).Stats(ctx, sqlstream.Request{SQL: statement.SQL, Params: statement.Params})
+		return p.Stats(ctx, sqlstream.Request{SQL: statement.SQL, Params: statement.Params})
 	})
 }
 
 func (sh *shell) watch(ctx context.Context, interval string) error {
 	repeat := watch.Repeat{Console: sh.Console, Output: sh.opts.Output, Target: sh.target.Target(), Every: watch.DefaultEvery, AllowTruncated: true}
 	if interval != "" {
-		// A bare number is seconds, as in psql.
-		every, ok := human.ParseDuration(interval)
-		if !ok {
-			every, ok = human.ParseDuration(interval + "s")
+		every, ok := human.ParseDuration(interval + "s") // a bare number is seconds, as in psql
+		if exact, isDuration := human.ParseDuration(interval); isDuration {
+			every, ok = exact, true
 		}
 		if repeat.Every = every; !ok || every <= 0 {
-			return fault.New(fault.Usage, `\watch: want %s, got %q`, human.DurationForms, interval)
+			return fault.New(fault.Usage, `\watch: want a time above 0, such as 2s or 500ms, got %q`, interval)
 		}
 	}
 	statement, err := sh.bind(sh.statement)
@@ -112,8 +128,9 @@ func (sh *shell) watch(ctx context.Context, interval string) error {
 	sh.last = nil
 	err = repeat.Run(ctx, func(ctx context.Context, w result.Writer) error {
 		run := &lastResult{limited: sh.opts.Limit != 0}
+		p := session.Preview{Console: sh.Console, Keep: &run.table, InShell: true}
 		// A run that Ctrl-C cuts short leaves the one before it, which is the one on the screen.
-		if run.outcome = sh.preview(&run.table).Read(ctx, sh.target.Session, statement, w); !fault.Voids(run.outcome) {
+		if run.outcome = p.Read(ctx, sh.target.Session, statement, w); !fault.Voids(run.outcome) {
 			sh.last = run
 		}
 		return run.outcome
@@ -125,14 +142,17 @@ func (sh *shell) watch(ctx context.Context, interval string) error {
 	return err
 }
 
-func noResult() error {
-	return fault.New(fault.Usage, "there is no result").WithHint("run a statement first; one that fails leaves none")
-}
-
-// showLast prints the last result again, with its outcome.
-func (sh *shell) showLast(ctx context.Context, opts output.Options) error {
+// showAgain prints the last result with its outcome, or else runs the statement that the command has ended.
+func (sh *shell) showAgain(ctx context.Context, opts output.Options) error {
+	if sh.unsent {
+		return sh.query(ctx, opts)
+	}
 	if sh.last == nil {
-		return noResult()
+		return fault.New(fault.Usage, "there is no result").WithHint("run a statement first; one that fails leaves none")
+	}
+	if opts.Viewer != nil { // the browser can use the rows where they are
+		opts.Style.Color = sh.ColorMode(opts.Color).On(sh.Out)
+		return sh.released(func() error { return browse.Show(sh.In, sh.Out, opts.Style, &sh.last.table, sh.last.outcome) })
 	}
 	opts.MayCut = session.MayCut(false, sh.last.limited)
 	return sh.Print(ctx, opts, func(_ context.Context, out *output.Output) error {
@@ -143,16 +163,13 @@ func (sh *shell) showLast(ctx context.Context, opts output.Options) error {
 func (sh *shell) chart(ctx context.Context, _ string) error {
 	opts := sh.opts.Output
 	opts.Format = format.Chart
-	return sh.showLast(ctx, opts)
+	return sh.showAgain(ctx, opts)
 }
 
-func (sh *shell) browse(context.Context, string) error {
-	if sh.last == nil {
-		return noResult()
-	}
-	style := sh.opts.Output.Style
-	style.Color = sh.ColorMode(sh.opts.Output.Color).On(sh.Out)
-	return sh.released(func() error { return browse.Show(sh.In, sh.Out, style, &sh.last.table, sh.last.outcome) })
+func (sh *shell) browse(ctx context.Context, _ string) error {
+	opts := sh.opts.Output
+	opts.Viewer = browse.New(sh.In)
+	return sh.showAgain(ctx, opts)
 }
 
 func (sh *shell) save(ctx context.Context, file string) (err error) {
@@ -161,8 +178,12 @@ func (sh *shell) save(ctx context.Context, file string) (err error) {
 	if opts.Format, err = output.FormatOfFile(opts.Path); err != nil {
 		return err
 	}
-	if err = sh.showLast(ctx, opts); !fault.Voids(err) {
+	switch err = sh.showAgain(ctx, opts); {
+	case fault.Voids(err):
+	case err == nil || session.MayCut(false, sh.last.limited)(err):
 		sh.confirm(false, "saved %s in %s", human.Count(int64(sh.last.table.Len()), "row"), opts.Path)
+	default:
+		return fault.Wrap(fault.Truncated, err).WithHint(`after that, \g runs the statement again`)
 	}
 	return err
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"peekq/internal/fault"
 	"peekq/internal/human"
@@ -53,17 +55,24 @@ func (sh *shell) runScript(ctx context.Context, script session.Script) error {
 	for i, s := range steps {
 		err := context.Cause(ctx)
 		if s.script = script; err != nil {
+			sh.unsent = false
 			return err
 		}
 		if s.command != "" {
 			err = sh.runCommand(ctx, s.command, s.SQL)
-		} else if sh.statement = s; s.Ended || i+1 == len(steps) || !takesStatement(steps[i+1]) {
-			err = sh.query(ctx, s)
+		} else if sh.statement = s; !s.Ended && i+1 < len(steps) && takesStatement(steps[i+1]) {
+			sh.unsent = true
+			continue
+		} else {
+			err = sh.query(ctx, sh.opts.Output)
 		}
-		switch {
+		if _, known := session.ErrorOffset(err); sh.unsent && known {
+			s = sh.statement
+		}
+		switch sh.unsent = false; {
 		case err == nil:
 		case !fault.Voids(err):
-			sh.Report(err)
+			sh.report(err)
 			sh.truncated++
 		case errors.Is(err, errQuit):
 			return err
@@ -74,10 +83,10 @@ func (sh *shell) runScript(ctx context.Context, script session.Script) error {
 	return nil
 }
 
-// takesStatement reports whether a command works on the unfinished statement before it, which then does not run.
+// takesStatement reports whether a command decides what becomes of the unfinished statement before it.
 func takesStatement(s step) bool {
 	c, _ := findByName(s.command)
-	return c.name == `\watch` || s.SQL == "" && (c.name == `\e` || c.name == `\stats`)
+	return slices.Contains([]string{`\g`, `\gx`, `\watch`, `\browse`, `\chart`, `\o`}, c.name) || s.SQL == "" && (c.name == `\e` || c.name == `\stats`)
 }
 
 // locate says where a step failed: in the message for a file, and by the cursor for what was
@@ -90,14 +99,15 @@ func (sh *shell) locate(err error, s step) error {
 		return err
 	}
 	offset, known := session.ErrorOffset(err)
-	if !known {
+	if !known || offset < s.Offset { // the latter is about SQL that \stats has made
 		return err
 	}
 	if s.script.Name == "" {
 		sh.editor.PointAt(offset)
 	}
 	const undefinedColumn, undefinedTable = "42703", "42P01"
-	if failure, ok := errors.AsType[*sqlstream.QueryError](err); ok && (failure.Code == undefinedColumn || failure.Code == undefinedTable) {
+	if failure, ok := errors.AsType[*sqlstream.QueryError](err); ok && (failure.Code == undefinedColumn || failure.Code == undefinedTable) &&
+		!strings.Contains(err.Error(), "Perhaps you meant") { // PostgreSQL's own guess
 		if nearest := sh.target.names.Load().Nearest(s.SQL, min(offset-s.Offset, len(s.SQL))); nearest != "" {
 			return fault.Wrap(fault.KindOf(err), err).WithHint("did you mean %s?", nearest)
 		}

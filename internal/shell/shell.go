@@ -23,6 +23,7 @@ type Options struct {
 	Output    output.Options
 	Limit     int64        // 0 leaves it to the profile
 	Vars      session.Vars // not nil
+	Pager     bool
 	NoHistory bool
 }
 
@@ -38,13 +39,16 @@ type shell struct {
 	*session.Console
 	opts   Options
 	target *target
+	first  *session.Session // that the flags led to
+	other  *session.Session // that \c has opened, or nil
 
 	reader  reader // nil while standard input runs as a script
 	editor  *editor.Editor
 	history history.File // empty if none is kept
 	draft   string       // what the next prompt starts with
 
-	statement step        // the last one, for \e, \stats and \watch
+	statement step        // the last one, for commands such as \e and \watch
+	unsent    bool        // the command in hand has ended that statement, and takes its place
 	last      *lastResult // nil after a failure
 	including int         // how many files deep \i is
 	truncated int64       // results so far
@@ -55,11 +59,19 @@ var errQuit = errors.New("quit")
 
 // Run prompts until the user leaves. With no terminal on standard input, it runs that as a script.
 func Run(ctx context.Context, console *session.Console, opts Options) error {
-	sh := &shell{Console: console, opts: opts}
-	if err := sh.connect(ctx, opts.Session); err != nil {
+	first, err := session.Open(console, opts.Session)
+	if err != nil {
 		return err
 	}
-	defer func() { sh.target.close() }()
+	sh := &shell{Console: console, opts: opts, target: &target{}, first: first}
+	defer func() {
+		sh.target.stopLoading()
+		sh.closeOther()
+		first.Close()
+	}()
+	if err := sh.aim(ctx, first); err != nil {
+		return err
+	}
 	run := sh.converse
 	if !console.In.Terminal {
 		run = sh.runInput
@@ -78,7 +90,7 @@ func (sh *shell) converse(ctx context.Context) error {
 		return err
 	}
 	defer sh.reader.Close()
-	sh.Println(`peekq %s, read-only. \? is for help, and \q leaves.`, sh.Version)
+	sh.Println(`\dt lists the tables, \? shows help, and \q leaves. Statements can only read.`)
 	for ctx.Err() == nil {
 		sh.target.loadNames(ctx, sh.reader.Refresh)
 		entry, err := sh.read(ctx)
@@ -93,10 +105,26 @@ func (sh *shell) converse(ctx context.Context) error {
 		case errors.Is(err, errQuit), fault.KindOf(err) == fault.PipeClosed && !sh.Out.Terminal:
 			return err
 		case err != nil && ctx.Err() == nil && fault.KindOf(err) != fault.PipeClosed:
-			sh.Report(err)
+			sh.report(err)
 		}
 	}
 	return context.Cause(ctx)
+}
+
+// report leaves the request id out of what is routine at a prompt.
+func (sh *shell) report(err error) {
+	if kind := fault.KindOf(err); sh.reader != nil && (kind == fault.Truncated || kind == fault.Interrupted) {
+		err = &fault.Error{Kind: kind, Err: errors.New(err.Error()), Hints: fault.Hints(err)}
+	}
+	sh.Report(err)
+}
+
+// released calls f with the terminal as the shell found it.
+func (sh *shell) released(f func() error) error {
+	if sh.reader == nil {
+		return f()
+	}
+	return sh.reader.Release(f)
 }
 
 // screen is where the prompt goes. It keeps out of the rows, so that they can go to a file or a pipe.

@@ -1,6 +1,8 @@
 package shell
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 
 	"peekq/internal/session"
@@ -41,13 +43,28 @@ func split(text string) []step {
 func findCommand(text string) (start, end int) {
 	for t := range sqltext.Tokens(text) {
 		if t.Text == `\` {
-			if n := strings.IndexAny(text[t.Offset:], "\r\n"); n >= 0 {
-				return t.Offset, t.Offset + n
-			}
-			return t.Offset, len(text)
+			return t.Offset, t.Offset + commandLength(text[t.Offset:])
 		}
 	}
 	return len(text), len(text)
+}
+
+// commandLength gives a command the rest of its line. Only the query of \stats goes
+// on to its semicolon, since its first line alone may well be valid, and have other rows.
+func commandLength(text string) int {
+	line := text
+	if n := strings.IndexAny(text, "\r\n"); n >= 0 {
+		line = text[:n]
+	}
+	if name, argument := cutWord(line); name != `\stats` || !sqltext.IsQuery(argument) {
+		return len(line)
+	}
+	for t := range sqltext.Tokens(text[1:]) {
+		if t.Is(";", `\`) {
+			return 1 + t.Offset
+		}
+	}
+	return len(text)
 }
 
 func cutWord(text string) (word, rest string) {
@@ -63,4 +80,18 @@ func unquote(argument string) string {
 		return strings.ReplaceAll(argument[1:len(argument)-1], "''", "'")
 	}
 	return argument
+}
+
+// expand reads a file's name as a user types it. No other shell is there to expand ~.
+func expand(argument string) string {
+	name := unquote(argument)
+	if name == "-" {
+		return "./-" // standard input has the keys, or the script itself
+	}
+	if rest, found := strings.CutPrefix(name, "~/"); found {
+		if home, err := os.UserHomeDir(); err == nil {
+			return filepath.Join(home, rest)
+		}
+	}
+	return name
 }

@@ -25,6 +25,7 @@ func TestSplitAndReady(t *testing.T) {
 		{"select 1; /* not yet", []string{"select 1", "/* not yet"}, false},
 		{"select ';\n", []string{"select ';\n"}, false},
 		{"\\set a it's\r\nselect 1 \\watch  2s;", []string{`\set a it's`, "select 1", `\watch 2s`}, true},
+		{"\\stats select ';'\nfrom t; select 2;", []string{"\\stats select ';'\nfrom t", "select 2"}, true},
 		{`\dt;`, []string{`\dt`}, true},
 		{"\\x\nselect", []string{`\x`, "select"}, false},
 		{"exit;", []string{`\exit`}, true},
@@ -51,7 +52,7 @@ func TestCommandsComplete(t *testing.T) {
 	sh := &shell{Console: &session.Console{Getenv: func(string) string { return profiles }}, target: &target{}}
 	sh.target.names.Store(complete.NewIndex([]*catalog.Table{
 		{Name: sqltext.TableName{Schema: "public", Name: "orders"}, Visible: true, Columns: []catalog.Column{{Name: "total"}}},
-	}, nil))
+	}))
 	for text, want := range map[string]string{
 		`\br`:                                  `\browse`,
 		`select 1 \wa`:                         `select 1 \watch`,

@@ -14,7 +14,7 @@ import (
 	"peekq/internal/transport"
 )
 
-// target is the server that statements go to, and the names that it is known to have.
+// target is where statements go, and the names that it is known to have.
 type target struct {
 	*session.Session
 	catalog *catalog.Catalog
@@ -22,41 +22,55 @@ type target struct {
 	names       atomic.Pointer[complete.Index]
 	namesDue    bool        // they are to be loaded before the next prompt
 	namesMissed atomic.Bool // loading failed, for a reason that may pass
-	stopLoading context.CancelFunc
+	cancelLoad  context.CancelFunc
 	loading     sync.WaitGroup
 }
 
-// connect changes the target. If it fails, the old one stays.
-func (sh *shell) connect(ctx context.Context, opts session.Options) error {
-	s, err := session.Open(sh.Console, opts)
-	if err != nil {
-		return err
-	}
+// aim makes s the target. If it fails, the old one stays.
+func (sh *shell) aim(ctx context.Context, s *session.Session) error {
 	// A token command may ask a question, which it could not do from the background.
 	if err := sh.released(func() error { _, err := s.Client(ctx); return err }); err != nil {
-		s.Close()
 		return err
 	}
-	if sh.target != nil {
-		sh.target.close()
-	}
-	sh.target, sh.opts.Session = &target{Session: s, catalog: catalog.New(s), namesDue: true, stopLoading: func() {}}, opts
+	sh.target.stopLoading()
+	sh.target = &target{Session: s, catalog: catalog.New(s), namesDue: true}
 	sh.target.names.Store(new(complete.Index))
 	return nil
 }
 
-// released calls f with the terminal as the shell found it.
-func (sh *shell) released(f func() error) error {
-	if sh.reader == nil {
-		return f()
+// connect opens a profile beside the first session, so that the credential of that one goes to no other server.
+func (sh *shell) connect(ctx context.Context, name string) error {
+	if name == "" {
+		sh.target.namesDue = true
+		sh.confirm(true, "the target is %s", sh.target.Target())
+		return nil
 	}
-	return sh.reader.Release(f)
+	opts := session.Options{Protocol: sh.opts.Session.Protocol, Verbose: sh.opts.Session.Verbose}
+	s, err := session.OpenOther(sh.Console, unquote(name), sh.first, opts)
+	if err != nil {
+		return err
+	}
+	if err := sh.aim(ctx, s); err != nil {
+		s.Close()
+		return err
+	}
+	sh.closeOther()
+	sh.other = s
+	return nil
 }
 
-func (t *target) close() {
-	t.stopLoading()
-	t.loading.Wait()
-	t.Close()
+func (sh *shell) closeOther() {
+	if sh.other != nil {
+		sh.other.Close()
+	}
+}
+
+func (sh *shell) setTenant(ctx context.Context, name string) error {
+	s, err := sh.target.WithTenant(unquote(name))
+	if err != nil {
+		return err
+	}
+	return sh.aim(ctx, s)
 }
 
 // retryNames follows a statement that worked: the server is back, or the token is new.
@@ -72,22 +86,41 @@ func (t *target) loadNames(ctx context.Context, changed func()) {
 	if !t.namesDue {
 		return
 	}
-	t.namesDue = false
 	t.stopLoading()
-	ctx, t.stopLoading = context.WithCancel(ctx)
+	t.namesDue = false
+	ctx, t.cancelLoad = context.WithCancel(ctx)
 	t.loading.Go(func() {
-		tables, err := t.catalog.Tables(ctx, "")
-		if err == nil {
-			t.names.Store(complete.NewIndex(tables, nil)) // the columns take much longer
+		err := t.readNames(ctx, func(names *complete.Index) {
+			t.names.Store(names)
 			changed()
-			tables, err = t.catalog.Load(ctx)
-		}
-		if err == nil {
-			functions, _ := t.catalog.Functions(ctx)
-			t.names.Store(complete.NewIndex(tables, functions))
-			changed()
-		}
+		})
 		refusal, refused := errors.AsType[*transport.StatusError](err)
 		t.namesMissed.Store(fault.KindOf(err) == fault.Unavailable || refused && refusal.Status == http.StatusUnauthorized)
 	})
+}
+
+// readNames gives the tables to use as soon as it has them, since their columns take much longer.
+func (t *target) readNames(ctx context.Context, use func(*complete.Index)) error {
+	tables, err := t.catalog.Tables(ctx, "")
+	if err != nil {
+		return err
+	}
+	use(complete.NewIndex(tables))
+	if tables, err = t.catalog.Load(ctx); err != nil {
+		return err
+	}
+	index := complete.NewIndex(tables)
+	use(index)
+	// A service may deny either of these and still list its tables.
+	functions, functionsErr := t.catalog.Functions(ctx)
+	system, systemErr := t.catalog.LoadSystem(ctx)
+	use(index.With(functions, system))
+	return errors.Join(functionsErr, systemErr)
+}
+
+func (t *target) stopLoading() {
+	if t.cancelLoad != nil {
+		t.cancelLoad()
+		t.loading.Wait()
+	}
 }

@@ -85,13 +85,13 @@ type place struct {
 	at      int   // the cursor's index in level
 	opener  *node // what comes before that parenthesis, such as a function's name
 	clause  string
-	typed   bool
+	typed   string
 	capital bool // keywords are being written in capitals
 }
 
 func (x *Index) placeOf(s site) place {
 	sample := cmp.Or(s.typed.Text, s.statement.at(0).Text)
-	p := place{scope: &scope{index: x}, level: s.statement, opener: &node{}, typed: s.typed.Text != "", capital: sample != strings.ToLower(sample)}
+	p := place{scope: &scope{index: x}, level: s.statement, opener: &node{}, typed: s.typed.Text, capital: sample != strings.ToLower(sample)}
 	for isQuery := true; ; isQuery = p.level.isQuery() {
 		if p.at = p.level.cursorIndex(); isQuery {
 			p.scope, p.query = p.enter(p.level, p.at, 0), p.level.branch(p.at)
@@ -114,9 +114,9 @@ func (p place) candidates() [][]candidate {
 	last := p.before(1)
 	switch {
 	case last.Is(".") && p.wantsTable(3):
-		return [][]candidate{p.index.inSchema[p.before(2).Name()]}
+		return [][]candidate{p.index.tablesIn(p.before(2).Name())}
 	case last.Is("."):
-		return [][]candidate{columnsOf(p.qualifier()), p.index.inSchema[p.before(2).Name()]}
+		return [][]candidate{columnsOf(p.qualifier()), p.index.tablesIn(p.before(2).Name())}
 	case last.Is("::") || last.Is("as") && p.opener.Is("cast"):
 		return [][]candidate{words(typeWords, "type", false)}
 	case last.Is("as", "with", "limit", "offset", ":"):
@@ -149,7 +149,7 @@ func (p place) candidates() [][]candidate {
 		groups = append(groups, columnsOf(&catalog.Table{Columns: p.outputs(p.query)}))
 	}
 	groups = append(groups, keywords(operandWords))
-	if len(p.sources) == 0 && p.typed { // FROM is still to come
+	if len(p.sources) == 0 && p.typed != "" { // FROM is still to come
 		groups = append(groups, p.index.columns)
 	}
 	return append(groups, p.index.functions)
@@ -185,10 +185,14 @@ func (p place) tables() [][]candidate {
 	if p.before(1).Is("join") {
 		related, joins = p.related()
 	}
-	if !p.typed {
+	if p.typed == "" {
 		related = nil // the whole join is the better guess until the user begins a name
 	}
-	return [][]candidate{related, joins, ctes, p.index.tables, p.index.schemas}
+	groups := [][]candidate{related, joins, ctes, p.index.tables, p.index.schemas}
+	if system := p.index.system; system != nil && len(p.typed) > 1 {
+		groups = append(groups, system.schemas, system.tables)
+	}
+	return groups
 }
 
 // qualifier returns the table that the name before the dot stands for, or nil.

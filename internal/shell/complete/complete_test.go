@@ -11,7 +11,7 @@ import (
 )
 
 func table(schema, name, columns string, keys ...catalog.ForeignKey) *catalog.Table {
-	t := &catalog.Table{Name: sqltext.TableName{Schema: schema, Name: name}, Kind: catalog.KindTable, Visible: schema == "public", ForeignKeys: keys}
+	t := &catalog.Table{Name: sqltext.TableName{Schema: schema, Name: name}, Kind: catalog.KindTable, Visible: schema == "public" || schema == "pg_catalog", ForeignKeys: keys}
 	for column := range strings.SplitSeq(columns, ",") {
 		t.Columns = append(t.Columns, catalog.Column{Name: column, Type: "text"})
 	}
@@ -29,7 +29,9 @@ func shop(more ...*catalog.Table) *Index {
 		table("public", "staff", "id,manager_id", key("manager_id", "public", "staff", "id")),
 		table("public", "shipments", "order_id,line", key("order_id,line", "sales", "Order Lines", "order_id,Line")),
 		table("sales", "Order Lines", "order_id,Line", key("order_id", "public", "orders", "id")),
-	), []string{"date_trunc", "date_part", "to_char"})
+	)).With([]string{"date_trunc", "date_part", "to_char"}, []*catalog.Table{
+		table("pg_catalog", "pg_stat_activity", "pid,state"), table("information_schema", "tables", "table_name"),
+	})
 }
 
 // offers returns the texts on offer at the | in marked, and the statement with the first of them in place.
@@ -58,6 +60,9 @@ func TestTheFirstOffers(t *testing.T) {
 		"select * from sales.|":                    `"Order Lines"`,
 		"select * from orders, cu|":                "customers",
 		"select * from shpm|":                      "shipments",
+		"table pg_s|":                              "pg_stat_activity",
+		"table information_schema.|":               "tables",
+		"select | from pg_stat_activity":           "pid;state",
 		"table lines|":                             `sales."Order Lines"`,
 		"select 1::timestampt|":                    "timestamptz",
 		"select cast(1 as nu|":                     "numeric",

@@ -21,10 +21,11 @@ type Index struct {
 	tables                      []candidate // those on the search path first
 	inSchema                    map[string][]candidate
 	schemas, columns, functions []candidate
+	system                      *Index // PostgreSQL's own tables; nil until they are known
 }
 
-// NewIndex arranges tables, which may still lack their columns, and the names of functions.
-func NewIndex(tables []*catalog.Table, functions []string) *Index {
+// NewIndex arranges tables, which may still lack their columns.
+func NewIndex(tables []*catalog.Table) *Index {
 	x := &Index{
 		byName:    make(map[sqltext.TableName]*catalog.Table, 2*len(tables)),
 		referrers: map[sqltext.TableName][]*catalog.Table{},
@@ -62,9 +63,34 @@ func NewIndex(tables []*catalog.Table, functions []string) *Index {
 	for _, column := range slices.Sorted(maps.Keys(columns)) {
 		x.columns = append(x.columns, named(column, "column"))
 	}
+	return x
+}
+
+// With returns x with the names of functions, and with PostgreSQL's own tables. Those
+// are offered last, and only by the start of their names, so as not to crowd out the user's.
+func (x Index) With(functions []string, system []*catalog.Table) *Index {
+	x.system = NewIndex(system)
+	for i := range x.system.tables {
+		x.system.tables[i].loose = false
+	}
 	// Short names first: count is wanted more often than col_description.
 	for _, function := range slices.SortedFunc(slices.Values(functions), func(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) }) {
 		x.functions = append(x.functions, word(function, "function"))
 	}
-	return x
+	return &x
+}
+
+// table returns nil for an unknown name.
+func (x *Index) table(name sqltext.TableName) *catalog.Table {
+	if table := x.byName[name]; table != nil || x.system == nil {
+		return table
+	}
+	return x.system.byName[name]
+}
+
+func (x *Index) tablesIn(schema string) []candidate {
+	if tables := x.inSchema[schema]; tables != nil || x.system == nil {
+		return tables
+	}
+	return x.system.inSchema[schema]
 }

@@ -123,7 +123,7 @@ func (s *scope) find(name sqltext.TableName) *catalog.Table {
 			return cte
 		}
 	}
-	return s.index.byName[name]
+	return s.index.table(name)
 }
 
 // derive returns a table with the columns of a subquery, or with the listed names if there are any.

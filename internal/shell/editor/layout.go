@@ -84,7 +84,14 @@ func (rs rows) holding(offset int) int {
 	return sort.Search(len(rs), func(i int) bool { return rs[i].start > offset }) - 1
 }
 
-func (e *Editor) prompt() string { return term.Clip(e.Prompt, e.columns()*2/3) }
+// prompt leaves a third of a narrow window to the text.
+func (e *Editor) prompt() string {
+	name, found := strings.CutSuffix(e.Prompt, "> ")
+	if name = term.Clip(name, e.columns()*2/3-2); found {
+		name += "> "
+	}
+	return name
+}
 
 // layOut cuts the text into rows.
 func (e *Editor) layOut() rows {
