@@ -27,14 +27,13 @@ const (
 
 // cell is a value as a sheet holds it.
 type cell struct {
-	style   style
-	text    []byte // text, or else the digits of a number
-	boolean bool
+	style style
+	text  []byte // text, the digits of a number, or true or false
 }
 
 func heading(column result.Column) cell {
 	c := cell{style: leftHeading, text: []byte(column.Name)}
-	if class := value.ClassOf(column.Type); class == value.Numeric || class == value.Instant || column.Type == result.Time {
+	if class := value.ClassOf(column.Type); class == value.Numeric || class == value.Instant || class == value.Bool || column.Type == result.Time {
 		c.style = rightHeading
 	}
 	return c
@@ -62,7 +61,7 @@ func (w *cellWriter) convert(raw result.Cell, t result.TypeID) cell {
 	case class == value.Numeric || class == value.Other && raw.IsNumber():
 		return w.number(raw, t)
 	case class != value.JSON && (raw[0] == 't' || raw[0] == 'f'):
-		return cell{boolean: true, text: raw}
+		return cell{style: boolean, text: raw}
 	}
 	return cell{style: leftText, text: value.Text(raw, t, &w.scratch)}
 }
@@ -126,10 +125,15 @@ func inRange(raw result.Cell) bool {
 
 // shown returns text that is as wide as the cell looks.
 func (c cell) shown() []byte {
-	if day <= c.style && c.style < decimals {
+	const longestGeneral = len("-1.23457E+100")
+	switch {
+	case day <= c.style && c.style < decimals:
 		return []byte(c.style.numberFormat())
+	case c.style == general:
+		return c.text[:min(len(c.text), longestGeneral)]
+	default:
+		return c.text
 	}
-	return c.text
 }
 
 // appendXML appends the rest of an element that has been written up to the end of its reference.
@@ -138,9 +142,9 @@ func (c cell) appendXML(dst []byte) []byte {
 		dst = strconv.AppendInt(append(dst, `" s="`...), int64(c.style), 10)
 	}
 	switch {
-	case c.boolean && c.text[0] == 't':
+	case c.style == boolean && c.text[0] == 't':
 		return append(dst, `" t="b"><v>1</v></c>`...)
-	case c.boolean:
+	case c.style == boolean:
 		return append(dst, `" t="b"><v>0</v></c>`...)
 	case !c.style.isText():
 		return append(append(append(dst, `"><v>`...), c.text...), "</v></c>"...)

@@ -14,6 +14,7 @@ const (
 	rightText // a number or time that a sheet would have changed
 	leftHeading
 	rightHeading
+	boolean
 	day
 	clock
 	clockMillis
@@ -29,8 +30,10 @@ const (
 // numberFormat is also as wide as the times that it formats, or a little wider.
 func (s style) numberFormat() string {
 	switch {
-	case s < day:
+	case s < boolean:
 		return ""
+	case s == boolean: // or LibreOffice shows 1 and 0
+		return `"TRUE";"TRUE";"FALSE"`
 	case s < decimals:
 		const stamp = "yyyy-mm-dd hh:mm:ss"
 		return [...]string{"yyyy-mm-dd", "[hh]:mm:ss", "[hh]:mm:ss.000", stamp, stamp + ".000", stamp + `" UTC"`, stamp + `.000" UTC"`}[s-day]
@@ -47,7 +50,7 @@ func styleSheet() string {
 	for s := range styleCount {
 		formatID, fontID := 0, 0
 		if code := s.numberFormat(); code != "" {
-			formatID = firstCustomFormat + int(s-day)
+			formatID = firstCustomFormat + int(s-boolean)
 			fmt.Fprintf(&formats, `<numFmt numFmtId="%d" formatCode="%s"/>`, formatID, strings.ReplaceAll(code, `"`, "&quot;"))
 		}
 		if s == leftHeading || s == rightHeading {
@@ -57,7 +60,7 @@ func styleSheet() string {
 		if s.isText() {
 			cells.WriteString(` quotePrefix="1"`) // so that =1+1 is still text after somebody has edited its cell
 		}
-		if s == rightText || s == rightHeading {
+		if s == rightText || s == rightHeading || s == boolean {
 			cells.WriteString(` applyAlignment="1"><alignment horizontal="right"/></xf>`)
 		} else {
 			cells.WriteString("/>")
@@ -71,5 +74,5 @@ func styleSheet() string {
 		`<cellStyleXfs count="1"><xf numFmtId="0" fontId="0" fillId="0" borderId="0"/></cellStyleXfs>`+
 		`<cellXfs count="%d">%s</cellXfs>`+
 		`<cellStyles count="1"><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles></styleSheet>`,
-		styleCount-day, &formats, styleCount, &cells)
+		styleCount-boolean, &formats, styleCount, &cells)
 }
