@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/binary"
+	"runtime"
 	"slices"
 
 	"peekq/internal/result"
@@ -97,6 +98,8 @@ func (k *keys) from(e keyed, offset int) []byte {
 // sortRows sorts rows, which are in the table's order. Equal values keep that
 // order, and NULL is last in both directions, so that the top is always a value.
 func sortRows(ctx context.Context, table *result.Table, rows []int32, by sorting) {
+	runtime.GC() // the last sort's keys may be as large as the table, and their memory serves again
+
 	const keyOverhead = 12 // about what a key takes beyond its cell
 	var row result.Row
 	size := 0

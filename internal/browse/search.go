@@ -49,17 +49,15 @@ func (m *matcher) inRow(row result.Row, columns []result.Column) bool {
 
 // appendLower is bytes.ToLower without its allocation.
 func appendLower(dst, text []byte) []byte {
-	for _, r := range string(text) {
-		switch {
-		case r >= utf8.RuneSelf:
-			dst = utf8.AppendRune(dst, unicode.ToLower(r))
-		case 'A' <= r && r <= 'Z':
-			dst = append(dst, byte(r)+'a'-'A')
-		default:
-			dst = append(dst, byte(r))
+	done := 0
+	for i := 0; i < len(text); i++ {
+		if b := text[i]; b >= utf8.RuneSelf || 'A' <= b && b <= 'Z' {
+			r, size := utf8.DecodeRune(text[i:])
+			dst = utf8.AppendRune(append(dst, text[done:i]...), unicode.ToLower(r))
+			i, done = i+size-1, i+size
 		}
 	}
-	return dst
+	return append(dst, text[done:]...)
 }
 
 // search looks for the next cell that holds text, along each row and then down, and around the end.

@@ -59,6 +59,9 @@ func ParseNumber(text []byte) (n Number, ok bool) {
 // false for NULL, NaN and whatever else is no number. The result may be infinite.
 func Float(cell result.Cell) (float64, bool) {
 	text := cell.Text(new([]byte))
+	if f, ok := shortFloat(text); ok {
+		return f, true
+	}
 	if !cell.IsNumber() {
 		if _, ok := ParseNumber(text); !ok {
 			return 0, false
@@ -66,6 +69,24 @@ func Float(cell result.Cell) (float64, bool) {
 	}
 	f, _ := strconv.ParseFloat(string(text), 64) // out of range, it is the infinity
 	return f, true
+}
+
+// shortFloat reads a plain decimal of at most 15 digits, which most are. Its digits
+// and its power of ten are both exact in a float, so their quotient is the nearest.
+func shortFloat(text []byte) (float64, bool) {
+	const mostDigits = 15
+	sign, text := cutSign(text)
+	digits, rest := cutInt(text, 1, mostDigits)
+	if digits < 0 {
+		return 0, false
+	}
+	scale := 1.0
+	if fraction, ok := cutByte(rest, '.'); ok && len(text) <= mostDigits+1 {
+		for rest = fraction; len(rest) > 0 && rest[0]-'0' <= 9; rest = rest[1:] {
+			digits, scale = digits*10+int64(rest[0]-'0'), scale*10
+		}
+	}
+	return float64(sign) * float64(digits) / scale, len(rest) == 0
 }
 
 // IsInf reports whether n is an infinity.

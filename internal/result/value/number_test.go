@@ -2,9 +2,13 @@ package value
 
 import (
 	"bytes"
+	"math"
 	"math/big"
+	"strconv"
 	"strings"
 	"testing"
+
+	"peekq/internal/result"
 
 	"pgregory.net/rapid"
 )
@@ -51,4 +55,14 @@ func TestWithinIsExact(t *testing.T) {
 			t.Fatalf("%s and %s within %s: want %v", texts[0], texts[1], texts[2], want)
 		}
 	}
+}
+
+func TestFloatIsTheNearest(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		text := rapid.StringMatching(`-?[0-9]{1,17}(\.[0-9]{0,17})?(e-?[0-9])?`).Draw(t, "text")
+		want, _ := strconv.ParseFloat(text, 64)
+		if got, ok := Float(result.AppendString(nil, text)); !ok || math.Float64bits(got) != math.Float64bits(want) {
+			t.Fatalf("got %v, want %v", got, want)
+		}
+	})
 }
