@@ -67,10 +67,10 @@ func (f *File) blameOddCharacter() error {
 		}
 		mended.WriteString(line)
 	}
-	if first == nil || yaml.Unmarshal([]byte(mended.String()), new(yaml.Node)) != nil {
-		return nil
+	if first != nil && yaml.Unmarshal([]byte(mended.String()), new(yaml.Node)) == nil {
+		return first
 	}
-	return first
+	return nil
 }
 
 // plain returns the character that r stands for, or -1 if it stands for none.

@@ -81,14 +81,13 @@ func (r *Report) NotTested(what, how string) { r.untested = append(r.untested, u
 
 // Finish ends the report. If the run stopped early, stopped says why.
 func (r *Report) Finish(stopped error) error {
-	switch {
-	case stopped != nil && r.opts.Format == GitHub:
-		return r.write(r.stopAnnotations(stopped))
-	case stopped != nil || r.opts.Format == JSONL:
-		return nil
-	default:
-		return r.write(r.closing())
+	text := ""
+	if stopped == nil && r.opts.Format != JSONL {
+		text = r.closing()
+	} else if r.opts.Format == GitHub {
+		text = r.stopAnnotations(stopped)
 	}
+	return r.write(text)
 }
 
 func (r *Report) write(text string) error {

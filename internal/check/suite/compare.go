@@ -35,10 +35,8 @@ func (a *attempt) side(server *querier) diff.Side {
 // comparison returns the check's options. A table's key defaults to its primary key, unless that is ignored.
 func (a *attempt) comparison() diff.Options {
 	opts := a.want.comparison
-	if opts.Key == nil {
-		if opts.Key = a.primaryKey(); opts.Check() != nil {
-			opts.Key = nil
-		}
+	if opts.Key = a.key(); opts.Check() != nil {
+		opts.Key = nil
 	}
 	return opts
 }

@@ -72,7 +72,10 @@ func (c *checkLoader) refuseUntested(fields yamlfile.Fields) {
 		forbid(fields, "needs a key with table, whose rows have no order", "values")
 	}
 	if !e.comparesElsewhere() && !e.values.stated() {
-		forbid(fields, "goes only with values, same_as or snapshot", "key", "ignore", "tolerance")
+		forbid(fields, "goes only with values, same_as or snapshot", "ignore", "tolerance")
+		if !c.isTable() {
+			forbid(fields, "goes only with values, same_as or snapshot, or with table", "key")
+		}
 	}
 }
 

@@ -1,13 +1,11 @@
 package suite
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"peekq/internal/catalog"
 	"peekq/internal/fault"
@@ -99,7 +97,7 @@ func (w *initWriter) printf(format string, args ...any) { fmt.Fprintf(&w.text, f
 // probe is what a first look at a table shows.
 type probe struct {
 	hasRows bool
-	refusal error // why it cannot be read
+	refusal *sqlstream.QueryError // why it cannot be read
 }
 
 // look reads at most one row, and none of a view or a foreign table, which may be slow to give it.
@@ -117,7 +115,7 @@ func (w *initWriter) look(ctx context.Context, name sqltext.TableName) (probe, e
 	)
 	err := w.server.Run(ctx, sqlstream.Request{SQL: fmt.Sprintf("SELECT 1 AS n FROM (SELECT * FROM %s) AS whole LIMIT %d", name, limit), Limit: 1}, &rows)
 	if refusal, ok := errors.AsType[*sqlstream.QueryError](err); ok && !isRetryable(refusal) {
-		p.refusal, err = err, nil
+		p.refusal, err = refusal, nil
 	}
 	p.hasRows = rows.Len() > 0
 	w.probes[name] = p
@@ -132,11 +130,13 @@ func isRemoteOrView(t *catalog.Table) bool {
 func (w *initWriter) table(ctx context.Context, t *catalog.Table, named bool) error {
 	name := t.ShortName().String()
 	p, err := w.look(ctx, t.Name)
-	if err != nil || p.refusal != nil && named {
-		return cmp.Or(err, p.refusal)
-	} else if p.refusal != nil {
-		refusal, _ := errors.AsType[*sqlstream.QueryError](p.refusal)
-		w.printf("  # %s is left out: reading it gave the error %.20s.\n", term.Escape(name), term.Escape(refusal.Code))
+	switch readable := p.refusal == nil; {
+	case err != nil:
+		return err
+	case !readable && named:
+		return fmt.Errorf("reading %s: %w", name, p.refusal)
+	case !readable:
+		w.printf("  # %s is left out: reading it gave the error %.20s.\n", term.Escape(name), term.Escape(p.refusal.Code))
 		return nil
 	}
 	w.names[name] = true
@@ -252,40 +252,4 @@ func columnSQL(columns []string, suffix, separator string) string {
 		parts[i] = sqltext.QuoteNameIfNeeded(column) + suffix
 	}
 	return strings.Join(parts, separator)
-}
-
-// wrap joins the items of a flow mapping, on lines of a readable length.
-func wrap(items []string) string {
-	const width, indent = 100, "\n                "
-	var b strings.Builder
-	used := 0
-	for i, item := range items {
-		if i > 0 && used+len(item) > width {
-			b.WriteString("," + indent)
-			used = 0
-		} else if i > 0 {
-			b.WriteString(", ")
-		}
-		b.WriteString(item)
-		used += len(", ") + len(item)
-	}
-	return b.String()
-}
-
-// expandable is scalar for a place where variables are replaced.
-func expandable(text string) string { return scalar(strings.ReplaceAll(text, "${", "$${")) }
-
-// scalar writes text as YAML that reads the same inside and outside braces, without quotes if it can.
-func scalar(text string) string {
-	needsQuotes := func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_.() ", r)
-	}
-	switch {
-	case !strings.ContainsFunc(text, needsQuotes) && text == strings.TrimSpace(text) && text != "" && !strings.EqualFold(text, "null"):
-		return text
-	case term.Escape(text) == text && !strings.Contains(text, "'"):
-		return "'" + text + "'"
-	default:
-		return term.Escape(string(result.AppendString(nil, text))) // JSON's escapes are YAML's too
-	}
 }

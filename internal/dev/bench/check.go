@@ -6,6 +6,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"peekq/internal/dev/pgtest"
@@ -102,12 +103,13 @@ func benchTableRules(s *served) error {
 		psql = append(psql, "--command", "SELECT count(*) FROM orders WHERE "+broken)
 	}
 	check, err := s.check("peekq check, through serve", 1, ordersSuite)
+	direct := command{name: "peekq check, --url postgres://", args: append(slices.Clip(check.args), "--url", s.cluster.DSN(pgtest.Reader)), lines: 1}
 	for _, rows := range []int64{300_000, 3_000_000} {
 		if err := errors.Join(err, s.cluster.Exec(fmt.Sprintf(ordersTable, rows)), s.cluster.Exec("VACUUM ANALYZE")); err != nil {
 			return err
 		}
 		err = s.compare(work{
-			name: "12 rules, " + human.Count(rows, "row"), env: s.env, commands: []command{check},
+			name: "12 rules, " + human.Count(rows, "row"), env: s.env, commands: []command{check, direct},
 			peer: &command{name: "psql, a query for each rule", args: psql, lines: 12},
 		})
 	}
