@@ -92,7 +92,7 @@ func (t *Table) ShortName() sqltext.TableName {
 // The first four queries begin with the columns table_schema, table_name and
 // position, so that one filter and one order suit them all.
 type dialect struct {
-	// tables continues with kind, visible, estimated rows and comment.
+	// tables continues with kind, the schema's rank on the search path (from 1), estimated rows and comment.
 	tables string
 	// columns continues with name, type, not null, default and comment.
 	columns string
@@ -105,8 +105,6 @@ type dialect struct {
 	functions string
 	// typeNames, if set, has the id and the name of each type in the array $1.
 	typeNames string
-	// searchPath, if set, gives the schemas of the path as JSON, because tables cannot say what is visible.
-	searchPath string
 }
 
 // either calls read with pg_catalog's SQL, and with information_schema's if the server declines that.

@@ -157,6 +157,8 @@ func TestTheSearchPathDecides(t *testing.T) {
 		s := serveAs(t, role)
 		wantEqual(t, want, mustTable(t, s, "customers").Name.Schema)
 		wantEqual(t, want, mustTable(t, s.withoutPgCatalog(), "customers").Name.Schema)
+		wantEqual(t, want == "sales", mustTable(t, s, "sales.customers").Visible)
+		wantEqual(t, want == "public", mustTable(t, s.withoutPgCatalog(), "public.customers").Visible)
 		wantEqual(t, "pg_catalog", mustTable(t, s, "pg_class").Name.Schema)
 	}
 }

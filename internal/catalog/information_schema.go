@@ -3,9 +3,11 @@ package catalog
 // informationSchema is standard SQL, which suits the demo's SQLite too. It has
 // no comments, estimates, indexes or materialized views, and lists only what the role may use.
 var informationSchema = dialect{
+	// The demo has no arrays, so a schema's rank is where it stands in the text of the path.
 	tables: `SELECT table_schema, table_name, 0 AS position,
   CASE table_type WHEN 'VIEW' THEN 'view' WHEN 'FOREIGN' THEN 'foreign table' ELSE 'table' END AS kind,
-  NULL AS visible, NULL AS estimate, NULL AS description
+  strpos(CAST(to_json(current_schemas(true)) AS text), CAST(to_json(CAST(table_schema AS text)) AS text)) AS path_rank,
+  NULL AS estimate, NULL AS description
 FROM information_schema.tables`,
 
 	columns: `SELECT table_schema, table_name, ordinal_position AS position, column_name,
@@ -37,6 +39,4 @@ FROM information_schema.key_column_usage k
 FROM information_schema.views WHERE view_definition IS NOT NULL`,
 
 	functions: `SELECT DISTINCT routine_name FROM information_schema.routines WHERE routine_schema <> 'information_schema' ORDER BY 1`,
-
-	searchPath: `SELECT to_json(current_schemas(true)) AS path`,
 }

@@ -12,7 +12,7 @@ var pgCatalog = dialect{
 	tables: `SELECT ` + relationName + `, 0 AS position,
   CASE WHEN c.relispartition THEN 'partition' WHEN c.relkind = 'r' THEN 'table' WHEN c.relkind = 'p' THEN 'partitioned table'
     WHEN c.relkind = 'v' THEN 'view' WHEN c.relkind = 'm' THEN 'materialized view' ELSE 'foreign table' END AS kind,
-  pg_catalog.pg_table_is_visible(c.oid) AS visible,
+  pg_catalog.array_position((SELECT pg_catalog.current_schemas(true)), n.nspname) AS path_rank,
   CASE WHEN c.relkind <> 'v' AND c.reltuples >= 0 THEN CAST(c.reltuples AS bigint) END AS estimate,
   d.description
 FROM ` + relations + `

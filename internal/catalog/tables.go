@@ -3,12 +3,9 @@ package catalog
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/go-json-experiment/json"
 
 	"peekq/internal/fault"
 	"peekq/internal/human"
@@ -19,7 +16,9 @@ import (
 // They have no columns or keys. In pattern, * is any text, and a dot brings the schema in.
 func (c *Catalog) Tables(ctx context.Context, pattern string) ([]*Table, error) {
 	pattern = strings.ToLower(pattern)
-	tables, err := either(c, func(d *dialect) ([]*Table, error) { return c.readTables(ctx, d, userTables().like(pattern)) })
+	tables, err := either(c, func(d *dialect) ([]*Table, error) {
+		return c.readTables(ctx, d, userTables().like(pattern[strings.LastIndexByte(pattern, '.')+1:]))
+	})
 	return slices.DeleteFunc(tables, func(t *Table) bool { return !matches(t.Name, pattern) }), err
 }
 
@@ -51,7 +50,7 @@ func (c *Catalog) load(ctx context.Context, f filter) ([]*Table, error) {
 		if err != nil {
 			return nil, err
 		}
-		return tables, c.readContents(ctx, d, f, tables)
+		return tables, c.readContents(ctx, d, f.inOrder(), tables)
 	})
 }
 
@@ -64,8 +63,8 @@ func (c *Catalog) Table(ctx context.Context, text string) (*Table, error) {
 		return nil, fault.New(fault.Usage, "want a table's name, got %.80q", text).WithHint("%s", nameHint)
 	}
 	table, err := either(c, func(d *dialect) (*Table, error) {
-		found, err := c.readTables(ctx, d, named(name))
-		i := slices.IndexFunc(found, func(t *Table) bool { return t.Visible || name.Schema != "" })
+		found, err := c.readTables(ctx, d, named(sqltext.TableName{Name: name.Name})) // all of them, to tell which is visible
+		i := slices.IndexFunc(found, func(t *Table) bool { return t.Name.Schema == name.Schema || name.Schema == "" && t.Visible })
 		if err != nil || i < 0 {
 			return nil, err
 		}
@@ -106,40 +105,30 @@ func (c *Catalog) Functions(ctx context.Context) ([]string, error) {
 	})
 }
 
+// readTables marks, of the tables with one name, the first on the search path as
+// visible. That is several times quicker than asking pg_table_is_visible for each.
 func (c *Catalog) readTables(ctx context.Context, d *dialect, f filter) (tables []*Table, err error) {
+	type place struct {
+		table *Table
+		rank  int
+	}
+	first := map[string]place{}
 	err = c.eachTable(ctx, d.tables, f, 4, func(name sqltext.TableName, rows [][]string) {
 		row := rows[0]
-		t := &Table{Name: name, Kind: Kind(row[0]), Visible: row[1] == "true", Comment: row[3]}
+		t := &Table{Name: name, Kind: Kind(row[0]), Comment: row[3]}
 		if estimate, err := strconv.ParseInt(row[2], 10, 64); err == nil {
 			t.Rows = &estimate
 		}
+		rank, _ := strconv.Atoi(row[1]) // NULL counts as 0
+		if earlier, ok := first[name.Name]; rank > 0 && (!ok || rank < earlier.rank) {
+			first[name.Name] = place{t, rank}
+		}
 		tables = append(tables, t)
 	})
-	if err == nil && d.searchPath != "" {
-		err = c.markVisible(ctx, d, tables)
+	for _, p := range first {
+		p.table.Visible = true
 	}
 	return tables, err
-}
-
-// markVisible marks, of the tables with one name, the first on the search path.
-func (c *Catalog) markVisible(ctx context.Context, d *dialect, tables []*Table) error {
-	var text string
-	if err := c.each(ctx, d.searchPath, nil, 1, func(row []string) { text = row[0] }); err != nil {
-		return whole(err)
-	}
-	var path []string
-	if err := json.Unmarshal([]byte(text), &path); err != nil {
-		return fault.New(fault.Protocol, "want the search path as a JSON array, got %.80q", text)
-	}
-	taken := map[string]bool{}
-	for _, schema := range path {
-		for _, t := range tables {
-			if t.Name.Schema == schema && !taken[t.Name.Name] {
-				t.Visible, taken[t.Name.Name] = true, true
-			}
-		}
-	}
-	return nil
 }
 
 // readContents gives tables their columns and keys.
@@ -190,34 +179,5 @@ func (t *Table) addKeys(rows [][]string) {
 			t.KeysHidden = true
 		}
 		key = ForeignKey{}
-	}
-}
-
-// eachTable runs one of a dialect's queries, and gives use the rows of each table
-// that f lets through, with the width columns that follow position. Where the server
-// truncates its answer, it asks again from the table that was cut.
-func (c *Catalog) eachTable(ctx context.Context, query string, f filter, width int, use func(sqltext.TableName, [][]string)) error {
-	var (
-		current sqltext.TableName
-		rows    [][]string
-	)
-	for page := f; ; page = f.from(current) {
-		start := current
-		sql := fmt.Sprintf("SELECT * FROM (\n%s\n) q WHERE %s ORDER BY table_schema, table_name, position", query, strings.Join(page.conditions, " AND "))
-		err := c.each(ctx, sql, page.params, 3+width, func(row []string) {
-			if name := (sqltext.TableName{Schema: row[0], Name: row[1]}); name != current {
-				if rows != nil {
-					use(current, rows)
-				}
-				current, rows = name, nil
-			}
-			rows = append(rows, row[3:])
-		})
-		if err == nil && rows != nil {
-			use(current, rows)
-		}
-		if rows = nil; fault.KindOf(err) != fault.Truncated || current == start {
-			return whole(err)
-		}
 	}
 }

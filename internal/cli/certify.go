@@ -8,6 +8,7 @@ import (
 
 	"peekq/internal/check/certify"
 	"peekq/internal/check/report"
+	"peekq/internal/fault"
 	"peekq/internal/session"
 )
 
@@ -51,7 +52,10 @@ decides: 4 for the credential, 6 for the network.`,
 func runCertify(ctx context.Context, a *app, opts *certifyOptions) error {
 	results, err := opts.verdict.run(ctx, a, "rule", func(results *report.Report) error {
 		return opts.verdict.connection.withSession(a, func(s *session.Session) error {
-			results.Target = s.Target()
+			if results.Target = s.Target(); s.DSN != "" {
+				return fault.New(fault.Usage, "certify probes a v1 service, and %s is a PostgreSQL database", s.Target()).
+					WithHint("give the URL of the service in front of it, such as the one that `peekq serve` prints")
+			}
 			client, err := s.Client(ctx)
 			if err != nil {
 				return err

@@ -3,6 +3,9 @@
 // A probe passes every answer that the specification allows, and is skipped when
 // what came back proves nothing either way. No probe writes or reads a user's
 // table, even on a server that enforces nothing.
+//
+// To add a probe, put it in admissionProbes or responseProbes. TestEachProbeCatchesItsFlaw
+// then fails until the server in reference_test.go can break that rule, and no other.
 package certify
 
 import (

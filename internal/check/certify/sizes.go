@@ -12,7 +12,8 @@ import (
 )
 
 // sizeLimit is one of the request's limits. A request inside it is so by the
-// strictest way of counting, and one outside by the most lenient.
+// strictest way of counting, and one outside by the most lenient, since the
+// specification does not say how nodes and depth are counted.
 type sizeLimit struct {
 	what            string // a format for the size
 	inside, outside int
