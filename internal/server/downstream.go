@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	blockBytes = 64 << 10
+	blockBytes = 256 << 10
 	flushDelay = 5 * time.Millisecond
 )
 

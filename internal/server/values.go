@@ -2,6 +2,7 @@ package server
 
 import (
 	"bytes"
+	"slices"
 	"strconv"
 	"sync"
 	"unicode/utf8"
@@ -34,13 +35,15 @@ func Elements(array []byte) (result.Row, error) {
 // AppendBytea appends bytes in the shape that node-postgres gives a bytea.
 func AppendBytea(dst, data []byte) []byte {
 	dst = append(dst, `{"type":"Buffer","data":[`...)
-	numerals := byteNumerals()
+	numerals, end := byteNumerals(), len(dst)
+	dst = slices.Grow(dst, 4*len(data))[:end+4*len(data)]
 	for _, b := range data {
-		// Appending four bytes and taking some back saves a branch that random data defeats.
+		// Writing four bytes and keeping some saves a branch that random data defeats.
 		numeral := &numerals[b]
-		dst = append(dst, numeral.text[0], numeral.text[1], numeral.text[2], numeral.text[3])[:len(dst)+numeral.length]
+		*(*[4]byte)(dst[end:]) = numeral.text
+		end += numeral.length
 	}
-	return append(bytes.TrimSuffix(dst, []byte(",")), "]}"...)
+	return append(bytes.TrimSuffix(dst[:end], []byte(",")), "]}"...)
 }
 
 // numeral is a byte in decimal, and a comma.

@@ -121,6 +121,8 @@ func (s *rowScanner) skipValue(p []byte, i int) int {
 			}
 			if s.closers[depth], depth = closer, depth+1; c == '{' {
 				i = s.skipName(p, i)
+			} else if isDigit(at(p, i)) {
+				i = s.skipInnerSpace(p, skipWholeNumbers(p, i))
 			}
 			continue
 		case 'n':
@@ -238,6 +240,30 @@ func skipNumber(p []byte, i int) int {
 		i = skipDigits(p, i)
 	}
 	return i
+}
+
+// skipWholeNumbers skips elements such as 222,173,0, of which a bytea is made, with
+// no branch for each. It stops at the start of an element, and may skip none.
+func skipWholeNumbers(p []byte, element int) int {
+	const first = 0x80
+	// Each mask has the top bit of some bytes. These two also carry a bit into the next word.
+	var starts, afterZero uint64 = first, 0
+	for i := element; i+8 <= len(p); i += 8 {
+		w := binary.LittleEndian.Uint64(p[i : i+8])
+		commas := ^(w ^ ones*',' + ones*0x7f) & highs
+		zeros := ^(w ^ ones*'0' + ones*0x7f) & highs
+		digits := ^(w ^ ones*'0' + ones*(0x80-10)) & highs
+		starts |= commas << 8
+		afterZero |= starts & zeros << 8
+		if w&highs != 0 || commas|digits != highs || starts&commas != 0 || afterZero&digits != 0 {
+			break
+		}
+		if commas != 0 {
+			element = i + bits.Len64(commas)/8
+		}
+		starts, afterZero = commas>>56, starts&zeros>>56
+	}
+	return element
 }
 
 // skipDigits wants at least one.

@@ -1,6 +1,7 @@
 package sqlstream
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -31,12 +32,13 @@ const terminalReserve = 1024
 // Hello, then Begin and Row unless the query fails first, then Terminal.
 // Each frame is one Write, so dst should buffer.
 type Writer struct {
-	dst     io.Writer
-	hello   Hello
-	frame   []byte
-	written int64
-	rows    int64
-	reason  *TruncationReason
+	dst       io.Writer
+	hello     Hello
+	frame     []byte
+	headBytes int // of the last row's frame, before its values
+	written   int64
+	rows      int64
+	reason    *TruncationReason
 }
 
 // NewWriter returns a Writer whose stream opens with hello.
@@ -87,8 +89,15 @@ func (w *Writer) Row(row result.Row) error {
 		w.reason = new(RowLimit)
 		return ErrTruncated
 	}
-	frame := append(w.frame[:0], "\x00\x00\x00\x00"+`{"v":1,"type":"row","seq":`...)
-	frame = append(strconv.AppendInt(frame, w.rows, 10), `,"values":[`...)
+	// Most rows begin as the one before does, but for the last digit of seq.
+	const beforeSeq, afterSeq = "\x00\x00\x00\x00" + `{"v":1,"type":"row","seq":`, `,"values":[`
+	frame := w.frame[:w.headBytes]
+	if digit := byte(w.rows % 10); digit > 0 {
+		frame[w.headBytes-len(afterSeq)-1] = '0' + digit
+	} else {
+		frame = append(strconv.AppendInt(append(frame[:0], beforeSeq...), w.rows, 10), afterSeq...)
+		w.headBytes = len(frame)
+	}
 	for i, cell := range row {
 		if i > 0 {
 			frame = append(frame, ',')
@@ -174,4 +183,13 @@ func (w *Writer) write() error {
 	w.written += int64(len(w.frame))
 	_, err := w.dst.Write(w.frame)
 	return err
+}
+
+// AppendString is result.AppendString, several times as fast on text that needs no escapes.
+func AppendString(dst, text []byte) []byte {
+	quoted := append(append(append(dst, '"'), text...), '"')
+	if bytes.IndexByte(text, '\\') < 0 && skipString(quoted, len(dst)) == len(quoted) {
+		return quoted
+	}
+	return result.AppendString(dst, text)
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -90,6 +91,9 @@ func (s *served) compareWithPsql(name, sql string, rows, repeat int, formats ...
 			lines: map[format.Name]int{format.JSONL: rows, format.CSV: rows + 1}[f],
 		})
 	}
+	direct := w.commands[0]
+	direct.name, direct.args = "peekq "+string(formats[0])+", --url postgres://", append(slices.Clone(direct.args), "--url", s.cluster.DSN(pgtest.Reader))
+	w.commands = append(w.commands, direct)
 	if err := s.compare(w); err != nil {
 		return err
 	}

@@ -132,8 +132,11 @@ func (v Interval) AppendJSON(dst []byte) []byte {
 			dst = append(strconv.AppendInt(append(dst, names[i]...), n, 10), ',')
 		}
 	}
-	if us%second != 0 {
-		dst = strconv.AppendFloat(append(dst, `"milliseconds":`...), float64(us%second)/1000, 'f', -1, 64)
+	switch fraction := us % second; {
+	case fraction%1000 == 0 && fraction != 0:
+		dst = strconv.AppendInt(append(dst, `"milliseconds":`...), fraction/1000, 10)
+	case fraction != 0:
+		dst = strconv.AppendFloat(append(dst, `"milliseconds":`...), float64(fraction)/1000, 'f', -1, 64)
 	}
 	return append(bytes.TrimSuffix(dst, []byte(",")), '}')
 }

@@ -6,9 +6,11 @@
 package postgres
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"io/fs"
 	"net"
 	"path/filepath"
@@ -18,6 +20,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgproto3"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"peekq/internal/fault"
@@ -27,6 +30,7 @@ import (
 
 const (
 	connectTimeout = 5 * time.Second
+	readBytes      = 128 << 10 // pgx alone reads 8 KiB at a time
 	// maxMessageBytes keeps a huge value out of memory. PostgreSQL's text for a
 	// row can be longer than its JSON, by the spaces in jsonb for one.
 	maxMessageBytes = 2 * server.MaxFrameBytes
@@ -91,6 +95,9 @@ func newDatabase(what, dsn string, config Config) (*database, error) {
 	}
 	conn := settings.ConnConfig
 	conn.MaxProtocolMessageBodyLen = maxMessageBytes
+	conn.BuildFrontend = func(r io.Reader, w io.Writer) *pgproto3.Frontend {
+		return pgproto3.NewFrontend(bufio.NewReaderSize(r, readBytes), w)
+	}
 	conn.ConnectTimeout = cmp.Or(conn.ConnectTimeout, connectTimeout)
 	conn.RuntimeParams["client_encoding"] = "UTF8"
 	conn.RuntimeParams["application_name"] = cmp.Or(conn.RuntimeParams["application_name"], "peekq")

@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"peekq/internal/result"
+	"peekq/internal/sqlstream"
 )
 
 // A query can change how PostgreSQL spells these types, so any text must give valid JSON.
@@ -19,7 +20,7 @@ func FuzzSpellings(f *testing.F) {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, text []byte) {
-		for _, encode := range []encoder{appendText, orString(appendInstant), orString(appendInterval), orString(appendBytea)} {
+		for _, encode := range []encoder{sqlstream.AppendString, orString(appendInstant), orString(appendInterval), orString(appendBytea)} {
 			if cell := encode(nil, text); !jsontext.Value(cell).IsValid(jsontext.AllowDuplicateNames(true)) {
 				t.Errorf("%q became %s", text, cell)
 			}
@@ -36,7 +37,7 @@ func FuzzArrayParam(f *testing.F) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if back := (&arrayEncoder{element: appendText, delimiter: ','}).encode(nil, params[0]); !bytes.Equal(back, array) {
+		if back := (&arrayEncoder{element: sqlstream.AppendString, delimiter: ','}).encode(nil, params[0]); !bytes.Equal(back, array) {
 			t.Errorf("%s became %s, and then %s", array, params[0], back)
 		}
 	})

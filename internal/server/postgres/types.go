@@ -10,6 +10,7 @@ import (
 
 	"peekq/internal/result"
 	"peekq/internal/server"
+	"peekq/internal/sqlstream"
 )
 
 // encoder appends a value's JSON, given what PostgreSQL sent for it.
@@ -35,7 +36,7 @@ func textEncoder(id result.TypeID) encoder {
 	case result.Point, result.Circle:
 		return appendGeometry
 	default:
-		return appendText
+		return sqlstream.AppendString
 	}
 }
 

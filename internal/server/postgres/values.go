@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"encoding/hex"
 	"strconv"
-	"unicode/utf8"
 
 	"peekq/internal/result"
 	"peekq/internal/result/value"
 	"peekq/internal/server"
+	"peekq/internal/sqlstream"
 )
 
 // orString falls back on PostgreSQL's own spelling for what convert does not
@@ -36,20 +36,6 @@ func appendBool(dst, text []byte) []byte { return strconv.AppendBool(dst, text[0
 
 // appendPlain appends a string that needs no escapes.
 func appendPlain(dst, text []byte) []byte { return append(append(append(dst, '"'), text...), '"') }
-
-// appendText takes a short cut for text without escapes: checking UTF-8 in one go
-// is several times faster than quoting it rune by rune.
-func appendText(dst, text []byte) []byte {
-	for _, c := range text {
-		if c < ' ' || c == '"' || c == '\\' {
-			return result.AppendString(dst, text)
-		}
-	}
-	if !utf8.Valid(text) {
-		return result.AppendString(dst, text)
-	}
-	return appendPlain(dst, text)
-}
 
 func appendBytea(dst, text []byte) ([]byte, bool) {
 	digits, ok := bytes.CutPrefix(text, []byte(`\x`))
@@ -81,7 +67,7 @@ type arrayEncoder struct {
 
 func (a *arrayEncoder) encode(dst, text []byte) []byte {
 	if a.ofJSON && bytes.HasPrefix(text, []byte("{{")) {
-		return appendText(dst, text) // as JSON, a second dimension would pass for documents that are arrays
+		return sqlstream.AppendString(dst, text) // as JSON, a second dimension would pass for documents that are arrays
 	}
 	// JSON has no place for the bounds that precede an array not counted from 1.
 	for text = text[max(0, bytes.IndexByte(text, '{')):]; len(text) > 0; {
