@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"log"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -271,52 +270,49 @@ func TestShellOnPostgres(t *testing.T) {
 }
 
 // beforeDemo serves the demo through a handler of the test's own, which reports whether a request may pass.
-func beforeDemo(t *testing.T, admit func(w http.ResponseWriter, r *http.Request, body string) bool) (env []string, connections *atomic.Int32) {
+func beforeDemo(t *testing.T, admit func(w http.ResponseWriter, r *http.Request, body string) bool) (env []string) {
 	serve := startServe(t, []string{"PEEKQ_TOKEN=" + mockToken}, "--demo")
 	target, _ := url.Parse(serve.url)
 	proxy := httputil.NewSingleHostReverseProxy(target)
 	proxy.ErrorLog = log.New(io.Discard, "", 0) // a shell that leaves drops its request for the catalogue
-	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		if r.Body = io.NopCloser(bytes.NewReader(body)); admit(w, r, string(body)) {
 			proxy.ServeHTTP(w, r)
 		}
 	}))
-	connections = new(atomic.Int32)
-	server.Config.ConnState = func(_ net.Conn, state http.ConnState) {
-		if state == http.StateNew {
-			connections.Add(1)
-		}
-	}
-	server.Start()
 	t.Cleanup(func() {
 		server.CloseClientConnections()
 		server.Close()
 	})
-	return append(serve.exports, "PEEKQ_URL="+server.URL, "PEEKQ_TOKEN="+mockToken), connections
+	return append(serve.exports, "PEEKQ_URL="+server.URL, "PEEKQ_TOKEN="+mockToken)
 }
 
 func TestShellNeverWaitsForTheCatalogue(t *testing.T) {
 	t.Parallel()
 	for _, denied := range []bool{false, true} {
-		env, connections := beforeDemo(t, func(w http.ResponseWriter, r *http.Request, body string) bool {
-			switch {
-			case strings.Contains(body, "answer"):
+		asked, clients := make(chan bool, 8), make(chan string, 8)
+		env := beforeDemo(t, func(w http.ResponseWriter, r *http.Request, body string) bool {
+			if strings.Contains(body, "answer") {
+				clients <- r.RemoteAddr
 				return true
-			case denied:
+			}
+			if asked <- true; denied {
 				w.WriteHeader(http.StatusForbidden)
-			default:
+			} else {
 				<-r.Context().Done()
 			}
 			return false
 		})
 		u := startShell(t, peekq(t, env, "shell"))
-		for range 4 {
+		testkit.Receive(t, asked, "the request for the catalogue")
+		for range 3 {
 			u.enter("sel\t 6 * 7 as answer;", `42`)
 		}
-		// The catalogue's request may hold a connection of its own.
-		if u.quit(); connections.Load() > 2 {
-			t.Errorf("%d connections", connections.Load())
+		u.quit()
+		// A denied catalogue leaves a second idle connection, which a statement may take.
+		if first, second, third := <-clients, <-clients, <-clients; !denied && (first != second || second != third) {
+			t.Errorf("want one connection, got %s, %s and %s", first, second, third)
 		}
 	}
 }
@@ -324,7 +320,7 @@ func TestShellNeverWaitsForTheCatalogue(t *testing.T) {
 func TestShellKeepsKeysTypedAhead(t *testing.T) {
 	t.Parallel()
 	typed := make(chan struct{})
-	env, _ := beforeDemo(t, func(_ http.ResponseWriter, r *http.Request, body string) bool {
+	env := beforeDemo(t, func(_ http.ResponseWriter, r *http.Request, body string) bool {
 		if strings.Contains(body, "slow") {
 			select {
 			case <-typed:
@@ -347,7 +343,7 @@ func TestShellReadsTheTokenAgainAfterA401(t *testing.T) {
 	t.Parallel()
 	var wanted atomic.Value
 	wanted.Store("first-token")
-	env, _ := beforeDemo(t, func(w http.ResponseWriter, r *http.Request, _ string) bool {
+	env := beforeDemo(t, func(w http.ResponseWriter, r *http.Request, _ string) bool {
 		if r.Header.Get("Authorization") != "Bearer "+wanted.Load().(string) {
 			w.WriteHeader(http.StatusUnauthorized)
 			return false
