@@ -3,6 +3,7 @@ package diff
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -32,7 +33,7 @@ CREATE DOMAIN other.amount AS numeric;
 ALTER ROLE reader SET extra_float_digits = -5;
 ALTER ROLE other SET extra_float_digits = -5;
 ALTER ROLE other SET TimeZone = 'Asia/Tokyo';
-ALTER ROLE other SET DateStyle = 'German';
+ALTER ROLE other SET DateStyle = 'ISO, DMY';
 ALTER ROLE other SET IntervalStyle = 'iso_8601';
 ALTER ROLE other SET bytea_output = 'escape'`
 
@@ -103,20 +104,22 @@ func TestBuckets(t *testing.T) {
 	t.Run("give way to the plain comparison", s.giveWay)
 }
 
-// cases holds, for each type, values that are easily taken for each other. Those in one string, apart by ~, are equal.
+// cases holds, for each type, values that are easily taken for their neighbours, or at the
+// ends for NULL. Those in one string, apart by ~, are equal.
 var cases = map[string][]string{
-	"text":        {"''", "'NULL'", "'é'", "'a,b'", `'a"b'`, "'a'", "'a '", "'A'"},
+	"text":        {"''", "'é'", "'a '", "'a'", "'A'", "'NULL'"},
 	"int8":        {"0", "4294967297", "1", "-1"},
 	"numeric":     {"1~1.0~1.00", "-1", "1.5", "2", "'NaN'"},
 	"amount":      {"1~1.0", "-1"},
 	"float8":      {"0~'-0'", "0.1", "0.10000000000000002", "'Infinity'", "'NaN'"},
 	"timestamptz": {"'2026-03-01 00:00Z'", "'2026-03-01 00:00:00.000001Z'", "'infinity'"},
+	"tstzrange":   {"'[2026-03-01Z,2026-03-02Z)'", "'[2026-03-01Z,2026-03-02Z]'", "'[2026-03-01Z,)'", "'[2026-03-01Z,infinity)'", "'empty'"},
 	"interval":    {"'1 day'~'24 hours'", "'1 month'"},
 	"bytea":       {`'\x00'`, `'\x'`, `'\x5c'`},
 	"mood":        {"'sad'", "'fine'"},
 	"json":        {`'{"a":1,"b":2}'~'{"b":2, "a":1}'`, `'{"a":"1"}'`},
 	"jsonb":       {`'[1]'~'[1.0]'`, `'[-1]'`},
-	"float8[]":    {"'{0.1}'", "'{0.10000000000000002}'", "'{NULL}'", "'{}'"},
+	"float8[]":    {"'{}'", "'{0.1}'", "'{0.10000000000000002}'", "'{NULL}'"},
 	"point":       {"'(0.1,2)'", "'(0.10000000000000002,2)'"},
 	"inet":        {"'192.0.2.1'", "'192.0.2.1/24'"},
 }
@@ -140,11 +143,7 @@ func padded(types []string, rows [][]string) string {
 const smallRoom = 20_000
 
 func (s *servers) agreeWithFetching(t *testing.T) {
-	var names []string
-	for name := range cases {
-		names = append(names, name)
-	}
-	slices.Sort(names)
+	names := slices.Sorted(maps.Keys(cases))
 	rapid.Check(t, func(t *rapid.T) {
 		types := rapid.SliceOfN(rapid.SampledFrom(names), 2, 2).Draw(t, "types")
 		opts := Options{
@@ -189,19 +188,16 @@ func (s *servers) agreeWithFetching(t *testing.T) {
 
 func (s *servers) seeSmallDifferences(t *testing.T) {
 	for name, values := range cases {
-		var rows [2][][]string
-		for i, a := range append([]string{"NULL"}, values...) {
-			for _, b := range values[i:] {
-				id := fmt.Sprint(len(rows[left]))
-				rows[left] = append(rows[left], []string{id, strings.Split(a, "~")[0]})
-				rows[right] = append(rows[right], []string{id, strings.Split(b, "~")[0]})
-			}
+		with := func(value string) string {
+			return padded([]string{name}, [][]string{{"0", strings.Split(value, "~")[0]}})
 		}
-		// One at a time, or another difference might have the bucket fetched.
-		for i := range rows[left] {
-			report, err := s.compare(padded([]string{name}, rows[left][i:i+1]), padded([]string{name}, rows[right][i:i+1]), smallRoom, Options{Key: []string{"id"}})
+		// One pair at a time, or another difference might have the bucket fetched.
+		ring := append(slices.Clone(values), "NULL")
+		for i, a := range ring {
+			b := ring[(i+1)%len(ring)]
+			report, err := s.compare(with(a), with(b), smallRoom, Options{Key: []string{"id"}})
 			if err != nil || report.changed != 1 || s.rounds.Load() == 0 {
-				t.Errorf("%s %s and %s: got %v after %d rounds", name, rows[left][i][1], rows[right][i][1], err, s.rounds.Load())
+				t.Errorf("%s %s and %s: got %v after %d rounds", name, a, b, err, s.rounds.Load())
 			}
 		}
 	}

@@ -78,6 +78,11 @@ func TestDifferences(t *testing.T) {
 			b:    table("n numeric, at timestamptz, doc jsonb, s text", `"1.00"|"2026-03-01T13:00:00+01:00"|{"b":2.0,"a":1}|"\u00e9"`),
 		},
 		{
+			name: "a range of instants is the same in every time zone",
+			a:    table("r tstzrange", `"[\"2025-01-01 00:00:00+00\",infinity)"`, `"empty"`, `"(,\"2025-01-01 00:00:00+00\")"`),
+			b:    table("r tstzrange", `"[\"2025-01-01 09:00:00+09\",infinity)"`, `"empty"`, `"(,\"2025-01-01 09:00:00+09\")"`),
+		},
+		{
 			name: "each changed cell is named, in the order of the key's values",
 			a:    table("id int8, s text, n numeric", `"10"|""|"9007199254740993"`, `"9"|"007"|"1"`, `"1"|"x"|"1"`),
 			b:    table("n numeric, id int8, s text", `"1"|"9"|"7"`, `"9007199254740992"|"10"|null`, `"2.50"|"2"|"y"`),

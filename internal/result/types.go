@@ -34,4 +34,5 @@ const (
 	Numeric          TypeID = 1700
 	UUID             TypeID = 2950
 	JSONB            TypeID = 3802
+	TimestampTZRange TypeID = 3910
 )

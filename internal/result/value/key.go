@@ -114,6 +114,10 @@ func appendScalarKey(dst []byte, cell result.Cell, t result.TypeID) []byte {
 	case t == result.BPChar && cell.IsString(): // its padding does not count
 		dst = appendTextKey(dst, cell)
 		return append(bytes.TrimRight(dst[:len(dst)-2], " "), 0, 0)
+	case t == result.TimestampTZRange:
+		if key, ok := appendRangeKey(dst, cell.Text(new([]byte))); ok {
+			return key
+		}
 	case class == Bytes:
 		if hex, ok := appendBytea(append(dst, tagText), cell); ok {
 			return append(hex, 0, 0)
@@ -146,6 +150,23 @@ func (n *Number) appendKey(dst []byte) []byte {
 		dst[i] = ^dst[i]
 	}
 	return dst
+}
+
+// appendRangeKey goes by the instants that bound a range, since its text is in the server's time zone.
+func appendRangeKey(dst, text []byte) (key []byte, ok bool) {
+	lower, upper, _ := bytes.Cut(text, []byte(","))
+	if len(lower) == 0 || len(upper) == 0 {
+		return dst, false
+	}
+	dst = append(dst, tagArray)
+	for _, bound := range [][]byte{lower[1:], upper[:len(upper)-1]} {
+		if instant, ok := ParseTime(bytes.Trim(bound, `"`)); ok {
+			dst = appendTimeKey(dst, instant.Unix(), int64(instant.Nanosecond()))
+		} else { // there is none, or it is an infinity
+			dst = appendTextKey(dst, result.AppendString(nil, bound))
+		}
+	}
+	return append(dst, lower[0], upper[len(upper)-1]), true
 }
 
 // appendMoneyKey goes by the digits alone: every locale writes a fixed number of them after its point.
