@@ -60,7 +60,7 @@ func (l *changeLog) update(q *watched, u *gaq.Update) error {
 	if wasEmpty { // only then can the levels have changed
 		names.levels = spellNames(q.view.Levels)
 	}
-	l.head = strconv.AppendInt(append(append(l.head[:0], names.query...), `,"epoch":`...), u.Epoch, 10)
+	l.head = strconv.AppendInt(append(append(l.head[:0], names.query...), `,"epoch":`...), q.view.Epoch, 10)
 	if err := l.addChanges(q, names); err != nil {
 		return err
 	}

@@ -79,9 +79,9 @@ func (d liveViews) update(q *watched, u *gaq.Update) (err error) {
 		if err = q.apply(u); err != nil {
 			return
 		}
-		version := "epoch " + strconv.FormatInt(u.Epoch, 10)
-		if u.Branch != "" {
-			version += " on " + u.Branch
+		version := "epoch " + strconv.FormatInt(q.view.Epoch, 10)
+		if q.view.Branch != "" {
+			version += " on " + q.view.Branch
 		}
 		table.Updated(version, time.Now())
 		if table.Breaches = q.breaches; !first {

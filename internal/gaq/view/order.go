@@ -1,6 +1,7 @@
 package view
 
 import (
+	"bytes"
 	"cmp"
 	"container/heap"
 	"math"
@@ -23,7 +24,23 @@ func (v *View) SortBy(measure string) {
 // Sorted returns every row, in order.
 func (v *View) Sorted() []RowID {
 	entries := v.entries()
-	slices.SortFunc(entries, v.order.compare)
+	// A sort visits each key many times, so each is made once into bytes that compare as it does.
+	var all []byte
+	ends := make([]int, len(v.rows.slots)+1) // by RowID, and after a 0
+	for id := range v.rows.slots {
+		for rest := v.rows.slots[id].key(); len(rest) > 0; {
+			var member result.Cell
+			member, rest = result.CutCell(rest)
+			all = value.AppendKey(all, member, memberType)
+		}
+		ends[id+1] = len(all)
+	}
+	slices.SortFunc(entries, func(a, b entry) int {
+		if c := v.order.compareMeasures(a, b); c != 0 {
+			return c
+		}
+		return cmp.Or(bytes.Compare(all[ends[a.id]:ends[a.id+1]], all[ends[b.id]:ends[b.id+1]]), int(a.id-b.id))
+	})
 	ids := make([]RowID, len(entries))
 	for i, e := range entries {
 		ids[i] = e.id
@@ -143,30 +160,36 @@ func (o *order) Pop() any {
 	return nil // remove knows which row it was
 }
 
-func (o *order) compare(a, b entry) int {
-	if a.rough != b.rough {
+// memberType takes each member as the JSON that it is, since a level's type may change between messages.
+const memberType = result.JSON
+
+func (o *order) compareMeasures(a, b entry) int {
+	if a.rough != b.rough || o.measure == byKey {
 		return cmp.Compare(b.rough, a.rough)
 	}
-	x, y := &o.rows.slots[a.id], &o.rows.slots[b.id]
-	if o.measure != byKey {
-		p, q := cellAt(x.values(), o.measure), cellAt(y.values(), o.measure)
-		switch hasP, hasQ := isValue(p), isValue(q); {
-		case hasP && hasQ:
-			if c := value.Compare(q, p, result.Float8); c != 0 {
-				return c
-			}
-		case hasP:
-			return -1
-		case hasQ:
-			return 1
-		}
+	p, q := cellAt(o.rows.slots[a.id].values(), o.measure), cellAt(o.rows.slots[b.id].values(), o.measure)
+	switch hasP, hasQ := isValue(p), isValue(q); {
+	case hasP && hasQ:
+		return value.Compare(q, p, result.Float8)
+	case hasP:
+		return -1
+	case hasQ:
+		return 1
+	default:
+		return 0
 	}
+}
+
+func (o *order) compare(a, b entry) int {
+	if c := o.compareMeasures(a, b); c != 0 {
+		return c
+	}
+	x, y := &o.rows.slots[a.id], &o.rows.slots[b.id]
 	for p, q := x.key(), y.key(); len(p) > 0; {
 		var first, second result.Cell
 		first, p = result.CutCell(p)
 		second, q = result.CutCell(q)
-		// A level's type may change between messages, so each member is taken as the JSON that it is.
-		if c := value.Compare(first, second, result.JSON); c != 0 {
+		if c := value.Compare(first, second, memberType); c != 0 {
 			return c
 		}
 	}
