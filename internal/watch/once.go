@@ -29,7 +29,7 @@ func (r *run) writeFirstViews(ctx context.Context, from source, out result.Write
 	if err := r.follow(ctx, from); err != nil {
 		return err
 	}
-	if r.deadline != nil && r.Output.Pager != nil {
+	if r.deadline != nil && (r.Output.Pager != nil || r.Output.Viewer != nil) {
 		r.deadline.Stop() // a person who takes their time is no stalled reader
 	}
 	var names []string
