@@ -126,7 +126,7 @@ func TestASuiteFromInitGatesADeploy(t *testing.T) {
 		`shipments (ord rows [{order_id = 250, line = 2}]`,
 		`"user" outcome []`,
 		`sales."Order:  rows [{order_id = 350, it's "n" = 1, number of rows = 2}]`,
-		`prices match p same_as [{sku=sku4321: price is 4321.01 in beta (local/local), 4321 in production (local/local)}]`,
+		`prices match p same_as [{sku=sku4321: price is 4321.01 in beta, 4321 in production}]`,
 		`plans have not snapshot [{only in the snapshot: id=299, monthly=299}]`,
 	}
 	if code != 1 || !slices.Equal(found, want) {

@@ -51,7 +51,7 @@ func (s *statement) breaks(f *finding) string {
 	if f.allowsNull() {
 		return hasValue + " AND (" + holds + ") IS NOT TRUE"
 	}
-	return "(" + isNull + " OR (" + holds + ") IS NOT TRUE)"
+	return "(" + holds + ") IS NOT TRUE" // no condition is true of NULL
 }
 
 // operand returns a rule's column. JSON's null counts as NULL, since a stream cannot tell them apart.
@@ -174,11 +174,11 @@ func isText(t result.TypeID) bool {
 func (s *statement) text(operand string, t result.TypeID) string {
 	switch {
 	case t == result.Bool:
-		return "CASE WHEN " + operand + " THEN 'true' ELSE 'false' END"
+		return "CASE WHEN " + operand + " THEN 'true' WHEN NOT " + operand + " THEN 'false' END"
 	case s.sqlite:
 		return "CAST(" + operand + " AS text)"
 	case t == result.BPChar || t == inet: // a cast would drop the padding, or add a netmask
-		return "concat(" + operand + `) COLLATE "C"`
+		return "CASE WHEN " + operand + " IS NOT NULL THEN concat(" + operand + `) END COLLATE "C"`
 	default:
 		return "CAST(" + operand + ` AS text) COLLATE "C"`
 	}

@@ -210,8 +210,8 @@ func TestOneScanServesTheRulesOnSingleRows(t *testing.T) {
 		{Name: "in", Column: "id", Test: In{literalOf("424242")}},
 		{Name: "always", Test: Always(`"The value" < 7 AND $1 <> ''`)},
 	})
-	want := `[{in 0 one of [424242] broken by 12 rows of 12 [{0 id = 1} {0 id = 2} {0 id = 3}] } ` +
-		`{always 0 "The value" < 7 AND $1 <> '' broken by 8 rows of 12 [{0 The value = null, id = 1} {0 The value = null, id = 2} {0 The value = 7, id = 5}] }]`
+	want := `[{in 0 one of [424242] broken by 12 rows of 12 [{0 id = 1} {0 id = 2} {0 id = 3}] [] } ` +
+		`{always 0 "The value" < 7 AND $1 <> '' broken by 8 rows of 12 [{0 The value = null, id = 1} {0 The value = null, id = 2} {0 The value = 7, id = 5}] [] }]`
 	if got := fmt.Sprint(unmet); err != nil || got != want {
 		t.Errorf("got %s, %v", got, err)
 	}

@@ -178,19 +178,17 @@ func (r *Remote) scan(ctx context.Context, findings []*finding) (rows int64, err
 	return counts[0], nil
 }
 
-// distinct returns the value that Unique compares, and the condition that there is one.
-func (s *statement) distinct(f *finding) (operand, hasValue string) {
-	operand = s.operand(f)
-	if hasValue = operand + " IS DISTINCT FROM NULL"; f.t == result.UUID {
-		return operand, hasValue // as it is, an index can serve it
+// distinct returns the value that Unique compares.
+func (s *statement) distinct(f *finding) string {
+	if f.t == result.UUID {
+		return s.operand(f) // it sorts faster than its text
 	}
-	return s.comparable(operand, f.t), hasValue
+	return s.comparable(s.operand(f), f.t)
 }
 
 func (r *Remote) countRepeats(ctx context.Context, f *finding) error {
 	st := r.source.newStatement()
-	operand, hasValue := st.distinct(f)
-	counts, err := r.counts(ctx, st.request(1, "SELECT count(*) AS n, count(DISTINCT %s) AS different FROM %s", operand, st.from(hasValue)), 2)
+	counts, err := r.counts(ctx, st.request(1, "SELECT count(%s) AS n, count(DISTINCT %s) AS different FROM %s", st.operand(f), st.distinct(f), st.from()), 2)
 	if err == nil {
 		f.broken, f.onlyNulls = counts[0]-counts[1], counts[0] == 0
 	}

@@ -28,7 +28,7 @@ func (a *attempt) side(server *querier) diff.Side {
 	side := diff.Server(server.Target(), request.SQL, func(ctx context.Context, sql string, w result.Writer) error {
 		return server.Run(ctx, sqlstream.Request{SQL: sql, Params: request.Params, Limit: request.Limit}, w)
 	})
-	side.Limited = request.Limit != sqlstream.AllRows
+	side.Label, side.Limited = server.Profile, request.Limit != sqlstream.AllRows
 	return side
 }
 
