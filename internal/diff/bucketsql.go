@@ -62,11 +62,11 @@ func (r round) bucketSQL() string {
 
 // keptSQL is the rows that every round has kept, each with its place and hash.
 func (q bucketQuery) keptSQL(done []round) string {
-	sql := fmt.Sprintf("(SELECT *, %s AS place, %s AS hash FROM %s) AS hashed WHERE true", q.placeSQL(), q.hashSQL(), q.resultSQL())
+	tests := []string{"true"}
 	for _, r := range done {
-		sql += fmt.Sprintf(" AND get_bit(decode('%s', 'base64'), %s) = 1", base64.StdEncoding.EncodeToString(r.kept), r.bucketSQL())
+		tests = append(tests, fmt.Sprintf("get_bit(decode('%s', 'base64'), %s) = 1", base64.StdEncoding.EncodeToString(r.kept), r.bucketSQL()))
 	}
-	return sql
+	return fmt.Sprintf("(SELECT *, %s AS place, %s AS hash FROM %s) AS hashed WHERE %s", q.placeSQL(), q.hashSQL(), q.resultSQL(), strings.Join(tests, " AND "))
 }
 
 // hashSQL is a hash that differs if any value does. It is taken of the row's binary

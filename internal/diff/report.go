@@ -107,8 +107,9 @@ func (r *Report) Write(w result.Writer, exact bool) error {
 		{Name: "change", Type: result.Text}, {Name: "key", Type: result.JSON}, {Name: "column", Type: result.Text},
 		{Name: "left", Type: result.JSON}, {Name: "right", Type: result.JSON},
 	})
-	write := func(row ...result.Cell) {
-		if err == nil {
+	row := make(result.Row, 5)
+	write := func(cells ...result.Cell) {
+		if copy(row, cells); err == nil {
 			err = w.Row(row)
 		}
 	}

@@ -19,7 +19,7 @@ import (
 const (
 	shownLines  = 100 // of changed cells, and again of rows on one side
 	labelWidth  = 16  // the widest name that heads a side's column
-	recordWidth = len("2006-01-02T15:04:05.000Z")
+	recordWidth = len("2006-01-02T15:04:05.000000Z")
 )
 
 func sideColor(side int) grid.Color { return [...]grid.Color{text.FgRed, text.FgGreen}[side] }
@@ -192,10 +192,13 @@ func (v *view) more(rows int64) {
 
 func (v *view) println(fields ...grid.Field) {
 	painter := grid.NewRecord(nil, 0, v.opts)
-	for _, f := range fields {
-		v.out = append(painter.Paint(v.out, f.Text, f.Color), ' ')
+	for i, f := range fields {
+		if i > 0 {
+			v.out = append(v.out, "   "...)
+		}
+		v.out = painter.Paint(v.out, f.Text, f.Color)
 	}
-	v.out[len(v.out)-1] = '\n'
+	v.out = append(v.out, '\n')
 }
 
 // atFirstDifference drops what two long values begin with, if their first width
