@@ -24,7 +24,7 @@ func TestMistakesInSQLGetTheirNextStep(t *testing.T) {
 		"select 'a\u00a0', ‘b’":          "a curly quote (U+2018)",
 		`select '{"a":}'::jsonb`:         "\n  DETAIL: Expected JSON value, but found \"}\".\n",
 		"select lower(1)":                "\n  HINT: No function matches the given name and argument types. You might need to\n    add explicit type casts.\n  request id:",
-		"select relnam from pg_class\n;": "(not retryable)\n  line 1: select relnam",
+		"select relnam from pg_class\n;": "does not exist\n  line 1: select relnam",
 	} {
 		if code, _, stderr := outcome(t, env, "query", sql); code != 1 || !strings.Contains(stderr, want) {
 			t.Errorf("%q: want exit code 1 and %q, got %d and\n%s", sql, want, code, stderr)

@@ -3,7 +3,6 @@
 package main
 
 import (
-	"bytes"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -116,15 +115,26 @@ func TestExamplesInTheHelp(t *testing.T) {
 	visit(cli.NewRootCommand())
 }
 
-func TestCaptureInTheReadmeIsTrue(t *testing.T) {
+func TestCapturesInTheManualAreTrue(t *testing.T) {
 	t.Parallel()
-	command, want, _ := strings.Cut(codeBlocks(manual(t)[repository+"/README.md"], "console")[0], "\n")
-	cmd := exec.CommandContext(t.Context(), "sh", "-c", strings.TrimPrefix(command, "$ "))
-	cmd.Env = append(cleanEnv(t.TempDir()), "NO_COLOR=1")
-	got := finish(t, testkit.StartTerminal(t, cmd, 80, 24), 0) + "\n"
-	elapsed := regexp.MustCompile(`[\d.]+ m?s ·`)
-	if !bytes.Equal(elapsed.ReplaceAll([]byte(got), nil), elapsed.ReplaceAll([]byte(want), nil)) {
-		t.Errorf("the screen shows:\n%s", got)
+	elapsed, found := regexp.MustCompile(`[\d.]+ m?s ·`), 0
+	for path, text := range manual(t) {
+		for _, block := range codeBlocks(text, "console") {
+			command, want, _ := strings.Cut(block, "\n")
+			if !strings.Contains(command, "--demo") {
+				continue
+			}
+			found++
+			cmd := exec.CommandContext(t.Context(), "sh", "-c", strings.TrimPrefix(command, "$ "))
+			cmd.Env = append(cleanEnv(t.TempDir()), "NO_COLOR=1")
+			got := finish(t, testkit.StartTerminal(t, cmd, 80, 24), 0) + "\n"
+			if elapsed.ReplaceAllString(got, "") != elapsed.ReplaceAllString(want, "") {
+				t.Errorf("%s: for %s the screen shows:\n%s", path, command, got)
+			}
+		}
+	}
+	if found == 0 {
+		t.Error("found no capture")
 	}
 }
 

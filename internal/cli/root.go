@@ -49,27 +49,24 @@ func Main(ctx context.Context, console *session.Console, args []string) int {
 }
 
 // NewRootCommand returns the command tree, for the generator of man pages.
-func NewRootCommand() *cobra.Command { return newRootCommand(&app{}, nil) }
+func NewRootCommand() *cobra.Command {
+	root := newRootCommand(&app{}, nil)
+	root.Long += "\n\n" + exitCodesHelp
+	return root
+}
 
 // newRootCommand builds as much of the command tree as args need.
 func newRootCommand(a *app, args []string) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "peekq",
-		Short: "Preview query results in a terminal, a script or a CI job",
-		Long: `peekq sends one read-only statement to a SQL Query Stream v1 service, validates
-the response, and prints rows as they arrive. A partial result never passes as whole.
-
-Exit codes:
-  0  complete, or all checks passed      6    unreachable, time-out, HTTP 429 or 5xx
-  1  query error, or a check failed      7    protocol violation, incomplete stream
-  2  usage, settings or request limit    8    output could not be written
-  3  truncated: valid rows, but not all  130  SIGINT; 143 for SIGTERM
-  4  HTTP 401 or 403                     141  the reader closed the pipe
-  5  any other HTTP 3xx or 4xx`,
-		Example: `  peekq query --demo "SELECT * FROM sensors LIMIT 5"
-  peekq query -f daily.sql -o daily.csv
-  peekq check smoke/ --junit report.xml
-  peekq watch --demo`,
+		Short: "Explore, check and compare SQL results in a terminal, a script or a CI job",
+		Long: `peekq runs read-only SQL on PostgreSQL or a SQL Query Stream v1 service, and prints
+rows as they arrive. A partial result never passes as whole. To try any command
+without a server, add --demo.`,
+		Example: `  peekq shell --demo
+  peekq query --demo "SELECT * FROM sensors LIMIT 5"
+  peekq tables --url postgres://reader@localhost/shop
+  peekq check smoke/ --junit report.xml`,
 		Version:       buildVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -83,17 +80,34 @@ Exit codes:
 			return err
 		},
 	}
-	cobra.EnableCommandSorting = false // the main job comes first
-	root.AddCommand(newQueryCommand(a))
-	if !isQuery(args) { // a small preview is quick enough to notice the others being built
-		root.AddCommand(newShellCommand(a), newTablesCommand(a), newDescribeCommand(a), newStatsCommand(a), newDiffCommand(a),
-			newDecodeCommand(a), newCheckCommand(a), newCertifyCommand(a),
-			newServeCommand(a), newWatchCommand(a), newCubesCommand(a), newProfileCommand(a))
+	if len(args) > 0 && args[0] == "query" { // a small preview is quick enough to notice the others being built
+		root.AddCommand(newQueryCommand(a))
+		return root
 	}
+	cobra.EnableCommandSorting = false // the main job comes first
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title})
+		for _, cmd := range commands {
+			cmd.GroupID = title
+			root.AddCommand(cmd)
+		}
+	}
+	group("For analysts and scripts:", newShellCommand(a), newQueryCommand(a), newTablesCommand(a), newDescribeCommand(a),
+		newStatsCommand(a), newProfileCommand(a))
+	group("For CI jobs:", newCheckCommand(a), newDiffCommand(a))
+	group("For users of Atoti cubes:", newWatchCommand(a), newCubesCommand(a))
+	group("For owners of a v1 service:", newServeCommand(a), newCertifyCommand(a), newDecodeCommand(a))
+
+	printUsage := root.UsageFunc()
+	root.SetUsageFunc(func(cmd *cobra.Command) error {
+		err := printUsage(cmd)
+		if cmd == root {
+			cmd.Println("\n" + exitCodesHelp)
+		}
+		return err
+	})
 	return root
 }
-
-func isQuery(args []string) bool { return len(args) > 0 && args[0] == "query" }
 
 func buildVersion() string {
 	if info, ok := debug.ReadBuildInfo(); ok && version == "" {

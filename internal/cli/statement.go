@@ -150,14 +150,14 @@ func (f *statementFlags) readScripts(ctx context.Context, a *app) ([]session.Scr
 	return scripts, nil
 }
 
-// shieldSQLComment moves query's SQL behind a "--" if it begins with a comment
+// shieldSQLComment moves a command's SQL behind a "--" if it begins with a comment
 // line, which the flag parser would take for a flag.
 func shieldSQLComment(root *cobra.Command, args []string) []string {
-	if !isQuery(args) {
+	cmd, _, _ := root.Find(args[:min(len(args), 1)])
+	flags := cmd.Flags()
+	if flags.Lookup("statement") == nil { // it takes no SQL
 		return args
 	}
-	query, _, _ := root.Find(args[:1])
-	flags := query.Flags()
 	for i := 1; i < len(args) && args[i] != "--"; i++ {
 		arg := args[i]
 		if long, ok := strings.CutPrefix(arg, "--"); ok {

@@ -27,12 +27,14 @@ func advice(err error, request sqlstream.Request, inShell bool) string {
 	if !ok {
 		return ""
 	}
-	const queryCanceled = "57014" // PostgreSQL's code for a statement time-out
+	const queryCanceled, ambiguousParameter, untypedParameter = "57014", "42P08", "42P18" // PostgreSQL's codes
 	switch {
 	case queryErr.Retryable != nil && *queryErr.Retryable:
 		return "the same query may work if you run it again"
 	case queryErr.Code == queryCanceled:
 		return "narrow the query, so that it ends sooner"
+	case queryErr.Code == ambiguousParameter || queryErr.Code == untypedParameter:
+		return "give the value its type wherever it is used, as in :day::date or $1::int"
 	default:
 		return statementAdvice(queryErr, request, inShell)
 	}

@@ -121,12 +121,8 @@ type QueryError struct {
 
 func (e *QueryError) Error() string {
 	text, notes := CutNotes("query failed: " + e.Code + ": " + e.Message)
-	switch {
-	case e.Retryable == nil:
-	case *e.Retryable:
+	if e.Retryable != nil && *e.Retryable {
 		text += " (retryable)"
-	default:
-		text += " (not retryable)"
 	}
 	return strings.Join(append([]string{text}, notes...), "\n")
 }
