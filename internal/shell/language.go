@@ -26,11 +26,11 @@ func (language) Ready(text string) bool {
 	return true
 }
 
-func (language) Highlight(text string) iter.Seq[editor.Span] {
+func (language) Highlight(text string, from int) iter.Seq[editor.Span] {
 	return func(yield func(editor.Span) bool) {
 		var before sqltext.Token
 		for t := range sqltext.Tokens(text) {
-			if style := styleOf(t, before); style != "" && !yield(editor.Span{Start: t.Offset, End: t.End(), Style: style}) {
+			if t.End() > from && !yield(editor.Span{Start: t.Offset, End: t.End(), Style: styleOf(t, before)}) {
 				return
 			}
 			before = t

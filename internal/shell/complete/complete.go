@@ -172,7 +172,7 @@ func (p place) afterOperand() bool {
 		return p.before(2).Is("select", "distinct", ",", ".")
 	}
 	return last.isName() && !last.Is("by", "between", "zone") || last.Is("(", "]", "null", "true", "false", "end", "asc", "desc", "current_date") ||
-		last.Kind == sqltext.String || last.Kind == sqltext.Number || last.Kind == sqltext.Param
+		isLiteral(last.Kind)
 }
 
 func (p place) tables() [][]candidate {
@@ -225,7 +225,7 @@ func columnsOf(table *catalog.Table) []candidate {
 // columns returns the columns of each query, from the inside out, and then the aliases.
 func (p place) columns() [][]candidate {
 	var columns, aliases []candidate
-	for s := p.scope; s != nil && len(columns) < mostColumns; s = s.outer {
+	for s, depth := p.scope, 0; s != nil && depth < mostDepth; s, depth = s.outer, depth+1 {
 		columns = append(columns, s.ownColumns(!p.opener.Is("using"))...)
 		for _, src := range s.sources {
 			if src.alias != "" {

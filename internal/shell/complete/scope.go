@@ -89,6 +89,8 @@ func (s *scope) readSource(ns nodes) {
 		s.readSource(first.inner)
 		s.readFrom(first.inner, "from")
 		return
+	case first.Is("(") && first.cursor:
+		return // a subquery cannot see itself
 	case first.Is("("):
 		query = first.inner
 	case first.isName() && !first.cursor:

@@ -1,6 +1,7 @@
 package complete
 
 import (
+	"slices"
 	"strings"
 
 	"peekq/internal/sqltext"
@@ -10,6 +11,7 @@ import (
 type node struct {
 	sqltext.Token
 	inner  nodes
+	clause bool // this keyword begins one
 	cursor bool // this stands for the word being typed, or holds it
 }
 
@@ -50,71 +52,99 @@ type site struct {
 // locate reads the statement around the cursor. It reports false inside a string, a number or a comment.
 func locate(text string, cursor int) (site, bool) {
 	s := site{typed: sqltext.Token{Offset: cursor}, end: cursor}
-	open := []nodes{nil} // the statement, and each parenthesis that is still open
-	add := func(n node) {
-		last := len(open) - 1
-		switch {
-		case n.Kind == sqltext.Comment:
-		case n.Is("("):
-			open[last] = append(open[last], n)
-			open = append(open, nil)
-		case n.Is(")") && last > 0:
-			paren := &open[last-1][len(open[last-1])-1]
-			paren.inner, paren.cursor, open = open[last], open[last].cursorIndex() >= 0, open[:last]
-		default:
-			open[last] = append(open[last], n)
-		}
-	}
-
+	var b builder
 	// The two sides are read apart, so that a quote that was just opened does not swallow the rest.
 	for t := range sqltext.Tokens(text[:cursor]) {
 		switch touches := t.End() == cursor; {
-		case t.Is(";"):
-			open = []nodes{nil}
+		case t.Text == ";":
+			b = builder{read: b.read[:0]}
 		case touches && (t.Kind == sqltext.Word || t.Kind == sqltext.QuotedName):
 			s.typed = t
 		case touches && t.Kind != sqltext.Operator && t.Kind != sqltext.Punctuation:
 			return site{}, false
 		default:
-			add(node{Token: t})
+			b.add(t)
 		}
 	}
 	if s.typed.Unclosed && strings.HasPrefix(text[cursor:], `"`) {
 		s.end++
 	}
-	add(node{Token: sqltext.Token{Kind: sqltext.Word}, cursor: true})
+	b.read = append(b.read, node{Token: sqltext.Token{Kind: sqltext.Word}, cursor: true})
 	for t := range sqltext.Tokens(text[s.end:]) {
-		if t.Is(";") {
+		if t.Text == ";" {
 			break
 		}
-		add(node{Token: t})
+		b.add(t)
 	}
-	for len(open) > 1 {
-		add(node{Token: sqltext.Token{Text: ")"}})
+	for len(b.open) > 0 {
+		b.close()
 	}
-	s.statement = open[0]
+	s.statement = b.read
 	return s, true
+}
+
+// builder makes a tree of tokens.
+type builder struct {
+	read nodes // the statement so far; what an open parenthesis holds still follows it here
+	open []int // the index of each such parenthesis
+}
+
+func (b *builder) add(t sqltext.Token) {
+	n := len(b.read)
+	switch {
+	case t.Kind == sqltext.Comment:
+	case t.Text == ")" && len(b.open) > 0:
+		b.close()
+	case isLiteral(t.Kind) && n > 1 && b.read[n-1].Text == "," && isLiteral(b.read[n-2].Kind):
+		b.read = b.read[:n-1] // the longest statements are lists of values, of which one says enough
+	default:
+		if t.Text == "(" {
+			b.open = append(b.open, n)
+		}
+		if n == cap(b.read) {
+			b.read = slices.Grow(b.read, n) // append alone grows a large slice by many small steps
+		}
+		b.read = append(b.read, node{Token: t, clause: t.Kind == sqltext.Word && b.read.nextBeginsClause(t)})
+	}
+}
+
+func (b *builder) close() {
+	at := b.open[len(b.open)-1]
+	inner := slices.Clone(b.read[at+1:])
+	b.read[at].inner, b.read[at].cursor = inner, inner.cursorIndex() >= 0
+	b.read, b.open = b.read[:at+1], b.open[:len(b.open)-1]
+}
+
+func isLiteral(kind sqltext.Kind) bool {
+	return kind == sqltext.String || kind == sqltext.Number || kind == sqltext.Param
+}
+
+func (ns nodes) nextBeginsClause(t sqltext.Token) bool {
+	if !t.Is("select", "from", "join", "on", "using", "where", "group", "having", "window", "order", "limit", "offset",
+		"union", "intersect", "except", "table", "values") {
+		return false
+	}
+	switch last := ns.at(len(ns) - 1); {
+	case last.Is("distinct"): // DISTINCT ON, or IS [NOT] DISTINCT FROM
+		return !t.Is("on") && !ns.at(len(ns)-2).Is("is", "not")
+	default:
+		return !last.Is(".", "within")
+	}
 }
 
 // clauseAt returns the keyword that begins a clause at index i, in lower case, or "".
 func (ns nodes) clauseAt(i int) string {
-	n := &ns[i]
-	if n.Kind != sqltext.Word || ns.at(i-1).Is(".") || n.Is("from") && ns.at(i-1).Is("distinct") && ns.at(i-2).Is("is", "not") ||
-		n.Is("on") && ns.at(i-1).Is("distinct") || n.Is("group") && ns.at(i-1).Is("within") {
+	if !ns[i].clause {
 		return ""
 	}
-	if n.Is("select", "from", "join", "on", "using", "where", "group", "having", "window", "order", "limit", "offset",
-		"union", "intersect", "except", "table", "values") {
-		return n.Name()
-	}
-	return ""
+	return ns[i].Name()
 }
 
 // branch returns the operand of UNION, INTERSECT or EXCEPT that holds the index i.
 func (ns nodes) branch(i int) nodes {
 	start := 0
 	for j := range ns {
-		if ns[j].Is("union", "intersect", "except") {
+		if ns[j].clause && ns[j].Is("union", "intersect", "except") {
 			if j > i {
 				return ns[start:j]
 			}

@@ -12,8 +12,8 @@ import (
 type Language interface {
 	// Ready reports whether Enter submits text, rather than adding a line to it.
 	Ready(text string) bool
-	// Highlight yields the parts of text that have a style, in order.
-	Highlight(text string) iter.Seq[Span]
+	// Highlight yields the styles of the parts of text, in order. Those that end before from may be left out.
+	Highlight(text string, from int) iter.Seq[Span]
 	// Complete returns what could be written at the cursor. Asked says that the user pressed Tab.
 	Complete(text string, cursor int, asked bool) Completions
 }

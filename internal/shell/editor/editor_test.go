@@ -20,7 +20,7 @@ type fruit struct{}
 
 func (fruit) Ready(text string) bool { return strings.HasSuffix(text, ";") }
 
-func (fruit) Highlight(text string) iter.Seq[Span] {
+func (fruit) Highlight(text string, _ int) iter.Seq[Span] {
 	at := strings.Index(text, "fig")
 	return func(yield func(Span) bool) { _ = at >= 0 && yield(Span{at, at + 3, Keyword}) }
 }

@@ -34,26 +34,47 @@ type cell struct {
 	shown         string
 }
 
-// cells yields the graphemes of r. Tabs become spaces, and control characters become escapes.
+// cells yields the graphemes of r.
 func (r row) cells() iter.Seq[cell] {
 	return func(yield func(cell) bool) {
 		for i, column := 0, r.indent; i < len(r.text); {
-			grapheme := firstGrapheme(r.text[i:])
-			c := cell{offset: r.start + i, size: len(grapheme), column: column, width: 1, shown: grapheme}
-			switch {
-			case grapheme == "\t":
-				c.width = tabStop - column%tabStop
-				c.shown = "    "[:c.width]
-			case c.size > 1 || grapheme[0] < ' ' || grapheme[0] >= utf8.RuneSelf-1:
-				c.shown = term.Escape(grapheme)
-				c.width = term.Width(c.shown)
-			}
-			if !yield(c) {
+			c := firstCell(r.text[i:], column)
+			if c.offset = r.start + i; !yield(c) {
 				return
 			}
 			i, column = i+c.size, column+c.width
 		}
 	}
+}
+
+// firstCell turns a tab into spaces, and a control character into an escape.
+func firstCell(text string, column int) cell {
+	grapheme := firstGrapheme(text)
+	c := cell{size: len(grapheme), column: column, shown: grapheme}
+	if grapheme == "\t" {
+		c.shown = "    "[:tabStop-column%tabStop]
+	} else if term.IndexHidden([]byte(grapheme)) >= 0 {
+		c.shown = term.Escape(grapheme)
+	}
+	c.width = term.Width(c.shown)
+	return c
+}
+
+// fitting returns how many bytes of line fit between two columns. A row takes at least one grapheme.
+func fitting(line string, column, columns int) int {
+	for i := 0; i < len(line); {
+		size, width := 1, 1
+		// This runs over the whole text for each key, so plain ASCII gets a short cut.
+		if line[i] < ' ' || line[i] > '~' || i+1 < len(line) && line[i+1] >= utf8.RuneSelf {
+			c := firstCell(line[i:], column)
+			size, width = c.size, c.width
+		}
+		if column+width > columns && column > 0 {
+			return i
+		}
+		i, column = i+size, column+width
+	}
+	return len(line)
 }
 
 func (r row) end() int { return r.start + len(r.text) }
@@ -95,19 +116,14 @@ func (e *Editor) prompt() string {
 
 // layOut cuts the text into rows.
 func (e *Editor) layOut() rows {
-	var laid rows
+	laid := make(rows, 0, 1+strings.Count(e.text, "\n"))
 	start, indent := 0, term.Width(e.prompt())
 	for line := range strings.SplitSeq(e.text, "\n") {
 		for wraps := true; wraps; indent = 0 {
-			r := row{text: line, start: start, indent: indent}
-			for c := range r.cells() {
-				if c.column+c.width > e.columns() && c.column > 0 {
-					r.text, r.wraps = line[:c.offset-start], true
-					break
-				}
-			}
-			laid, wraps = append(laid, r), r.wraps
-			line, start = line[len(r.text):], r.end()
+			n := fitting(line, indent, e.columns())
+			wraps = n < len(line)
+			laid = append(laid, row{text: line[:n], start: start, indent: indent, wraps: wraps})
+			line, start = line[n:], start+n
 		}
 		start++
 	}

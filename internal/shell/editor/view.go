@@ -129,13 +129,11 @@ func (e *Editor) styles(from, to int) *spans {
 	if e.search != nil {
 		found = spans{e.search.match}
 	} else if e.Color {
-		for span := range e.language.Highlight(e.text) {
+		for span := range e.language.Highlight(e.text, from) {
 			if span.Start >= to {
 				break
 			}
-			if span.End > from {
-				found = append(found, span)
-			}
+			found = append(found, span)
 		}
 	}
 	return &found
