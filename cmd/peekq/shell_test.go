@@ -254,6 +254,13 @@ func TestShellOnPostgres(t *testing.T) {
 		}
 	})
 
+	t.Run("killed while suspended", func(t *testing.T) {
+		t.Parallel()
+		u := startShell(t, inJobShell(peekq(t, env), `peekq shell; kill %1; bg; wait %1; echo "exit $?"; same 1`))
+		u.Type("select" + keyCtrlZ)
+		u.await(`exit 143\nrestored 1`)
+	})
+
 	t.Run("a dumb terminal", func(t *testing.T) {
 		t.Parallel()
 		u := startShell(t, peekq(t, append([]string{"TERM=dumb"}, env...), "shell"))

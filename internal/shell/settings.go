@@ -39,7 +39,7 @@ func (sh *shell) setVertical(ctx context.Context, state string) error {
 	case on:
 		return sh.setFormat(ctx, string(format.Vertical))
 	}
-	return sh.setFormat(ctx, string(format.Table))
+	return sh.setFormat(ctx, string(sh.usualFormat()))
 }
 
 func (sh *shell) setPager(_ context.Context, state string) (err error) {
@@ -61,12 +61,15 @@ func (sh *shell) setFormat(_ context.Context, name string) error {
 	default:
 		return fault.New(fault.Usage, "there is no format %q", name).WithHint(`after \format, Tab lists them`)
 	}
-	usual := format.JSONL
-	if sh.Out.Terminal {
-		usual = format.Table
-	}
-	sh.confirm(name == "", "the format is %s", cmp.Or(sh.opts.Output.Format, usual))
+	sh.confirm(name == "", "the format is %s", cmp.Or(sh.opts.Output.Format, sh.usualFormat()))
 	return nil
+}
+
+func (sh *shell) usualFormat() format.Name {
+	if sh.Out.Terminal {
+		return format.Table
+	}
+	return format.JSONL
 }
 
 func (sh *shell) setLimit(_ context.Context, text string) error {

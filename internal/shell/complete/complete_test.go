@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"pgregory.net/rapid"
+
 	"peekq/internal/catalog"
 	"peekq/internal/sqltext"
 )
@@ -161,18 +163,28 @@ func TestNearest(t *testing.T) {
 	}
 }
 
-// At any place in any text, a completion replaces only what touches the cursor.
+// checkEverywhere wants a completion to replace only what touches the cursor, wherever in text that is.
+func checkEverywhere(t rapid.TB, x *Index, text string) {
+	for cursor := range min(len(text), 300) + 1 {
+		x.Nearest(text, cursor)
+		c := x.Complete(text, cursor, true)
+		if c.Items != nil && (c.From < 0 || c.From > cursor || c.To < cursor || c.To > min(cursor+1, len(text))) || len(c.Items) > mostItems {
+			t.Errorf("at %d: %d items for %d to %d", cursor, len(c.Items), c.From, c.To)
+		}
+	}
+}
+
+func TestAnyOrderOfWords(t *testing.T) {
+	x := shop()
+	words := strings.Fields(`select from join on using with as union table only lateral order by is distinct orders staff o sales " ' ( ) ( ) , . * :: 1 ;`)
+	rapid.Check(t, func(t *rapid.T) {
+		checkEverywhere(t, x, strings.Join(rapid.SliceOfN(rapid.SampledFrom(words), 8, 24).Draw(t, "words"), " "))
+	})
+}
+
 func FuzzComplete(f *testing.F) {
 	f.Add(`with recursive a(x) as (select * from a, (select o.* from orders o) join) select a.*, "b"" from a join staff on (x) union ) ; (( from . using`)
 	f.Add("with a as select from ( lateral ) as ( , only a.b.( 'x' -- y\n::")
 	x := shop()
-	f.Fuzz(func(t *testing.T, text string) {
-		for cursor := range min(len(text), 300) + 1 {
-			x.Nearest(text, cursor)
-			c := x.Complete(text, cursor, true)
-			if c.Items != nil && (c.From < 0 || c.From > cursor || c.To < cursor || c.To > min(cursor+1, len(text))) || len(c.Items) > mostItems {
-				t.Errorf("at %d: %d items for %d to %d", cursor, len(c.Items), c.From, c.To)
-			}
-		}
-	})
+	f.Fuzz(func(t *testing.T, text string) { checkEverywhere(t, x, text) })
 }

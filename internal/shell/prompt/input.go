@@ -62,6 +62,10 @@ func (in *input) next(overdue bool) (event, bool) {
 	if rest, found := bytes.CutPrefix(in.pending, []byte(pasteStart)); found && in.paste == nil {
 		in.pending, in.paste = rest, new(bytes.Buffer)
 	}
+	if in.paste != nil && overdue && in.undecided() {
+		in.paste = nil
+		return event{key: editor.Key{Name: "ctrl+c"}}, true
+	}
 	if in.paste != nil {
 		return in.nextPaste()
 	}
@@ -84,6 +88,12 @@ func (in *input) next(overdue bool) (event, bool) {
 		return event{}, true
 	}
 	return event{key: editor.Key{Name: key.Keystroke()}}, true
+}
+
+// undecided reports whether the last bytes mean something else if no more follow. In a paste
+// whose end never came, that is Ctrl-C, which would otherwise leave the user no way out.
+func (in *input) undecided() bool {
+	return len(in.pending) > 0 || in.paste != nil && bytes.HasSuffix(in.paste.Bytes(), []byte{0x03})
 }
 
 // nextText takes all the characters up to a control key, so that a flood of them is one edit.

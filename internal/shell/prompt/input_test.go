@@ -38,6 +38,7 @@ func TestKeysSurviveAnyCut(t *testing.T) {
 		"\x1b[A\x1bOB\x1b[1;5D\x1b[3~\x1b[Z":        {"up", "down", "ctrl+left", "delete", "shift+tab"},
 		"\x1b[H\x1b[1~\x1b[4~\x1b[5~":               {"home", "home", "end", "pgup"},
 		"\x1bb\x1b\r\x1b\x7f\x1b<\x1b":              {"alt+b", "alt+enter", "alt+backspace", "alt+<", "esc"},
+		"\x1b[200~cut short\x03":                    {"ctrl+c"},
 		"\x1b_":                                     {"alt+_"},
 		"\x1b[12;40Rx":                              {"text x"},
 		"\x1b[200~a\t\r\x1b[A\x03\ufffd\x1b[201~\r": {"paste a\t\r\x1b[A\x03\ufffd", "enter"},

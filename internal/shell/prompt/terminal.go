@@ -45,6 +45,7 @@ type Terminal struct {
 	mu     sync.Mutex // Ctrl-Z may come from outside at any time
 	mode   mode
 	screen screen
+	lost   bool // to another job, for good
 }
 
 // Open takes over the terminal. The caller defers Close.
@@ -63,10 +64,11 @@ func Open(ctx context.Context, in, out term.Stream, e *editor.Editor) (*Terminal
 			t.leaveTranscript("")
 		}
 		t.enter(released)
-		if stop(); ctx.Err() == nil {
-			t.enter(was)
-			t.Refresh()
-		}
+		stop()
+		// Killed while in the background, the process would only be stopped again if it touched the terminal.
+		t.lost = term.InBackground(in.File)
+		t.enter(was)
+		t.Refresh()
 	})
 	return t, nil
 }
@@ -101,7 +103,7 @@ func (t *Terminal) setMode(m mode) {
 
 // enter ignores errors: a terminal that refuses a mode has hung up, and the next read says so.
 func (t *Terminal) enter(m mode) {
-	if m == t.mode {
+	if m == t.mode || t.lost {
 		return
 	}
 	switch m {
@@ -115,7 +117,11 @@ func (t *Terminal) enter(m mode) {
 	t.mode = m
 }
 
-func (t *Terminal) write(out []byte) { _, _ = t.out.File.Write(out) }
+func (t *Terminal) write(out []byte) {
+	if !t.lost {
+		_, _ = t.out.File.Write(out)
+	}
+}
 
 // Read lets the user edit, starting from text, and returns what they submit. That
 // is empty after Ctrl-C. The error is io.EOF at the end of the input, or else the cause of ctx.
@@ -185,7 +191,7 @@ func (t *Terminal) press(overdue bool) editor.Action {
 			return action
 		}
 	}
-	if t.input.paste == nil && t.mode == editing {
+	if t.input.paste == nil {
 		t.write(t.screen.draw(t.editor.View()))
 	}
 	return editor.None
@@ -193,8 +199,11 @@ func (t *Terminal) press(overdue bool) editor.Action {
 
 // wait returns when there is something new to draw. Overdue says that the rest of a key did not come.
 func (t *Terminal) wait(ctx context.Context) (overdue bool, err error) {
+	if err := context.Cause(ctx); err != nil {
+		return false, err
+	}
 	var late <-chan time.Time
-	if len(t.input.pending) > 0 {
+	if t.input.undecided() {
 		late = time.After(escapeWait)
 	}
 	select {
