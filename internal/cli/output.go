@@ -32,9 +32,7 @@ func (f *outputFlags) bind(cmd *cobra.Command) {
 	flags.BoolVar(&f.atomic, "atomic", false, "print nothing until the result is whole")
 	flags.BoolVar(&f.pager, "pager", false, "on a terminal, page through $PAGER")
 	flags.BoolVar(&f.browse, "browse", false, "scroll, search, filter and sort the rows on a full screen")
-	flags.BoolVar(&f.style.NoHeader, "no-header", false, "leave out the header")
-	flags.BoolVar(&f.style.Exact, "exact", false, "write values as sent: no formula guard in csv and tsv, int8 and numeric as JSON strings, a Z on timestamps")
-	flags.BoolVar(&f.style.ASCII, "ascii", false, "draw borders with ASCII characters")
+	bindStyle(cmd, &f.style)
 	bindColor(cmd, &f.color)
 	for _, flag := range []string{"format", "output", "pager", "no-header"} {
 		cmd.MarkFlagsMutuallyExclusive("browse", flag)
@@ -53,6 +51,13 @@ func (f *outputFlags) file() string {
 		return ""
 	}
 	return f.path
+}
+
+func bindStyle(cmd *cobra.Command, style *format.Options) {
+	flags := cmd.Flags()
+	flags.BoolVar(&style.NoHeader, "no-header", false, "leave out the header")
+	flags.BoolVar(&style.Exact, "exact", false, "write values as sent: no formula guard in csv and tsv, int8 and numeric as JSON strings, a Z on timestamps")
+	flags.BoolVar(&style.ASCII, "ascii", false, "draw borders with ASCII characters")
 }
 
 func bindColor(cmd *cobra.Command, mode *term.ColorMode) {

@@ -40,7 +40,7 @@ to its first failure.`,
 	flags.Var(sqlVarsValue(opts.Vars), "var", "bind :NAME in the SQL, given as `NAME=VALUE`; repeatable")
 	enumFlag(cmd, &opts.Output.Format, "format", format.Names, "`FORMAT` of the rows, until \\format changes it")
 	flags.BoolVar(&opts.Pager, "pager", false, "page results through $PAGER, until \\pager changes it")
-	flags.BoolVar(&opts.Output.Style.ASCII, "ascii", false, "draw borders with ASCII characters")
+	bindStyle(cmd, &opts.Output.Style)
 	bindColor(cmd, &opts.Output.Color)
 	flags.BoolVar(&opts.NoHistory, "no-history", false, "read and keep no history file [PEEKQ_HISTORY names one]")
 	connection.bind(a, cmd, config.SQLStream)
