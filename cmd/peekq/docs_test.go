@@ -83,12 +83,16 @@ func TestDemoCommandsInTheManual(t *testing.T) {
 	t.Parallel()
 	found := 0
 	for path, text := range manual(t) {
+		var lines []string // a page's examples may build on each other
 		for _, block := range codeBlocks(text, "sh") {
 			block = strings.NewReplacer("go run ./cmd/peekq", "peekq", "go test ./...\n", "", "\\\n", "").Replace(block)
 			if strings.Contains(block, "--demo") {
 				found++
-				t.Run(filepath.Base(path), func(t *testing.T) { runExample(t, strings.Split(strings.TrimSpace(block), "\n")) })
+				lines = append(lines, strings.Split(strings.TrimSpace(block), "\n")...)
 			}
+		}
+		if lines != nil {
+			t.Run(filepath.Base(path), func(t *testing.T) { runExample(t, lines) })
 		}
 	}
 	if found == 0 {
