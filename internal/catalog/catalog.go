@@ -105,6 +105,8 @@ type dialect struct {
 	functions string
 	// typeNames, if set, has the id and the name of each type in the array $1.
 	typeNames string
+	// looseCollations, if set, names the collations under which different bytes can be equal text.
+	looseCollations string
 }
 
 // either calls read with pg_catalog's SQL, and with information_schema's if the server declines that.

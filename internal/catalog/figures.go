@@ -34,9 +34,6 @@ type aggregates struct {
 
 const aggregateCount = 7
 
-// middles gives both middle values from one sort. percentile_cont would lose digits in a float.
-const middles = "(percentile_disc(ARRAY[0.5, 0.500000000000001]) WITHIN GROUP (ORDER BY @))"
-
 // expression returns what stands for the column in every aggregate, and its type.
 func (c *sourceColumn) expression() (string, result.TypeID) {
 	switch {
@@ -51,26 +48,34 @@ func (c *sourceColumn) expression() (string, result.TypeID) {
 	}
 }
 
-func (c *sourceColumn) aggregates(sqlite bool) aggregates {
+func (s *source) aggregates(c *sourceColumn) aggregates {
 	a := aggregates{count: "count(@)", distinct: "count(DISTINCT @)", min: "min(@)", max: "max(@)"}
 	clipped := func(sql string) string { return fmt.Sprintf("substr(CAST(%s AS text), 1, %d)", sql, longestText+1) }
 	switch class := value.ClassOf(c.Type); {
 	case !c.sortable || class == value.JSON || class == value.Bytes: // their order means nothing to a person
 		a.min, a.max = "", ""
-	case class == value.Bool && sqlite:
+	case class == value.Bool && s.sqlite:
 		a.min, a.max = sqliteBool(a.min), sqliteBool(a.max)
 	case class == value.Bool:
 		a.min, a.max = "bool_and(@)", "bool_or(@)"
 		a.distinct = "CAST(bool_or(@) IS TRUE AS integer) + CAST(bool_and(@) IS FALSE AS integer)" // which saves a sort
-	case isText(c.Type) || sqlite && !c.hasScale():
-		a.min, a.max = clipped(a.min), clipped(a.max)
+	case isText(c.Type) || s.sqlite && !c.hasScale():
+		if a.min, a.max = clipped(a.min), clipped(a.max); s.bytewise {
+			a.distinct = `count(DISTINCT @ COLLATE "C")` // several times quicker than a language's order
+		}
 	case !c.hasScale(): // it may have an order and no min, as uuid does
 		a.min, a.max = clipped("percentile_disc(0) WITHIN GROUP (ORDER BY @)"), clipped("percentile_disc(1) WITHIN GROUP (ORDER BY @)")
-	case sqlite:
+	case s.sqlite:
 		const nth = "(SELECT @ FROM t WHERE @ IS NOT NULL ORDER BY 1 LIMIT 1 OFFSET (SELECT (count(@) - %d) / 2 FROM t))"
 		a.mean, a.lower, a.upper = meanSQL(c.Type), fmt.Sprintf(nth, 1), fmt.Sprintf(nth, 0)
 	default:
-		a.mean, a.lower, a.upper = meanSQL(c.Type), middles+"[1]", middles+"[2]"
+		key := "@"
+		if c.fitsFloat() {
+			key = "CAST(@ AS double precision)" // which sorts much quicker
+		}
+		// Both come from one sort. percentile_cont would lose digits in a float.
+		middles := "(percentile_disc(ARRAY[0.5, 0.500000000000001]) WITHIN GROUP (ORDER BY " + key + "))"
+		a.distinct, a.mean, a.lower, a.upper = "count(DISTINCT "+key+")", meanSQL(c.Type), middles+"[1]", middles+"[2]"
 	}
 	return a
 }
@@ -83,6 +88,14 @@ func (c *sourceColumn) hasScale() bool {
 	default:
 		return false
 	}
+}
+
+// fitsFloat reports whether the column is a numeric of so few digits that a float keeps them all.
+func (c *sourceColumn) fitsFloat() bool {
+	const floatDigits = 15
+	var digits, scale int
+	_, err := fmt.Sscanf(c.typeName, "numeric(%d,%d)", &digits, &scale)
+	return err == nil && c.Type == result.Numeric && digits <= floatDigits && 0 <= scale && scale <= floatDigits
 }
 
 func isFloat(t result.TypeID) bool { return t == result.Float4 || t == result.Float8 }
@@ -129,7 +142,7 @@ func (s *source) figuresSQL(batch []*sourceColumn) string {
 	for _, column := range batch {
 		expression, _ := column.expression()
 		inputs = append(inputs, expression+" AS "+column.alias)
-		a := column.aggregates(s.sqlite)
+		a := s.aggregates(column)
 		for _, sql := range [aggregateCount]string{a.count, a.distinct, a.min, a.max, a.mean, a.lower, a.upper} {
 			if sql == "" {
 				sql = "NULL"

@@ -29,23 +29,22 @@ FROM ` + relations + `
   LEFT JOIN pg_catalog.pg_attrdef v ON v.adrelid = c.oid AND v.adnum = a.attnum
   LEFT JOIN pg_catalog.pg_description d ON d.classoid = c.tableoid AND d.objoid = c.oid AND d.objsubid = a.attnum`,
 
-	// A key that refers to a partitioned table has a copy for each partition, which is left out.
-	keys: `SELECT ` + relationName + `, k.position, CAST(i.indexrelid AS text) AS key,
-  CASE WHEN i.indisprimary THEN 'PRIMARY KEY' ELSE 'UNIQUE' END AS kind, a.attname,
-  NULL AS to_schema, NULL AS to_table, NULL AS to_column, false AS not_valid
-FROM ` + relations + `
-  JOIN pg_catalog.pg_index i ON i.indrelid = c.oid AND i.indisunique AND i.indisvalid AND i.indpred IS NULL AND i.indexprs IS NULL
-  JOIN pg_catalog.unnest(i.indkey) WITH ORDINALITY k (number, position) ON k.position <= i.indnkeyatts
-  JOIN pg_catalog.pg_attribute a ON a.attrelid = c.oid AND a.attnum = k.number
-UNION ALL
-SELECT n.nspname, c.relname, k.position, CAST(f.conname AS text), 'FOREIGN KEY', a.attname, tn.nspname, t.relname, ta.attname, NOT f.convalidated
-FROM ` + relations + `
-  JOIN pg_catalog.pg_constraint f ON f.conrelid = c.oid AND f.contype = 'f' AND ` + notACopy + `
-  JOIN pg_catalog.generate_subscripts(f.conkey, 1) k (position) ON true
-  JOIN pg_catalog.pg_attribute a ON a.attrelid = c.oid AND a.attnum = f.conkey[k.position]
-  JOIN pg_catalog.pg_class t ON t.oid = f.confrelid
-  JOIN pg_catalog.pg_namespace tn ON tn.oid = t.relnamespace
-  JOIN pg_catalog.pg_attribute ta ON ta.attrelid = t.oid AND ta.attnum = f.confkey[k.position]`,
+	// As joins, these subqueries would take PostgreSQL ten times as long to plan.
+	keys: `SELECT ` + relationName + `, k.position, k.key, k.kind,
+  (SELECT attname FROM pg_catalog.pg_attribute WHERE attrelid = c.oid AND attnum = k.number) AS column_name,
+  (SELECT nspname FROM pg_catalog.pg_namespace WHERE oid = (SELECT relnamespace FROM pg_catalog.pg_class WHERE oid = k.target)) AS to_schema,
+  (SELECT relname FROM pg_catalog.pg_class WHERE oid = k.target) AS to_table,
+  (SELECT attname FROM pg_catalog.pg_attribute WHERE attrelid = k.target AND attnum = k.target_number) AS to_column, k.not_valid
+FROM ` + relations + `, LATERAL (
+  SELECT p AS position, CAST(i.indexrelid AS text) AS key, CASE WHEN i.indisprimary THEN 'PRIMARY KEY' ELSE 'UNIQUE' END AS kind,
+    i.indkey[p - 1] AS number, NULL AS target, NULL AS target_number, false AS not_valid
+  FROM pg_catalog.pg_index i, pg_catalog.generate_series(1, i.indnkeyatts) p
+  WHERE i.indrelid = c.oid AND i.indisunique AND i.indisvalid AND i.indpred IS NULL AND i.indexprs IS NULL
+  UNION ALL
+  SELECT p, CAST(f.conname AS text), 'FOREIGN KEY', f.conkey[p], f.confrelid, f.confkey[p], NOT f.convalidated
+  FROM pg_catalog.pg_constraint f, pg_catalog.generate_subscripts(f.conkey, 1) p
+  WHERE f.conrelid = c.oid AND f.contype = 'f' AND ` + notACopy + `
+) k`,
 
 	// An index's definition is cut down to what follows the table's name.
 	details: `SELECT ` + relationName + `, 0 AS position, x.heading, x.name, x.definition
@@ -81,6 +80,9 @@ WHERE p.prokind <> 'p' AND pg_catalog.pg_function_is_visible(p.oid)
 ORDER BY 1`,
 
 	typeNames: `SELECT oid, pg_catalog.format_type(oid, NULL) AS name FROM pg_catalog.pg_type WHERE oid = ANY ($1)`,
+
+	looseCollations: `SELECT collname FROM pg_catalog.pg_collation WHERE NOT collisdeterministic`,
 }
 
-const notACopy = `NOT EXISTS (SELECT FROM pg_catalog.pg_constraint p WHERE p.oid = f.conparentid AND p.conrelid = f.conrelid)`
+// notACopy leaves out the copies of a foreign key that PostgreSQL makes for each partition of the table it refers to.
+const notACopy = `(f.conparentid = 0 OR f.conrelid <> (SELECT conrelid FROM pg_catalog.pg_constraint WHERE oid = f.conparentid))`

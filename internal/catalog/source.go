@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -36,6 +37,7 @@ type source struct {
 	columns  []*sourceColumn
 	large    bool
 	sqlite   bool // the server is the demo
+	bytewise bool // texts are known to be equal only if their bytes are
 }
 
 type sourceColumn struct {
@@ -79,7 +81,21 @@ func (c *Catalog) openSource(ctx context.Context, request sqlstream.Request) (*s
 		const sample = 10_000
 		return s, cmp.Or(s.findColumns(ctx, sample), c.nameTypes(ctx, s.columns, table))
 	}
+	if slices.ContainsFunc(s.columns, func(c *sourceColumn) bool { return isText(c.Type) }) {
+		if s.bytewise, err = c.comparesBytewise(ctx); err != nil {
+			return nil, err
+		}
+	}
 	return s, s.findSortable(ctx)
+}
+
+func (c *Catalog) comparesBytewise(ctx context.Context) (bool, error) {
+	return either(c, func(d *dialect) (bytewise bool, err error) {
+		if bytewise = d.looseCollations != ""; bytewise {
+			err = whole(c.each(ctx, d.looseCollations, nil, 1, func([]string) { bytewise = false }))
+		}
+		return bytewise, err
+	})
 }
 
 func (s *source) run(ctx context.Context, sql string, w result.Writer) error {
@@ -173,18 +189,39 @@ func (s *source) with() string {
 	return "WITH peekq_source (" + strings.Join(aliases, ",") + ") AS " + s.subquery
 }
 
-// inBatches shares columns out among statements that are within every limit, and
-// gives read each one's answer. Several calls of read may run at once.
-func (s *source) inBatches(ctx context.Context, columns []*sourceColumn, build func([]*sourceColumn) string, read func([]*sourceColumn, *result.Table) error) error {
+// deal splits columns into batches that take about as long as each other.
+func (s *source) deal(columns []*sourceColumn) [][]*sourceColumn {
 	count := (len(columns) + mostColumns - 1) / mostColumns
 	if s.large {
 		count = min(max(count, mostRequests), len(columns))
 	}
 	batches := make([][]*sourceColumn, count)
-	for i, column := range columns {
-		// Neighbours tend to have the same type and cost, so they go to different batches.
-		batches[i%count] = append(batches[i%count], column)
+	for i, column := range slices.SortedStableFunc(slices.Values(columns), func(a, b *sourceColumn) int { return b.cost() - a.cost() }) {
+		turn := i % count
+		if i/count%2 == 1 { // every other round goes backwards, so that the first batch does not always get the most
+			turn = count - 1 - turn
+		}
+		batches[turn] = append(batches[turn], column)
 	}
+	return batches
+}
+
+// cost ranks a column by how long the server takes to sort it.
+func (c *sourceColumn) cost() int {
+	switch {
+	case c.Type == result.Bool:
+		return 0
+	case c.hasScale() && c.Type != result.Numeric:
+		return 1
+	default:
+		return 2
+	}
+}
+
+// inBatches shares columns out among statements that are within every limit, and
+// gives read each one's answer. Several calls of read may run at once.
+func (s *source) inBatches(ctx context.Context, columns []*sourceColumn, build func([]*sourceColumn) string, read func([]*sourceColumn, *result.Table) error) error {
+	batches := s.deal(columns)
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(mostRequests)
 	for len(batches) > 0 && ctx.Err() == nil {

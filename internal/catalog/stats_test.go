@@ -115,6 +115,18 @@ func TestEveryTypeOfPostgresWithAndWithoutRows(t *testing.T) {
 	wantEqual(t, nil, lines(measured(t, s, `sales."Élan_100%"`)))
 }
 
+// Each of these columns is sorted in a quicker way, unless that would change a figure.
+func TestShortCutsKeepTheFigures(t *testing.T) {
+	db, s := shared.Get(t), serveAs(t, pgtest.Reader)
+	servertest.Must(t, db.Exec(`CREATE COLLATION caseless (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
+		CREATE TABLE close (short numeric(15, 2), long numeric(19, 2), word text COLLATE caseless);
+		INSERT INTO close VALUES (9999999999999.98, 99999999999999999.98, 'a'), (9999999999999.99, 99999999999999999.99, 'A')`))
+	defer func() { servertest.Must(t, db.Exec("DROP TABLE close; DROP COLLATION caseless")) }()
+	columns := measured(t, s, "close").columns
+	wantEqual(t, []int64{2, 2, 1}, []int64{columns[0].distinct, columns[1].distinct, columns[2].distinct})
+	wantEqual(t, "9999999999999.985 99999999999999999.985", columns[0].median.String()+" "+columns[1].median.String())
+}
+
 func TestMedianOfAnyCount(t *testing.T) {
 	s, random := serveAs(t, pgtest.Reader), rand.New(rand.NewPCG(1, 2))
 	var columns, want []string

@@ -50,7 +50,7 @@ const salesTable = `CREATE TABLE sales AS SELECT
   n::bigint AS id,
   abs(hashint4(n) % 50000) AS customer,
   (ARRAY['new', 'paid', 'shipped', 'returned', 'void'])[1 + abs(hashint4(n + 1) % 5)] AS status,
-  round(abs(hashint4(n + 2) % 100000) / 100.0, 2) AS amount,
+  (abs(hashint4(n + 2) % 100000) / 100.0)::numeric(10, 2) AS amount,
   hashint4(n + 3) / 1e6::float8 AS score,
   timestamptz '2025-01-01Z' + abs(hashint4(n + 4) % 31536000) * interval '1 second' AS placed,
   date '2025-01-01' + abs(hashint4(n + 5) % 365) AS due,
