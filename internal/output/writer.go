@@ -67,6 +67,9 @@ func (w *Writer) swap(block []byte) ([]byte, error) {
 	})
 	free := w.spare
 	w.spare = block
+	// Another core has just read free. Clearing takes its cache lines back in
+	// bulk, so that an encoder's small stores need not wait for each of them.
+	clear(free)
 	return free, nil
 }
 
