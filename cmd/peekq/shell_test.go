@@ -128,6 +128,7 @@ func TestShellOnPostgres(t *testing.T) {
 		u.enter("sel\t count(*) fr\t cust\t c join ord\t o on \t wh\t tot\t > 100;", `\b50\b`)
 		u.enter("\\d lin\t", `order_id.*orders`)
 		u.await(`\\d "Order Lines"`)
+		u.enter("select length('cus\t') * 1111;", `4444`)
 	})
 
 	run("a paste of two statements", func(t *testing.T, u shellUser) {

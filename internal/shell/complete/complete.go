@@ -17,7 +17,7 @@ import (
 func (x *Index) Complete(text string, cursor int, asked bool) editor.Completions {
 	s, ok := locate(text, cursor)
 	if !ok {
-		return editor.Completions{}
+		return editor.Completions{Literal: true}
 	}
 	p := x.placeOf(s)
 	if asked && strings.HasSuffix(text[:cursor], "*") {

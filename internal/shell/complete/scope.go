@@ -32,11 +32,11 @@ type scope struct {
 }
 
 // enter reads the WITH and FROM clauses of the branch of query that holds the index at.
-func (outer *scope) enter(query nodes, at, depth int) *scope {
-	s := &scope{index: outer.index, outer: outer, depth: depth}
-	s.readWith(query)
-	s.readFrom(query.branch(at), "")
-	return s
+func (s *scope) enter(query nodes, at, depth int) *scope {
+	inner := &scope{index: s.index, outer: s, depth: depth}
+	inner.readWith(query)
+	inner.readFrom(query.branch(at), "")
+	return inner
 }
 
 // readWith finds each name [(columns)] AS [[NOT] MATERIALIZED] (query).

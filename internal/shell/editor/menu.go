@@ -10,6 +10,7 @@ import (
 type Completions struct {
 	From, To int
 	Items    []Item
+	Literal  bool // the cursor is in a string or the like, where Tab types a tab
 }
 
 // Item is one choice. Note says what it is.
@@ -27,11 +28,13 @@ const mostMenuRows = 8
 
 // complete handles Tab while nothing is chosen.
 func (e *Editor) complete() {
-	if strings.TrimSpace(e.text[e.lineStart():e.cursor]) == "" && e.text != "" {
-		e.insert("\t") // an indentation
-		return
+	indents := strings.TrimSpace(e.text[e.lineStart():e.cursor]) == "" && e.text != ""
+	if !indents {
+		e.menu = menu{Completions: e.language.Complete(e.text, e.cursor, true)}
 	}
-	if e.menu = (menu{Completions: e.language.Complete(e.text, e.cursor, true)}); len(e.menu.Items) > 0 {
+	if indents || e.menu.Literal {
+		e.insert("\t")
+	} else if len(e.menu.Items) > 0 {
 		e.choose(+1)
 	}
 	if len(e.menu.Items) == 1 {
