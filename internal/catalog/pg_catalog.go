@@ -29,22 +29,23 @@ FROM ` + relations + `
   LEFT JOIN pg_catalog.pg_attrdef v ON v.adrelid = c.oid AND v.adnum = a.attnum
   LEFT JOIN pg_catalog.pg_description d ON d.classoid = c.tableoid AND d.objoid = c.oid AND d.objsubid = a.attnum`,
 
-	// As joins, these subqueries would take PostgreSQL ten times as long to plan.
-	keys: `SELECT ` + relationName + `, k.position, k.key, k.kind,
-  (SELECT attname FROM pg_catalog.pg_attribute WHERE attrelid = c.oid AND attnum = k.number) AS column_name,
-  (SELECT nspname FROM pg_catalog.pg_namespace WHERE oid = (SELECT relnamespace FROM pg_catalog.pg_class WHERE oid = k.target)) AS to_schema,
-  (SELECT relname FROM pg_catalog.pg_class WHERE oid = k.target) AS to_table,
-  (SELECT attname FROM pg_catalog.pg_attribute WHERE attrelid = k.target AND attnum = k.target_number) AS to_column, k.not_valid
-FROM ` + relations + `, LATERAL (
-  SELECT p AS position, CAST(i.indexrelid AS text) AS key, CASE WHEN i.indisprimary THEN 'PRIMARY KEY' ELSE 'UNIQUE' END AS kind,
-    i.indkey[p - 1] AS number, NULL AS target, NULL AS target_number, false AS not_valid
-  FROM pg_catalog.pg_index i, pg_catalog.generate_series(1, i.indnkeyatts) p
-  WHERE i.indrelid = c.oid AND i.indisunique AND i.indisvalid AND i.indpred IS NULL AND i.indexprs IS NULL
-  UNION ALL
-  SELECT p, CAST(f.conname AS text), 'FOREIGN KEY', f.conkey[p], f.confrelid, f.confkey[p], NOT f.convalidated
-  FROM pg_catalog.pg_constraint f, pg_catalog.generate_subscripts(f.conkey, 1) p
-  WHERE f.conrelid = c.oid AND f.contype = 'f' AND ` + notACopy + `
-) k`,
+	// The outer joins leave the planner few orders to try, and without unnest its estimates
+	// stay low enough not to start the JIT compiler. Either would cost more than the query.
+	keys: `SELECT ` + relationName + `, pg_catalog.array_position(k.numbers, a.attnum) AS position,
+  k.key, k.kind, a.attname, tn.nspname AS to_schema, t.relname AS to_table, ta.attname AS to_column, k.not_valid
+FROM ` + relations + `
+  CROSS JOIN LATERAL (
+    SELECT CAST(indexrelid AS text) AS key, CASE WHEN indisprimary THEN 'PRIMARY KEY' ELSE 'UNIQUE' END AS kind,
+      (CAST(indkey AS smallint[]))[0:indnkeyatts - 1] AS numbers, CAST(NULL AS oid) AS target, CAST(NULL AS smallint[]) AS target_numbers, false AS not_valid
+    FROM pg_catalog.pg_index WHERE indrelid = c.oid AND indisunique AND indisvalid AND indpred IS NULL AND indexprs IS NULL
+    UNION ALL
+    SELECT CAST(conname AS text), 'FOREIGN KEY', conkey, confrelid, confkey, NOT convalidated
+    FROM pg_catalog.pg_constraint f WHERE conrelid = c.oid AND contype = 'f' AND ` + notACopy + `
+  ) k
+  LEFT JOIN pg_catalog.pg_attribute a ON a.attrelid = c.oid AND a.attnum = ANY (k.numbers)
+  LEFT JOIN pg_catalog.pg_class t ON t.oid = k.target
+  LEFT JOIN pg_catalog.pg_namespace tn ON tn.oid = t.relnamespace
+  LEFT JOIN pg_catalog.pg_attribute ta ON ta.attrelid = t.oid AND ta.attnum = k.target_numbers[pg_catalog.array_position(k.numbers, a.attnum)]`,
 
 	// An index's definition is cut down to what follows the table's name.
 	details: `SELECT ` + relationName + `, 0 AS position, x.heading, x.name, x.definition
