@@ -21,18 +21,22 @@ func benchBrowse(b *bench) error {
 		return err
 	}
 	firstScreen := keyStep{"first screen", "", "1000040"}
-	steps := []keyStep{firstScreen, {"all rows in", "", " " + human.Count(int64(body.rows), "row") + " ·"}}
-	for _, key := range []string{"j", " ", "G", "$", "\r", "q", "0", "g", "?", "q"} {
-		steps = append(steps, keyStep{"slowest key", key, ""})
+	key := func(key, shows string) keyStep { return keyStep{"slowest key", key, shows} }
+	last := human.Number(int64(body.rows))
+	steps := []keyStep{
+		firstScreen, {"all rows in", "", " " + last + " rows ·"},
+		key("j", "row 2 "), key(" ", "row 47 "), key("G", "row "+last), key("$", "column 6"), key("\r", "q goes back"), key("q", "? help"),
+		key("0", "column 1"), key("g", "row 1 "),
 	}
 	for i, column := range mixedRows.columns {
-		steps = append(steps, keyStep{"slowest key", "s", "working"}, keyStep{"sort by " + column.Type.String(), "", "sorted by " + column.Name})
-		if i+1 < len(mixedRows.columns) {
-			steps = append(steps, keyStep{"slowest key", "l", ""})
+		if i > 0 {
+			steps = append(steps, key("l", fmt.Sprint("column ", i+1)))
 		}
+		steps = append(steps, keyStep{"sort by " + column.Type.String(), "s", "sorted by " + column.Name})
 	}
-	steps = append(steps, keyStep{"slowest key", "s", "working"}, keyStep{"slowest key", "s", "? help"},
-		keyStep{"find, no match", "/nowhere\r", "not found"}, keyStep{"filter", "&pump\r", `with "pump"`})
+	steps = append(steps, key("\x1b[27u", "? help"), // Esc, as terminals send it that need no pause to tell it from an arrow
+		keyStep{"find, no match", "/nowhere\r", "not found"}, keyStep{"filter", "&pump\r", `with "pump"`},
+		keyStep{"a key during a sort", "sj", "row 2 "})
 
 	browser := []string{b.peekq, "query", "--browse", "--limit", strconv.Itoa(body.rows), "SELECT"}
 	var peer, own keyTimes

@@ -59,11 +59,11 @@ func open(opts format.Options, tables ...*result.Table) *excelize.File {
 	book := must(encode(opts, tables...))
 	for _, part := range must(zip.NewReader(bytes.NewReader(book), int64(len(book)))).File {
 		for decoder := xml.NewDecoder(must(part.Open())); ; {
-			if token, err := decoder.Token(); errors.Is(err, io.EOF) {
+			token, err := decoder.Token()
+			if errors.Is(err, io.EOF) {
 				break
-			} else {
-				must(token, err)
 			}
+			must(token, err)
 		}
 	}
 	return must(excelize.OpenReader(bytes.NewReader(book)))
