@@ -34,9 +34,12 @@ type answer interface {
 
 // print shows what ask finds, and a footer that counts its rows as noun.
 func (p Printer) print(ctx context.Context, noun string, ask func(context.Context) (answer, error)) error {
-	start := time.Now()
-	var table result.Table
+	var (
+		table   result.Table
+		elapsed time.Duration // without the user's time in a pager or the browser
+	)
 	err := p.Console.Print(ctx, p.Output, func(ctx context.Context, out *output.Output) error {
+		defer func(start time.Time) { elapsed = time.Since(start) }(time.Now())
 		found, err := ask(ctx)
 		if err != nil {
 			return err
@@ -53,7 +56,7 @@ func (p Printer) print(ctx context.Context, noun string, ask func(context.Contex
 		return cmp.Or(out.Show(view.text), err)
 	})
 	if err == nil && p.Console.Err.Terminal {
-		p.Console.Println("%s", strings.TrimSuffix(human.Count(int64(table.Len()), noun)+" · "+human.Elapsed(time.Since(start))+" · "+p.Target, " · "))
+		p.Console.Println("%s", strings.TrimSuffix(human.Count(int64(table.Len()), noun)+" · "+human.Elapsed(elapsed)+" · "+p.Target, " · "))
 	}
 	return err
 }
