@@ -38,6 +38,8 @@ that the row limit cut short exits with 3.`,
   peekq query --demo -p 7 'SELECT max(value) AS peak FROM measurements WHERE sensor_id = $1'
   peekq query --demo --value --var site=Zürich "SELECT count(*) FROM sensors WHERE location = :site"
   peekq query --demo --every 1s --count 2 "SELECT max(value) AS peak FROM measurements"
+  peekq query --demo --format chart "SELECT location, count(*) AS sensors FROM sensors GROUP BY 1"
+  peekq query --browse --limit all "SELECT * FROM orders"
   peekq query --profile beta -f daily.sql --limit all -o daily.xlsx
   echo "SELECT now() AS t" | peekq query | jq -r .t`,
 		Args:              opts.statement.takeArguments,
