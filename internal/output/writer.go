@@ -46,7 +46,9 @@ func (w *Writer) Write(p []byte) (int, error) {
 		return 0, err
 	}
 	// A write that is given up on lives on, so it gets a copy.
-	if _, err := w.swap(append(w.spare[:0], p...)); err != nil {
+	block := append(w.spare[:0], p...)
+	w.spare = nil // or swap would clear the block as it is written
+	if _, err := w.swap(block); err != nil {
 		return 0, err
 	}
 	if err := w.wait(); err != nil {
