@@ -40,7 +40,7 @@ standard input. The rules, formats and exit codes are those of query.`,
 	cmd.Flags().SortFlags = false
 	cmd.Flags().BoolVar(&opts.records, "records", false, "print each record as a line of JSON, up to any fault")
 	opts.preview.bind(cmd)
-	for _, flag := range []string{"format", "output", "atomic", "pager", "browse", "value", "no-header", "exact", "ascii", "color"} {
+	for _, flag := range []string{"format", "output", "atomic", "pager", "browse", "value", "no-header"} {
 		cmd.MarkFlagsMutuallyExclusive("records", flag)
 	}
 	return cmd

@@ -62,12 +62,8 @@ This follows Atoti's published documents, and has not been run against a real se
 	flags.StringVar(&opts.basePath, "base-path", "", "the `PATH` of the API under the URL, if it is neither of the documented ones")
 	cmd.MarkFlagsMutuallyExclusive("once", "updates")
 	completeFlag(cmd, "alert", cobra.NoFileCompletions)
-	// A recording has been through its server already.
-	forServer := []string{"demo", "profile", "verbose", "allow-http", "base-path", "reconnect", "save", "by", "where", "branch", "context"}
-	for _, setting := range config.GAQ.Settings() {
-		forServer = append(forServer, setting.Flag())
-	}
-	for _, flag := range forServer {
+	// A recording has the rows that it has, and must not pass for those of another filter or branch.
+	for _, flag := range []string{"demo", "url", "reconnect", "save", "by", "where", "branch", "context"} {
 		cmd.MarkFlagsMutuallyExclusive("replay", flag)
 	}
 	return cmd
@@ -78,7 +74,7 @@ func runWatch(ctx context.Context, a *app, opts *watchOptions) (err error) {
 	w.Console, w.Output = a.Console, opts.output.options(a)
 	w.Output.Chatty = opts.connection.Verbose
 	files := map[string]string{"--file": opts.queries.path, "--output": opts.output.path, "--save": opts.savePath, "--replay": opts.replayPath}
-	if err := cmp.Or(checkDistinct(opts.connection.withFiles(files)), w.CheckOutput(opts.queries.query.Sort != "")); err != nil {
+	if err := cmp.Or(checkDistinct(opts.connection.withFiles(files)), w.CheckOutput()); err != nil {
 		return err
 	}
 	if w.Queries, err = opts.queries.read(opts.connection.Demo, opts.replayPath != ""); err != nil {

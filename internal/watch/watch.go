@@ -35,19 +35,15 @@ func (w *Watch) isLive() bool {
 	return w.Out.Terminal && w.Output.Path == "" && w.Output.Format != format.JSONL
 }
 
-// CheckOutput refuses what the output cannot be printed with; sorted says that an order was asked for.
-func (w *Watch) CheckOutput(sorted bool) error {
+// CheckOutput refuses what the output cannot be printed with. A table's order and
+// style are never refused, so that one command line serves a terminal and a pipe.
+func (w *Watch) CheckOutput() error {
 	switch name := cmp.Or(w.Output.Format, format.JSONL); {
 	case w.Once:
 		return nil
 	case w.Output.Atomic || w.Output.Pager != nil || w.Output.Viewer != nil:
 		return fault.New(fault.Usage, "--atomic, --pager and --browse need --once")
-	case w.isLive() && (w.Output.Format == "" || name == format.Table):
-		return nil
-	case name == format.JSONL && (sorted || w.Output.Style.NoHeader):
-		return fault.New(fault.Usage, "--sort and --no-header are for a table: the change log has neither an order nor a header").
-			WithHint("leave the flag out, or add --once")
-	case name == format.JSONL:
+	case name == format.JSONL || name == format.Table && w.isLive():
 		return nil
 	default:
 		return fault.New(fault.Usage, "the format %s needs --once: updates come as jsonl, or as a table on a terminal", name)
