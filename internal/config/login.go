@@ -2,6 +2,7 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -93,6 +94,9 @@ func (l Login) IsZero() bool { return !l.settings.hasCredential() }
 
 // IsCookie reports whether the credential is a browser's session.
 func (l Login) IsCookie() bool { return !l.settings.hasToken() && l.settings.cookie != "" }
+
+// TokenVariable names the variable that stands for the token in a command for the user to run.
+func (l Login) TokenVariable() string { return cmp.Or(l.settings.TokenEnv, TokenVariable) }
 
 // Credential reads the secret, if there is one. A token command may prompt on stderr.
 func (l Login) Credential(ctx context.Context, stderr *os.File) (transport.Credential, error) {

@@ -144,11 +144,12 @@ func ParseLimit(text string) (int64, error) {
 
 const allRows = "all"
 
-// checkVariableName does not show the value, which may be the token itself.
+// checkVariableName does not show the value, which may be the token itself. It wants
+// capitals, since most tokens have small letters and could otherwise pass for a name.
 func checkVariableName(value string) error {
-	isOther := func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	isOther := func(r rune) bool { return r != '_' && (r < 'A' || r > 'Z') && (r < '0' || r > '9') }
 	if strings.ContainsFunc(value, isOther) || unicode.IsDigit(rune(value[0])) {
-		return errors.New("want a variable's name, such as BETA_TOKEN, without a $ and not its value")
+		return errors.New("want a variable's name in capitals, such as BETA_TOKEN, without a $ and not its value")
 	}
 	return nil
 }

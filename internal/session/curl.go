@@ -60,7 +60,7 @@ func (s *Session) curl(request sqlstream.Request) (string, error) {
 	if s.Login.IsCookie() {
 		lines = append(lines, `--header "Cookie: $PEEKQ_COOKIE"`)
 	} else if s.Withheld == "" {
-		lines = append(lines, `--header "Authorization: Bearer $PEEKQ_TOKEN"`)
+		lines = append(lines, `--header "Authorization: Bearer $`+s.Login.TokenVariable()+`"`)
 	}
 	header := s.Scope.Header(request.ID)
 	for _, name := range slices.Sorted(maps.Keys(header)) {
