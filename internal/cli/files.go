@@ -3,7 +3,6 @@ package cli
 import (
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"peekq/internal/fault"
@@ -41,15 +40,5 @@ func clash(a, b string, bIsLog bool) bool {
 	if errA == nil && errB == nil {
 		return infoA.Mode().IsRegular() && os.SameFile(infoA, infoB)
 	}
-	return placeOf(a) == placeOf(b)
-}
-
-// placeOf gives one name to the paths that lead to one file, which need not exist yet.
-func placeOf(path string) string {
-	dir, name := filepath.Split(path)
-	if resolved, err := filepath.EvalSymlinks(dir + "."); err == nil {
-		dir = resolved
-	}
-	place, _ := filepath.Abs(filepath.Join(dir, name)) // fails only where no relative path can be opened either
-	return place
+	return safefile.Place(a) == safefile.Place(b)
 }

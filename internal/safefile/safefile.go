@@ -6,6 +6,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -80,6 +81,9 @@ func (f *File) createTemp(replaces bool) (err error) {
 		f.mode = 0o666
 	}
 	if f.file, err = os.OpenFile(dir+".peekq-"+rand.Text()[:10]+".tmp", os.O_RDWR|os.O_CREATE|os.O_EXCL, f.mode); err != nil {
+		if replaces {
+			return fmt.Errorf("replacing it whole needs a new file in its folder: %v", fault.WithoutPath(err))
+		}
 		return err
 	}
 	info, err := f.file.Stat()
@@ -94,6 +98,9 @@ func (f *File) makeFolder(dir string) error {
 	for missing := filepath.Clean(dir); missing != filepath.Dir(missing); missing = filepath.Dir(missing) {
 		if _, err := os.Lstat(missing); !errors.Is(err, fs.ErrNotExist) {
 			break
+		}
+		if missing == "~" { // whoever went to remove such a folder might remove their home
+			return errors.New("the shell did not expand the ~; write $HOME in its place")
 		}
 		f.folders = append(f.folders, missing)
 	}
@@ -129,7 +136,8 @@ func (f *File) commit() error {
 	if f.target == "" {
 		return f.file.Close()
 	}
-	if old, err := os.Stat(f.target); err == nil {
+	// In a folder such as /tmp, anybody could have made the old file in order to be given the private one.
+	if old, err := os.Stat(f.target); err == nil && (f.access == Usual || !inSharedFolder(f.target)) {
 		err = copyOwner(f.file, old)
 		if f.access == Usual {
 			if cmp.Or(err, copyACL(f.file, f.target)) != nil {
@@ -146,6 +154,12 @@ func (f *File) commit() error {
 	err := os.Rename(f.file.Name(), f.target)
 	f.closed = err == nil
 	return err
+}
+
+func inSharedFolder(path string) bool {
+	dir, _ := filepath.Split(path)
+	info, err := os.Stat(dir + ".")
+	return err != nil || info.Mode()&0o022 != 0
 }
 
 // overwrite copies src into the file at path, for a user who may write that file

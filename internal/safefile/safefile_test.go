@@ -54,6 +54,12 @@ func TestAReplacedFileKeepsItsOwnerAndACL(t *testing.T) {
 	if info, _ := os.Stat(shared); info.Mode() != 0o600 || os.Geteuid() == 0 && info.Sys().(*syscall.Stat_t).Uid != 1234 {
 		t.Errorf("want a private file of the same owner, got\n%s", run(t, "getfacl", "-n", shared))
 	}
+
+	run(t, "chmod", "1777", dir)
+	replace(t, shared, Private, "secret")
+	if info, _ := os.Stat(shared); int(info.Sys().(*syscall.Stat_t).Uid) != os.Geteuid() {
+		t.Errorf("want a private file in a shared folder to be ours, got\n%s", run(t, "getfacl", "-n", shared))
+	}
 }
 
 func TestOverwriteGrowsAndShrinks(t *testing.T) {
