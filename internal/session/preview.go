@@ -75,7 +75,8 @@ func (p *Preview) Query(ctx context.Context, s *Session, statements ...Statement
 				cut++
 			}
 			if endings = append(endings, p.ending(outcome)); out.ShowsEachResult() {
-				endings = callAll(endings)
+				callAll(endings)
+				endings = nil
 			}
 		}
 		return nil
@@ -89,11 +90,10 @@ func (p *Preview) Query(ctx context.Context, s *Session, statements ...Statement
 	return err
 }
 
-func callAll(functions []func()) []func() {
+func callAll(functions []func()) {
 	for _, f := range functions {
 		f()
 	}
-	return nil
 }
 
 // MayCut returns the rule for output.Options.MayCut. A file takes a truncated result only if the
@@ -107,6 +107,7 @@ func MayCut(allowed, ownLimit bool) func(truncation error) bool {
 
 // Read is Query for a caller that shows the rows itself. A truncation is always its error.
 func (p *Preview) Read(ctx context.Context, s *Session, statement Statement, w result.Writer) error {
+	p.target = s.Target()
 	return p.explain(p.send(ctx, s, statement, w, func(body io.Reader) io.Reader { return body }, nil))
 }
 

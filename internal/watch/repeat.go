@@ -13,6 +13,7 @@ import (
 	"peekq/internal/output"
 	"peekq/internal/output/format"
 	"peekq/internal/result"
+	"peekq/internal/safefile"
 	"peekq/internal/session"
 	"peekq/internal/term"
 	"peekq/internal/watch/live"
@@ -43,13 +44,19 @@ func (r *Repeat) Run(ctx context.Context, statement Statement) error {
 	if r.Out.Terminal && r.Output.Path == "" && cmp.Or(r.Output.Format, format.Table) == format.Table {
 		return r.showLive(ctx, statement, abort)
 	}
+	if r.appends() && r.Output.Format == format.XLSX {
+		return fault.New(fault.Usage, "one workbook cannot follow another in a stream").WithHint("with -o FILE, each run replaces the file")
+	}
 	if r.Output.Path == "" {
-		if r.Output.Format == format.XLSX {
-			return fault.New(fault.Usage, "one workbook cannot follow another in a stream").WithHint("with -o FILE, each run replaces the file")
-		}
 		term.WatchPipe(ctx, r.Out.File, abort) // between runs too
 	}
 	return r.print(ctx, statement)
+}
+
+// appends reports whether a run follows the one before, where it would otherwise replace it.
+func (r *Repeat) appends() bool {
+	_, isDescriptor := safefile.Descriptor(r.Output.Path)
+	return r.Output.Path == "" || isDescriptor
 }
 
 // loop calls once for each run, with its number.
@@ -91,7 +98,7 @@ func (r *Repeat) print(ctx context.Context, statement Statement) error {
 	opts := r.Output
 	opts.Atomic = true
 	// In these formats a second header would be read as a row, so the runs make one table.
-	oneTable := opts.Path == "" && slices.Contains([]format.Name{format.CSV, format.TSV, format.Markdown}, opts.Format)
+	oneTable := r.appends() && slices.Contains([]format.Name{format.CSV, format.TSV, format.Markdown}, opts.Format)
 	var first []result.Column
 	return r.loop(ctx, func(run int64) error {
 		rows := &printedRun{wantColumns: first}
