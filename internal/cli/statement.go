@@ -13,7 +13,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"peekq/internal/fault"
-	"peekq/internal/human"
 	"peekq/internal/session"
 	"peekq/internal/sqlstream"
 	"peekq/internal/textfile"
@@ -100,15 +99,7 @@ func (f *statementFlags) read(ctx context.Context, a *app) ([]session.Statement,
 	if err != nil {
 		return nil, err
 	}
-	statements, err := session.Prepare(scripts, values)
-	switch {
-	case err != nil || f.only == 0:
-		return statements, err
-	case int64(f.only) > int64(len(statements)):
-		return nil, fault.New(fault.Usage, "--statement %d: the SQL has only %s", f.only, human.Count(int64(len(statements)), "statement"))
-	default:
-		return statements[f.only-1 : f.only], nil
-	}
+	return session.Prepare(scripts, values, int64(f.only))
 }
 
 // readOne is read for a command that works on a single statement.

@@ -26,6 +26,9 @@ func checkTextFlags(cmd *cobra.Command, args []string) error {
 	var seen []*pflag.Flag
 	return again.ParseAll(args, func(flag *pflag.Flag, value string) error {
 		kind := flag.Value.Type()
+		if flag.Name == "statement" { // a number, but it names a thing too
+			kind = "string"
+		}
 		switch repeated := slices.Contains(seen, flag); {
 		case kind != "string" && kind != "stringArray":
 		case strings.TrimSpace(value) == "" && flag.Annotations[mayBeEmpty] == nil:
@@ -60,8 +63,15 @@ func usageError(cmd *cobra.Command, err error) error {
 
 // insteadOfFlag says what to use for a flag that cmd lacks, or "" if nothing is near.
 func insteadOfFlag(cmd *cobra.Command, name string) string {
-	if slices.Contains([]string{"token", "cookie", "password", "dsn"}, name) {
-		return "no flag takes a secret, since other users can see a command line: set PEEKQ_" + strings.ToUpper(name)
+	const noSecrets = "no flag takes a secret, since other users can see a command line: set "
+	has := func(flag string) bool { return cmd.Flags().Lookup(flag) != nil }
+	switch {
+	case name == "password" && !has("user"):
+		return noSecrets + "PGPASSWORD"
+	case name == "token" || name == "cookie" || name == "password" || name == "dsn" && !has("url"):
+		return noSecrets + "PEEKQ_" + strings.ToUpper(name)
+	case (name == "all" || name == "no-limit") && has("limit"):
+		return "did you mean --limit all?"
 	}
 	if name == "c" || name == "command" || name == "sql" || name == "execute" {
 		if strings.Contains(cmd.Use, "SQL") {
@@ -78,6 +88,7 @@ func insteadOfFlag(cmd *cobra.Command, name string) string {
 	// What psql, curl and their like call the same things.
 	meant := map[string]string{
 		"watch": "every", "interval": "every", "timeout": "for", "max-time": "timeout", "host": "url", "server": "url", "dbname": "url",
+		"dsn": "url", "d": "url", "U": "url", "username": "url", "port": "url",
 		"max-rows": "limit", "rows": "limit", "n": "limit", "out": "output", "tuples-only": "no-header", "t": "no-header", "noheader": "no-header",
 		"set": "var", "variable": "var", "cacert": "ca-file", "raw": "exact", "parallel": "jobs", "j": "jobs", "no-color": "color",
 	}[name]

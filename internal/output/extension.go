@@ -19,7 +19,7 @@ func FormatOfFile(path string) (format.Name, error) {
 	)
 	extension := strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))
 	isIn := func(list string) bool { return slices.Contains(strings.Fields(list), extension) }
-	unwritable := fault.New(fault.Usage, "peekq cannot write a .%s file", extension)
+	unwritable := fault.New(fault.Usage, "cannot write a .%s file", extension)
 	switch name := format.Name(extension); {
 	case name == "":
 		return "", nil

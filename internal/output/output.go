@@ -33,6 +33,7 @@ type Output struct {
 	voidEnd     string          // follows the reason in a void line
 	replaced    string          // the file that the commit replaces, if it does
 	mayCut      func(error) bool
+	refusal     error // why a truncated result may not replace that file
 
 	pacer    pacer
 	buffer   format.Buffer
@@ -103,10 +104,11 @@ func (o *Output) End(outcome error) error {
 		return outcome
 	}
 	if !o.begun {
-		return nil
+		return o.refusal
 	}
 	if outcome != nil && o.replaced != "" && (o.mayCut == nil || !o.mayCut(outcome)) {
-		return fmt.Errorf("%w, so %s was not written", outcome, o.replaced)
+		o.begun, o.refusal = false, fmt.Errorf("%w, so %s was not written", outcome, o.replaced)
+		return o.refusal
 	}
 	o.pacer.stop()
 	if err := context.Cause(o.ctx); err != nil {

@@ -5,11 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"slices"
 	"strconv"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
@@ -93,21 +91,27 @@ func (v Vars) Bind(script Script, part sqltext.Statement) (Statement, error) {
 
 // Prepare returns a request for each statement of scripts. A statement that stands alone,
 // and uses no variable, is sent as it is. A value that nothing uses is a mistake.
-func Prepare(scripts []Script, values Values) ([]Statement, error) {
+// Unless only is 0, it is the number of the one statement to return.
+func Prepare(scripts []Script, values Values, only int64) ([]Statement, error) {
 	var statements []Statement
 	for _, script := range scripts {
 		parts := sqltext.Split(script.Text)
 		if len(parts) == 0 && len(scripts) > 1 {
 			return nil, fault.New(fault.Usage, "%s holds no statement", script.label())
 		}
+		statements = slices.Grow(statements, len(parts))
 		for _, part := range parts {
 			statements = append(statements, Statement{Request: sqlstream.Request{SQL: part.SQL}, script: script, offset: part.Offset})
 		}
 	}
-	if len(statements) == 0 || len(statements) == 1 && len(scripts[0].Text) <= sqlstream.MaxSQLBytes {
+	empty := len(statements) == 0
+	if empty || len(statements) == 1 && len(scripts[0].Text) <= sqlstream.MaxSQLBytes {
 		statements = []Statement{{Request: sqlstream.Request{SQL: scripts[0].Text}, script: scripts[0]}}
 	}
-	if len(statements) == 1 && len(values.Vars) == 0 {
+	if count := int64(len(statements)); only > count {
+		return nil, fault.New(fault.Usage, "--statement %d: the SQL has only %s", only, human.Count(count, "statement"))
+	}
+	if empty || len(statements) == 1 && len(values.Vars) == 0 {
 		statements[0].Params = values.Params
 		statements[0].dropLongComments()
 		return statements, nil
@@ -122,16 +126,19 @@ func Prepare(scripts []Script, values Values) ([]Statement, error) {
 		s := &statements[i]
 		if s.dropLongComments(); len(statements) > 1 {
 			s.number = i + 1
-			if err := s.refuseSetting(); err != nil {
+			if err := s.refuseSetting(); err != nil && (only == 0 || int64(s.number) <= only) {
 				return nil, err
 			}
 		}
-		if err := s.bind(values.Vars, params); err != nil {
+		if err := s.bind(values.Vars, params); err != nil && (only == 0 || int64(i+1) == only) {
 			return nil, err
 		}
 		for _, source := range s.bound.Sources {
 			used[source.Name], used[strconv.Itoa(source.Number)] = true, true
 		}
+	}
+	if only > 0 {
+		statements = statements[only-1 : only]
 	}
 	return statements, unusedValue(scripts, values.Vars, len(params), used)
 }
@@ -180,33 +187,12 @@ func (s *Statement) bind(vars Vars, params []jsontext.Value) error {
 			return s.locate(fault.New(fault.Usage, "$%d has no value", source.Number).WithHint("give each parameter with -p, or use a named variable"))
 		}
 	}
-	if s.SQL = s.bound.SQL; values != nil {
-		s.Params = slices.Concat([]byte("["), bytes.Join(values, []byte(",")), []byte("]"))
+	if s.SQL = s.bound.SQL; values == nil {
+		return nil
 	}
-	return nil
-}
-
-func unusedValue(scripts []Script, vars Vars, params int, used map[string]bool) error {
-	for _, name := range slices.Sorted(maps.Keys(vars)) {
-		if used[name] {
-			continue
-		}
-		var written []string
-		for _, script := range scripts {
-			for p := range sqltext.Placeholders(script.Text) {
-				written = append(written, p.Name)
-			}
-		}
-		err := fault.New(fault.Usage, "--var %s: the SQL has no :%[1]s", name).WithHint("%s", human.Suggest(name, written))
-		if slices.ContainsFunc(scripts, func(script Script) bool { return strings.Contains(script.Text, ":"+name) }) {
-			err = err.WithHint("inside quotes or a comment it is only text: write :%s or :'%[1]s' on its own", name)
-		}
-		return err
-	}
-	for n := 1; n <= params; n++ {
-		if !used[strconv.Itoa(n)] {
-			return fault.New(fault.Usage, "parameter %d is given, but the SQL has no $%[1]d", n)
-		}
+	s.Params = slices.Concat([]byte("["), bytes.Join(values, []byte(",")), []byte("]"))
+	if err := s.refuseVariableAsText(); err != nil {
+		return s.locate(err)
 	}
 	return nil
 }
