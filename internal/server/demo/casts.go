@@ -33,7 +33,9 @@ func asInteger(c call) {
 }
 
 func asFloat(c call) {
-	if v := c.args[0]; v.Type() == sqlite3.FLOAT || v.Type() == sqlite3.INTEGER {
+	if v := c.args[0]; v.Type() == sqlite3.INTEGER && integerKind(v.Int64()) == kindHuge {
+		c.ResultValue(v) // a float would change its digits
+	} else if v.Type() == sqlite3.FLOAT || v.Type() == sqlite3.INTEGER {
 		c.ResultFloat(v.Float())
 	} else if f, err := strconv.ParseFloat(strings.TrimSpace(v.Text()), 64); err == nil && !math.IsNaN(f) { // SQLite has no NaN
 		c.ResultFloat(f)

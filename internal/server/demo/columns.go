@@ -14,8 +14,8 @@ func selectItems(level tokens) (items []item) {
 	start := -1
 	for i := 0; i <= len(level); i++ {
 		t := level.at(i)
-		ends := i == len(level) || t.Is("from") && !level.at(i-1).Is("distinct") ||
-			t.Is("where", "group", "having", "window", "order", "limit", "union", "intersect", "except", ";")
+		ends := i == len(level) || t.Is("from") && !level.at(i-1).Is("distinct") || t.Is("group") && level.at(i+1).Is("by") ||
+			t.Is("where", "having", "window", "order", "limit", "union", "intersect", "except", ";")
 		switch {
 		case t.Is("select"), i == start && t.Is("distinct", "all"):
 			start = i + 1
@@ -73,6 +73,8 @@ func columnName(expression tokens) string {
 	}
 	first, last := expression.at(0), expression.last()
 	switch before, _ := expression.cutOperand(); {
+	case len(expression) == 5 && expression[2].Is("within"):
+		return first.Name()
 	case len(before) > 0:
 		return ""
 	case first.Is("("):

@@ -50,7 +50,7 @@ func comparedWith(level tokens, i int) (token, bool) {
 	before, after := level.at(i-1), level.at(i+1)
 	isSign := func(t token) bool { return t.Is(comparisonSigns()...) }
 	switch {
-	case level[i].Kind != sqltext.String && level[i].Kind != sqltext.Param:
+	case level[i].Kind != sqltext.String && level[i].Kind != sqltext.Param && (len(level[i].inner) != 1 || before.isFunction()):
 		return token{}, false
 	case before.Kind == sqltext.Operator && !isSign(before), after.Kind == sqltext.Operator && !isSign(after):
 		return token{}, false // it is part of a larger operand
@@ -91,6 +91,9 @@ func (tr *translator) convert(t, other token) (token, bool) {
 }
 
 func (tr *translator) stringOf(t token) (string, bool) {
+	if t.Is("(") && len(t.inner) == 1 {
+		return tr.stringOf(t.inner[0])
+	}
 	if t.Kind == sqltext.String && t.Text[0] == '\'' && !t.Unclosed {
 		return stringValue(t.Text), true
 	}

@@ -112,6 +112,7 @@ func TestErrors(t *testing.T) {
 		{"DELETE FROM information_schema.tables", "", "25006", 0},
 		{"SELECT max(m.recorded_at) - min(m.recorded_at) FROM measurements m", "", "0A000", 27},
 		{"SELECT 1 WHERE now() - 7 > 0", "", "0A000", 22},
+		{"SELECT (SELECT max(installed_at) FROM sensors) - 1", "", "0A000", 48},
 		{"SELECT ?", "[1]", "42601", 0},
 		{"SELECT pg_sleep(1)", "", "42883", 8},
 		{"SELECT $2", "[1]", "08P01", 0},

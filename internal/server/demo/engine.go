@@ -73,7 +73,7 @@ func (s *session) Query(ctx context.Context, request sqlstream.Request, dst resu
 	if err != nil {
 		return err
 	}
-	tr := translator{sql: request.SQL, params: params}
+	tr := translator{sql: request.SQL, params: params, named: map[string]result.TypeID{}}
 	statement := tr.translate(tokenize(request.SQL, s.db.schema), true)
 	if tr.err != nil {
 		return tr.err

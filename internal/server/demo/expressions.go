@@ -24,8 +24,8 @@ func expectedTypes(statement tokens, columns int) []result.TypeID {
 		return t.inner.anywhere(func(level tokens, i int) bool { return level[i].Is("select", "values") && level.anywhere(isInt8) })
 	})
 	typeOf := func(expression tokens) result.TypeID {
-		if before, _ := expression.cutOperand(); len(before) == 0 && (expression.last().typ == result.Date || expression.last().typ == result.Bool) {
-			return expression.last().typ
+		if known := expression.typ(); known == result.Date || known == result.Bool {
+			return known
 		}
 		for len(expression) == 1 && expression[0].Is("(") && !expression[0].inner.has("select") {
 			expression = expression[0].inner

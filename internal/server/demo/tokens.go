@@ -114,6 +114,14 @@ func (ts tokens) cutOperand() (before, operand tokens) {
 	}
 }
 
+// typ returns the type of an expression that is a single operand, if that is known.
+func (ts tokens) typ() result.TypeID {
+	if before, _ := ts.cutOperand(); len(before) > 0 {
+		return 0
+	}
+	return ts.last().typ
+}
+
 // index looks at the outermost level only, as does has.
 func (ts tokens) index(texts ...string) int {
 	return slices.IndexFunc(ts, func(t token) bool { return t.Is(texts...) })

@@ -17,7 +17,8 @@ import (
 type translator struct {
 	sql    string
 	params result.Row
-	err    error // the first refusal
+	named  map[string]result.TypeID // the known types of the subqueries' columns
+	err    error                    // the first refusal
 }
 
 func (tr *translator) refuse(at token, code, hint, format string, args ...any) {
@@ -29,11 +30,21 @@ func (tr *translator) refuse(at token, code, hint, format string, args ...any) {
 }
 
 func (tr *translator) translate(level tokens, outermost bool) tokens {
-	for i := range level {
-		level[i].inner = tr.translate(level[i].inner, false)
+	// Subqueries go first, since the rest may use their columns.
+	for _, subqueries := range []bool{true, false} {
+		for i, t := range level {
+			if t.inner.has("select") == subqueries {
+				level[i].inner = tr.translate(t.inner, false)
+			}
+		}
 	}
-	level = tr.nameColumns(level, outermost)
-	return tr.comparisons(tr.timeArithmetic(tr.operands(tr.spellings(level))))
+	level = tr.comparisons(tr.timeArithmetic(tr.operands(tr.spellings(tr.nameColumns(level, outermost)))))
+	for _, item := range selectItems(level) {
+		if expression, hasAlias := cutAlias(level[item.start:item.end]); hasAlias && expression.typ() != result.Int8 {
+			tr.named[level[item.end-1].Name()] = expression.typ()
+		}
+	}
+	return level
 }
 
 // spellings replaces single tokens.
@@ -52,6 +63,10 @@ func (tr *translator) spellings(level tokens) tokens {
 			level[i] = t.text("main")
 		case t.Kind == sqltext.Word && level.at(i+1).Is("(") && sqliteName(t.Name()) != "":
 			level[i] = t.text(sqliteName(t.Name()))
+		case t.Is("table") && i == 0:
+			level[i] = t.text("SELECT * FROM")
+		case t.Name() != "" && t.typ == 0 && tr.named[t.Name()] != 0 && !level.at(i+1).Is("("):
+			level[i].typ = tr.named[t.Name()]
 		case t.Is("ilike"):
 			level[i] = t.text("LIKE") // which ignores case in SQLite
 		case binary && t.Is("~", "!~", "~*", "!~*"):
@@ -110,6 +125,9 @@ func (tr *translator) operands(level tokens) (out tokens) {
 				field = field.text(quote(field.Name()))
 			}
 			out, i = append(out, t.call("date_part", append(tokens{field, t.text(",")}, next.inner[2:]...)...)), i+1
+		case t.Is("percentile_cont", "percentile_disc") && level.at(i+2).Is("within") && level.at(i+4).inner.at(1).Is("by"):
+			next.inner = slices.Concat(level[i+4].inner[2:], tokens{t.text(",")}, next.inner)
+			out, i = append(out, t, next), i+4
 		case t.Is("now", "date_trunc", "to_timestamp") && next.Is("(") && next.closer.Text != "":
 			out, i = append(out, asTime(t.group(t, next))), i+1
 		case t.Kind == sqltext.String && !out.last().Is("->>"): // which in SQLite gives a JSON number as a number
@@ -117,9 +135,11 @@ func (tr *translator) operands(level tokens) (out tokens) {
 			out = append(out, t)
 		case t.Is("(") && out.last().isFunction():
 			out = append(out, typeCall(out.last(), t))
-		case t.Is("(") && len(t.inner) > 0:
-			if before, _ := t.inner.cutOperand(); len(before) == 0 {
-				t.typ = t.inner.last().typ
+		case t.Is("("):
+			t.typ = t.inner.typ()
+			if items := selectItems(t.inner); len(items) == 1 {
+				expression, _ := cutAlias(t.inner[items[0].start:items[0].end])
+				t.typ = expression.typ()
 			}
 			out = append(out, t)
 		default:
