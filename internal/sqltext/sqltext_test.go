@@ -61,7 +61,7 @@ func TestSplit(t *testing.T) {
 func TestAgainstPostgreSQL(t *testing.T) {
 	conn, err := pgconn.Connect(t.Context(), pgtest.New(t).DSN(pgtest.Reader))
 	pgtest.Require(t, err)
-	defer conn.Close(t.Context())
+	defer func() { _ = conn.Close(t.Context()) }()
 
 	t.Run("splitting", rapid.MakeCheck(func(r *rapid.T) {
 		pieces := func(label string, pieces ...string) string {

@@ -40,7 +40,7 @@ func withSameData(t *testing.T, demo servertest.Client) servertest.Client {
 
 func TestAnswersAsPostgreSQLDoes(t *testing.T) {
 	demo := connect(t)
-	real := withSameData(t, demo)
+	reference := withSameData(t, demo)
 	const perSensor = "SELECT sensor_id FROM measurements GROUP BY 1 HAVING "
 	for _, c := range [][]string{
 		// Lexical rules.
@@ -108,7 +108,7 @@ func TestAnswersAsPostgreSQLDoes(t *testing.T) {
 			return stream.Finish(), names
 		}
 		got, gotNames := answer(demo)
-		want, wantNames := answer(real)
+		want, wantNames := answer(reference)
 		if want.Ending() != "complete" || want.Rows == "" || got.Ending() != "complete" || got.Rows != want.Rows || !slices.Equal(gotNames, wantNames) {
 			t.Errorf("%s\nthe demo: %v %q\n%s\nPostgreSQL: %v %q\n%s", c[0], got.Error, gotNames, got.Rows, want.Error, wantNames, want.Rows)
 		}

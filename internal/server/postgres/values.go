@@ -109,11 +109,3 @@ func (a *arrayEncoder) unquote(text []byte) int {
 	}
 	return min(i+1, len(text))
 }
-
-// atoi returns the value of a run of digits.
-func atoi(digits []byte) (n int64) {
-	for _, digit := range digits {
-		n = n*10 + int64(digit-'0')
-	}
-	return n
-}
