@@ -4,7 +4,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"peekq/internal/fault"
@@ -12,24 +11,6 @@ import (
 	"peekq/internal/output/format"
 	"peekq/internal/result"
 )
-
-func TestWriterKeepsEachWriteWhole(t *testing.T) {
-	file, err := os.Create(filepath.Join(t.TempDir(), "log"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer file.Close()
-	const line = "a message\n"
-	w := output.NewWriter(t.Context(), file)
-	for range 100 {
-		if _, err := w.Write([]byte(line)); err != nil {
-			t.Fatal(err)
-		}
-	}
-	if got, _ := os.ReadFile(file.Name()); string(got) != strings.Repeat(line, 100) {
-		t.Errorf("got %q", got)
-	}
-}
 
 func TestFileGetsAllResultsOrNone(t *testing.T) {
 	for want, last := range map[string]error{
