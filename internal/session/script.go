@@ -22,8 +22,11 @@ import (
 	"peekq/internal/textfile"
 )
 
-// maxScriptBytes bounds a file of SQL. Each statement in it has the request's own limit.
-const maxScriptBytes = 16 << 20
+// The bounds on a file of SQL. Each statement in it has the request's own limit.
+const (
+	maxScriptBytes = 16 << 20
+	maxStatements  = 100_000 // all are prepared before the first is sent
+)
 
 // Script is SQL as the user keeps it.
 type Script struct {
@@ -99,7 +102,9 @@ func Prepare(scripts []Script, values Values, only int64) ([]Statement, error) {
 		if len(parts) == 0 && len(scripts) > 1 {
 			return nil, fault.New(fault.Usage, "%s holds no statement", script.label())
 		}
-		statements = slices.Grow(statements, len(parts))
+		if len(parts) > maxStatements {
+			return nil, fault.New(fault.Usage, "%s holds more than the limit of %s", script.label(), human.Count(maxStatements, "statement"))
+		}
 		for _, part := range parts {
 			statements = append(statements, Statement{Request: sqlstream.Request{SQL: part.SQL}, script: script, offset: part.Offset})
 		}
