@@ -82,7 +82,7 @@ func (f *File) createTemp(replaces bool) (err error) {
 	}
 	if f.file, err = os.OpenFile(dir+".peekq-"+rand.Text()[:10]+".tmp", os.O_RDWR|os.O_CREATE|os.O_EXCL, f.mode); err != nil {
 		if replaces {
-			return fmt.Errorf("replacing it whole needs a new file in its folder: %v", fault.WithoutPath(err))
+			return fmt.Errorf("replacing it whole needs a new file in its folder: %w", fault.WithoutPath(err))
 		}
 		return err
 	}
