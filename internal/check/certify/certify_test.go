@@ -347,8 +347,8 @@ func TestScopes(t *testing.T) {
 		}, report.Fail},
 		"an error terminal refuses":   {testkit.NewMock("hello\nerror {\"code\":\"42501\",\"message\":\"no\"}").ServeHTTP, report.Pass},
 		"an error after rows is late": {testkit.NewMock("hello\nschema n:23\nrow 1\nerror {\"code\":\"42501\",\"message\":\"no\"}").ServeHTTP, report.Fail},
-		"a crash proves nothing":      {func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(500) }, report.Skip},
-		"an overload proves nothing":  {func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(503) }, report.Error},
+		"a crash proves nothing":      {func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusInternalServerError) }, report.Skip},
+		"an overload proves nothing":  {func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusServiceUnavailable) }, report.Error},
 	} {
 		gate := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			if r.Header.Get("x-tenant-id") == "t" {
