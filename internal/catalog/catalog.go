@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"slices"
 	"sync/atomic"
 
 	"github.com/go-json-experiment/json"
@@ -131,8 +132,12 @@ func isDeclined(err error) bool {
 		const queryCanceled = "57014"
 		return failure.Code != queryCanceled && (failure.Retryable == nil || !*failure.Retryable)
 	}
+	return hasStatus(err, http.StatusBadRequest, http.StatusForbidden, http.StatusUnprocessableEntity)
+}
+
+func hasStatus(err error, statuses ...int) bool {
 	refusal, ok := errors.AsType[*transport.StatusError](err)
-	return ok && (refusal.Status == http.StatusBadRequest || refusal.Status == http.StatusForbidden || refusal.Status == http.StatusUnprocessableEntity)
+	return ok && slices.Contains(statuses, refusal.Status)
 }
 
 // texts is a Writer that passes on each row as strings, of which NULL is the empty one.

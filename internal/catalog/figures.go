@@ -150,7 +150,11 @@ func (s *source) figuresSQL(batch []*sourceColumn) string {
 			outputs = append(outputs, strings.ReplaceAll(sql, "@", column.alias)+" AS f"+strconv.Itoa(len(outputs)))
 		}
 	}
-	return fmt.Sprintf("%s,\nt AS (SELECT %s FROM peekq_source)\nSELECT %s\nFROM t", s.with(), strings.Join(inputs, ", "), strings.Join(outputs, ",\n"))
+	once := " OFFSET 0" // or PostgreSQL would compute a column's expression again for each aggregate
+	if s.sqlite {
+		once = ""
+	}
+	return fmt.Sprintf("%s,\nt AS (SELECT %s FROM peekq_source%s)\nSELECT %s\nFROM t", s.with(), strings.Join(inputs, ", "), once, strings.Join(outputs, ",\n"))
 }
 
 // readFigures takes cells in the order of aggregates.

@@ -9,24 +9,12 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/sync/errgroup"
 
 	"peekq/internal/fault"
 	"peekq/internal/result"
 	"peekq/internal/result/value"
 	"peekq/internal/sqlstream"
 	"peekq/internal/sqltext"
-)
-
-const (
-	// mostColumns bounds one statement's share of the columns. Each takes seven of
-	// PostgreSQL's 1,664 target entries, and two sorts of up to work_mem on the server.
-	mostColumns = 50
-	// mostRequests run at once: as many processes as PostgreSQL gives a parallel query
-	// by default. It runs neither count(DISTINCT) nor a percentile in parallel itself.
-	mostRequests = 3
-	// largeTable is the number of rows from which mostRequests pay for their connections.
-	largeTable = 50_000
 )
 
 // source is a table or a query whose rows are to be summed up.
@@ -49,23 +37,32 @@ type sourceColumn struct {
 	distribution
 }
 
+// subqueryFor returns the rows that text stands for as a subquery, with their table if it names one.
+func (c *Catalog) subqueryFor(ctx context.Context, text string) (string, *Table, error) {
+	if sqltext.IsQuery(text) {
+		subquery, err := sqltext.Subquery(text)
+		if err != nil {
+			return "", nil, fault.Wrap(fault.Usage, err)
+		}
+		return subquery, nil, nil
+	}
+	if _, ok := sqltext.ParseTableName(text); !ok {
+		return "", nil, fault.New(fault.Usage, "want a table's name or a SELECT, got %.80q", text).WithHint("%s", nameHint)
+	}
+	table, err := c.Table(ctx, text)
+	if err != nil {
+		return "", nil, err
+	}
+	return "(SELECT * FROM " + table.Name.String() + ")", table, nil
+}
+
 // openSource finds the columns of the table or query in request.SQL. It reads no rows, except on the demo.
 func (c *Catalog) openSource(ctx context.Context, request sqlstream.Request) (*source, error) {
-	s := &source{server: c.server, params: request.Params}
-	var table *Table
-	var err error
-	if sqltext.IsQuery(request.SQL) {
-		if s.subquery, err = sqltext.Subquery(request.SQL); err != nil {
-			return nil, fault.Wrap(fault.Usage, err)
-		}
-	} else if _, ok := sqltext.ParseTableName(request.SQL); !ok {
-		return nil, fault.New(fault.Usage, "want a table's name or a SELECT, got %.80q", request.SQL).WithHint("%s", nameHint)
-	} else if table, err = c.Table(ctx, request.SQL); err != nil {
+	subquery, table, err := c.subqueryFor(ctx, request.SQL)
+	if err != nil {
 		return nil, err
-	} else {
-		s.subquery, s.large = "(SELECT * FROM "+table.Name.String()+")", table.Rows != nil && *table.Rows >= largeTable
 	}
-
+	s := &source{server: c.server, subquery: subquery, params: request.Params, large: table != nil && table.Rows != nil && *table.Rows >= largeTable}
 	if err := s.findColumns(ctx, 0); err != nil {
 		return nil, err
 	}
@@ -161,16 +158,16 @@ func (s *source) findSortable(ctx context.Context) error {
 	const record, recordArray = 2249, 2287 // only their values show whether their fields can be ordered
 	sortable := map[result.TypeID]bool{result.JSON: false, result.Point: false, record: false, recordArray: false}
 	for _, column := range s.columns {
-		known, ok := sortable[column.Type]
-		if !ok && value.ClassOf(column.Type) == value.Other && !isText(column.Type) {
-			var err error
-			if known, err = s.accepts(ctx, s.with()+" SELECT 1 AS n FROM peekq_source ORDER BY "+column.alias+" LIMIT 0", s.params); err != nil {
+		if _, known := sortable[column.Type]; !known && value.ClassOf(column.Type) == value.Other && !isText(column.Type) {
+			sorts, err := s.accepts(ctx, s.with()+" SELECT 1 AS n FROM peekq_source ORDER BY "+column.alias+" LIMIT 0", s.params)
+			if err != nil {
 				return err
 			}
-		} else if !ok {
-			known = true
+			sortable[column.Type] = sorts
 		}
-		sortable[column.Type], column.sortable = known, known
+		if sorts, known := sortable[column.Type]; known {
+			column.sortable = sorts
+		}
 	}
 	return nil
 }
@@ -187,61 +184,4 @@ func (s *source) with() string {
 		aliases[i] = column.alias
 	}
 	return "WITH peekq_source (" + strings.Join(aliases, ",") + ") AS " + s.subquery
-}
-
-// deal splits columns into batches that take about as long as each other.
-func (s *source) deal(columns []*sourceColumn) [][]*sourceColumn {
-	count := (len(columns) + mostColumns - 1) / mostColumns
-	if s.large {
-		count = min(max(count, mostRequests), len(columns))
-	}
-	batches := make([][]*sourceColumn, count)
-	for i, column := range slices.SortedStableFunc(slices.Values(columns), func(a, b *sourceColumn) int { return b.cost() - a.cost() }) {
-		turn := i % count
-		if i/count%2 == 1 { // every other round goes backwards, so that the first batch does not always get the most
-			turn = count - 1 - turn
-		}
-		batches[turn] = append(batches[turn], column)
-	}
-	return batches
-}
-
-// cost ranks a column by how long the server takes to sort it.
-func (c *sourceColumn) cost() int {
-	switch {
-	case c.Type == result.Bool:
-		return 0
-	case c.hasScale() && c.Type != result.Numeric:
-		return 1
-	default:
-		return 2
-	}
-}
-
-// inBatches shares columns out among statements that are within every limit, and
-// gives read each one's answer. Several calls of read may run at once.
-func (s *source) inBatches(ctx context.Context, columns []*sourceColumn, build func([]*sourceColumn) string, read func([]*sourceColumn, *result.Table) error) error {
-	batches := s.deal(columns)
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(mostRequests)
-	for len(batches) > 0 && ctx.Err() == nil {
-		batch := batches[0]
-		batches = batches[1:]
-		sql := build(batch)
-		if half := len(batch) / 2; len(sql) > sqlstream.MaxSQLBytes && half > 0 {
-			batches = append(batches, batch[:half], batch[half:])
-			continue
-		}
-		group.Go(func() error {
-			var answer result.Table
-			if err := s.run(ctx, sql, &answer); err != nil {
-				return err
-			}
-			return read(batch, &answer)
-		})
-	}
-	if err := group.Wait(); err != nil || len(batches) == 0 {
-		return err
-	}
-	return context.Cause(ctx)
 }

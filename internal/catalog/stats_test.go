@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"peekq/internal/dev/pgtest"
 	"peekq/internal/dev/servertest"
@@ -15,6 +16,7 @@ import (
 	"peekq/internal/result"
 	"peekq/internal/server"
 	"peekq/internal/server/demo"
+	"peekq/internal/server/postgres"
 	"peekq/internal/sqlstream"
 )
 
@@ -73,6 +75,7 @@ func TestFiguresOfEachKindOfType(t *testing.T) {
 		{"'2031-03-01 10:00+09', '2031-03-01 03:00Z'", "timestamptz",
 			`"timestamp with time zone" 2 0 2 "2031-03-01T01:00:00.000Z" "2031-03-01T03:00:00.000Z" "2031-03-01T02:00:00.000Z" "2031-03-01T01:00:00.000Z"`},
 		{"'10:00', '11:00'", "time", `"time without time zone" 2 0 2 "10:00:00" "11:00:00" "10:30:00" "10:00:00"`},
+		{"'10:00Z', '11:00Z'", "timetz", `"time with time zone" 2 0 2 "10:00:00+00" "11:00:00+00" null "10:00:00+00"`},
 		{"'1 day', '24 hours', '4 days'", "interval", `"interval" 3 0 2 "24:00:00" "4 days" "1 day 24:00:00" "24:00:00"`},
 		{"true, true, NULL", "bool", `"boolean" 3 1 1 "true" "true" null null`},
 		{"true, false", "bool", `"boolean" 2 0 2 "false" "true" null null`},
@@ -178,6 +181,21 @@ func TestAQueryKeepsItsParametersAndRepeatedNames(t *testing.T) {
 		if _, err := c.openSource(t.Context(), sqlstream.Request{SQL: sql}); fault.KindOf(err) != fault.Usage {
 			t.Errorf("%q: want a usage error, got %v", sql, err)
 		}
+	}
+}
+
+func TestAServerThatRunsOneQueryAtATime(t *testing.T) {
+	engine, err := postgres.Connect(t.Context(), postgres.Config{DSN: shared.Get(t).DSN(pgtest.Reader), MaxConnections: 1})
+	servertest.Must(t, err)
+	t.Cleanup(engine.Close)
+	busy := servertest.Start(t, server.Config{Engine: engine, MaxQueries: 1, QueueTimeout: 200 * time.Millisecond})
+	src, err := New(service{client: busy.Client.Client}).openSource(t.Context(), sqlstream.Request{SQL: "SELECT 1 AS a, 2 AS b FROM pg_sleep(0.6)"})
+	servertest.Must(t, err)
+	src.large = true
+	servertest.Must(t, src.measure(t.Context()))
+	wantEqual(t, []string{`"integer" 1 0 1 1 1 1 1`, `"integer" 1 0 1 2 2 2 2`}, lines(src))
+	if !strings.Contains(busy.Log(), "TOO_MANY_QUERIES") {
+		t.Error("no request was turned away")
 	}
 }
 
