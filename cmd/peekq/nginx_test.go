@@ -121,7 +121,7 @@ func TestRowsAndCancellationPassThroughNginx(t *testing.T) {
 		wantExit(t, sleeper, 130)
 		testkit.Eventually(t, "the query to be cancelled", func() bool {
 			_, sleeping, _ := outcome(t, env, "query", "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'PgSleep'")
-			return sleeping == `{"count":"0"}`+"\n"
+			return sleeping == `{"count":0}`+"\n"
 		})
 	}
 }
