@@ -19,7 +19,7 @@ import (
 // figures sum up one column. All of them come from one statement, and so from the same rows.
 type figures struct {
 	rows, nulls, distinct int64
-	// Each of these is NULL, a number or a string, ready for a column of text.
+	// Each of these is NULL, a number or a string, ready for a column of type result.Mixed.
 	min, max, mean, median result.Cell
 }
 

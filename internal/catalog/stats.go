@@ -33,8 +33,8 @@ func (p Printer) Stats(ctx context.Context, request sqlstream.Request) error {
 
 func (s *source) result() result.Table {
 	table := result.Table{Columns: result.TextColumns("column", "type", "rows", "nulls", "distinct", "min", "max", "mean", "median")}
-	for i := range 3 {
-		table.Columns[2+i].Type = result.Int8
+	for i, t := range []result.TypeID{result.Int8, result.Int8, result.Int8, result.Mixed, result.Mixed, result.Mixed, result.Mixed} {
+		table.Columns[2+i].Type = t
 	}
 	count := func(n int64) result.Cell { return strconv.AppendInt(nil, n, 10) }
 	for _, c := range s.columns {

@@ -1,5 +1,8 @@
 package result
 
+// Mixed is the type of a made-up column that holds values of several types. PostgreSQL calls it unknown.
+const Mixed TypeID = 705
+
 // TextColumns returns columns of text, for a result that peekq makes up itself.
 func TextColumns(names ...string) []Column {
 	columns := make([]Column, len(names))

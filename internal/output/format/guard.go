@@ -42,6 +42,9 @@ func isFormula(text []byte) bool {
 // isQuantity reports whether text is a number, time or interval of type t, and so
 // nothing that a person wrote. The type alone does not prove that: a server can send any text.
 func isQuantity(text []byte, t result.TypeID) (ok bool) {
+	if t == result.Mixed {
+		return isQuantity(text, result.Numeric) || isQuantity(text, result.Interval)
+	}
 	switch value.ClassOf(t) {
 	case value.Numeric:
 		_, ok = value.ParseNumber(text)
