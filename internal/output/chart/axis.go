@@ -37,6 +37,16 @@ func (e extent) magnitude() float64 { return max(-e.low, e.high) }
 // flat reports whether the values are too close together for ticks between them.
 func (e extent) flat() bool { return e.high-e.low <= max(e.magnitude()*1e-14, 1e-290) }
 
+// onlyValue spells the value of a flat extent, with ~ if it may stand for others that a float cannot tell from it.
+func (e extent) onlyValue() string {
+	const digits = 15 // that a float always keeps
+	text := strconv.FormatFloat(e.low, 'g', digits, 64)
+	if back, _ := strconv.ParseFloat(text, 64); back != e.low || back != e.high || e.magnitude() >= 1e15 {
+		return "~" + text
+	}
+	return text
+}
+
 // withZero returns e stretched to include zero, and never flat.
 func (e extent) withZero() extent {
 	if e.add(0); e.flat() {

@@ -32,7 +32,7 @@ func (b *barChart) title() string {
 }
 
 func (b *barChart) draw(p *page) int {
-	drawBars(p, b.all, p.width/3)
+	leftOut := drawBars(p, b.all, p.width/3)
 	if numbers := b.rows.Columns[b.labels:]; len(numbers) > 1 {
 		var entries []string
 		for i, c := range numbers {
@@ -40,7 +40,7 @@ func (b *barChart) draw(p *page) int {
 		}
 		p.flow(entries, "   ")
 	}
-	return 0 // a value without a bar still has its line
+	return leftOut
 }
 
 func (b *barChart) all(yield func(bar) bool) {
@@ -82,7 +82,8 @@ func amount(text string, cell result.Cell) string {
 }
 
 // drawBars writes the bars, each beside its label and amount, and then their axis.
-func drawBars(p *page, bars iter.Seq[bar], mostLabelWidth int) {
+// It returns how many have no bar, for want of a value.
+func drawBars(p *page, bars iter.Seq[bar], mostLabelWidth int) (leftOut int) {
 	const minRoom = 4
 	var values extent
 	labelWidth, amountWidth := 0, 0
@@ -109,10 +110,13 @@ func drawBars(p *page, bars iter.Seq[bar], mostLabelWidth int) {
 	}
 	for b := range bars {
 		var left, right string
-		if b.value < 0 {
+		switch {
+		case b.value < 0:
 			left = p.bar(min(length(b.value), float64(zero)), b.series, true)
-		} else if b.value > 0 {
+		case b.value > 0:
 			right = p.bar(min(length(b.value), float64(room-zero)), b.series, false)
+		case math.IsNaN(b.value):
+			leftOut++
 		}
 		label, color := term.Clip(b.label, labelWidth), seriesColor(b.series)
 		p.line(label, spaces(labelWidth-term.Width(label)+1), alignRight(b.amount, amountWidth), spaces(1+zero-term.Width(left)),
@@ -125,6 +129,7 @@ func drawBars(p *page, bars iter.Seq[bar], mostLabelWidth int) {
 		return min(zero+columns(v), room)
 	}}
 	r.draw(p, spaces(start), numberTicks(values, max(room/8, 3)))
+	return leftOut
 }
 
 // bar returns a bar of the given length in columns. Only a value of zero has none.

@@ -1,7 +1,6 @@
 package chart
 
 import (
-	"cmp"
 	"math"
 	"math/bits"
 	"slices"
@@ -14,6 +13,7 @@ type canvas struct {
 	width, height        int
 	dotsAcross, dotsDown int // in a cell
 	cells                []canvasCell
+	repeats              bool // a line forks, since an x has more than one value
 }
 
 type canvasCell struct {
@@ -37,16 +37,30 @@ func (c *canvas) dotColumns() int { return c.width * c.dotsAcross }
 // away, and the points need no sorting.
 type span struct {
 	used        bool
-	first, last point
+	first, last edge
 	y           extent
 }
 
+// edge holds the values at one x. There are none in a gap, and several if the x repeats.
+type edge struct {
+	x float64
+	y extent
+}
+
+func (e *edge) repeats() bool { return e.y.low != e.y.high }
+
 func (s *span) add(p point) {
-	if !s.used || p.x <= s.first.x && (p.x < s.first.x || cmp.Less(p.y, s.first.y)) {
-		s.first = p
+	if !s.used || p.x < s.first.x {
+		s.first = edge{x: p.x}
 	}
-	if !s.used || p.x >= s.last.x && (p.x > s.last.x || cmp.Less(s.last.y, p.y)) {
-		s.last = p
+	if !s.used || p.x > s.last.x {
+		s.last = edge{x: p.x}
+	}
+	if p.x == s.first.x {
+		s.first.y.add(p.y)
+	}
+	if p.x == s.last.x {
+		s.last.y.add(p.y)
 	}
 	s.used = true
 	s.y.add(p.y)
@@ -68,8 +82,12 @@ func (c *canvas) trace(series int, points chunked[point], column func(x float64)
 		if s.y.count > 0 {
 			c.stroke(series, x, row(s.y.high), row(s.y.low))
 		}
-		if previous >= 0 && !math.IsNaN(spans[previous].last.y) && !math.IsNaN(s.first.y) {
-			c.join(series, previous, row(spans[previous].last.y), x, row(s.first.y))
+		if previous >= 0 && spans[previous].last.y.count > 0 && s.first.y.count > 0 {
+			// Where an x repeats, any single line between its values would make up a trend.
+			from, to := spans[previous].last, s.first
+			c.join(series, previous, row(from.y.low), x, row(to.y.low))
+			c.join(series, previous, row(from.y.high), x, row(to.y.high))
+			c.repeats = c.repeats || from.repeats() || to.repeats()
 			joined[previous], joined[x] = true, true
 		}
 		previous = x

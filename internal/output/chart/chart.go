@@ -117,7 +117,7 @@ func (e *Encoder) End(truncated bool) error {
 	if e.rows == 0 {
 		p.note("(no rows)", faint)
 	} else if leftOut := e.plot.draw(p); leftOut > 0 {
-		p.note("not drawn: "+human.Count(int64(leftOut), "value")+" (NULL, NaN or infinite)", faint)
+		p.note("not drawn: "+human.Count(int64(leftOut), "value")+" (NULL, NaN or too large)", faint)
 	}
 	return p.out.Put(p.out.Bytes)
 }

@@ -75,6 +75,12 @@ func TestGolden(t *testing.T) {
 		{name: "a line for each text", types: types{result.Time, result.Text, result.Int4},
 			rows: []string{`"08:00:00"|"up"|0`, `"12:00:00"|"up"|40`, `"08:00:00"|"down"|40`, `"12:00:00"|"down"|0`}},
 		{name: "values on the edges of bins", types: xy[1:], rows: []string{"0.1", "0.3", "0.3", "0.6", "0.7", "0.7", "0.7", "null"}},
+		{name: "a repeated x makes no trend", types: xy, rows: []string{"1|0", "1|8", "2|8", "2|null", "2|0", "3|4"}},
+		{name: "more digits than a float has", types: types{result.Int8}, rows: []string{`"81234567890123457"`, `"81234567890123458"`}},
+		{name: "too large for an axis", types: labelled, rows: []string{`"x"|1e308`, `"y"|1`}},
+		{name: "a whole day", types: types{result.Time, result.Int4}, rows: []string{`"00:00:00"|0`, `"24:00:00"|2`}},
+		{name: "microseconds", types: types{result.Timestamp, result.Int4}, rows: []string{`"2031-03-08T00:00:00.000001Z"|0`, `"2031-03-08T00:00:00.0005Z"|2`}},
+		{name: "before the year 1", types: types{result.Date, result.Int4}, rows: []string{`"0044-03-15 BC"|0`, `"0030-01-01"|2`}},
 		{name: "a bin for each integer", types: xy[:1], rows: []string{"-1", "1", "1", "2"}},
 	}
 	for file, opts := range map[string]format.Options{"unicode": {Width: 50}, "ascii": {Width: 40, ASCII: true}} {

@@ -3,7 +3,6 @@ package chart
 import (
 	"math"
 	"slices"
-	"strconv"
 
 	"peekq/internal/human"
 	"peekq/internal/result"
@@ -44,7 +43,7 @@ func (h *histogram) bins(most int) []bar {
 	}
 	e := h.extent
 	if e.flat() {
-		return []bar{counted(strconv.FormatFloat(e.low, 'g', 14, 64), e.count)}
+		return []bar{counted(e.onlyValue(), e.count)}
 	}
 	var s step
 	for s = range e.steps(most) {

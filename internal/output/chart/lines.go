@@ -2,11 +2,10 @@ package chart
 
 import (
 	"cmp"
+	"fmt"
 	"iter"
 	"math"
 	"slices"
-	"strconv"
-	"time"
 
 	"peekq/internal/fault"
 	"peekq/internal/output/format"
@@ -141,13 +140,20 @@ func (l *lines) draw(p *page) int {
 		}
 		p.flow(entries, "   ")
 	}
+	if c.repeats {
+		p.note("where "+names(l.columns[:1])+" repeats, lines join the highest and the lowest values", faint)
+	}
 	return l.leftOut
 }
 
 func (l *lines) ticks(parts int) iter.Seq[[]tick] {
 	switch {
 	case l.x.flat():
-		return slices.Values([][]tick{{{l.x.low, l.spell(l.x.low)}}})
+		label := l.x.onlyValue()
+		if l.class != value.Numeric {
+			label = l.spell(l.x.low)
+		}
+		return slices.Values([][]tick{{{l.x.low, label}}})
 	case l.class == value.Numeric:
 		return numberTicks(l.x, parts)
 	case l.columns[0].Type == result.Date:
@@ -160,7 +166,7 @@ func (l *lines) ticks(parts int) iter.Seq[[]tick] {
 // period says what the ticks of a time axis are too short for: the year, and the zone.
 func (l *lines) period() string {
 	text := l.spell(l.x.low)
-	if !l.x.flat() {
+	if l.x.low != l.x.high {
 		text += " to " + l.spell(l.x.high)
 	}
 	if t := l.columns[0].Type; t == result.TimestampTZ || t == result.TimeTZ {
@@ -169,18 +175,22 @@ func (l *lines) period() string {
 	return text
 }
 
+// spell returns an x that is a time.
 func (l *lines) spell(x float64) string {
-	if l.class == value.Numeric {
-		return strconv.FormatFloat(x, 'g', 15, 64)
+	const clock = "15:04:05.999999"
+	t := moment(x)
+	if l.class == value.Clock {
+		if x == day.Seconds() {
+			return "24:00:00"
+		}
+		return t.Format(clock)
 	}
-	switch t := moment(x); {
-	case l.class == value.Clock:
-		return t.Format("15:04:05.999")
-	case t.Equal(t.Truncate(day)):
-		return t.Format(time.DateOnly)
-	default:
-		return t.Format("2006-01-02 15:04:05.999")
+	year, era := yearOf(t)
+	text := fmt.Sprintf("%04d", year) + t.Format("-01-02")
+	if !t.Equal(t.Truncate(day)) {
+		text += " " + t.Format(clock)
 	}
+	return text + era
 }
 
 // upright is a vertical axis. Its ticks are a whole number of lines apart, so that each label is true.
