@@ -21,8 +21,10 @@ const maxDigits = 15
 const (
 	secondsPerDay = 24 * 60 * 60
 	unixEpochDay  = 25569
-	firstDay      = 61                           // 1900-03-01
-	lastMoment    = 2958466 - 5e-4/secondsPerDay // anything later is rounded up to the year 10000
+	firstDay      = 61      // 1900-03-01
+	lastDay       = 2958465 // 9999-12-31
+	// A sheet rounds to milliseconds, which from this time of day on would give the next day.
+	roundsToMidnight = 24*time.Hour - time.Millisecond/2
 )
 
 // cell is a value as a sheet holds it.
@@ -49,14 +51,18 @@ func (w *cellWriter) convert(raw result.Cell, t result.TypeID) cell {
 	switch class := value.ClassOf(t); {
 	case class == value.Instant:
 		if at, ok := value.Time(raw); ok {
-			if days := serial(at) + unixEpochDay; days >= firstDay && days < lastMoment {
-				return w.days(days, timeStyle(at, t))
+			midnight := at.Truncate(24 * time.Hour)
+			if days, clock := midnight.Unix()/secondsPerDay+unixEpochDay, at.Sub(midnight); firstDay <= days && days <= lastDay && clock < roundsToMidnight {
+				if t == result.Date && clock != 0 { // from a service that does not run in UTC
+					t = result.TimestampTZ
+				}
+				return w.serial(days, clock, timeStyle(t, at.Nanosecond() != 0))
 			}
 		}
 		return cell{style: rightText, text: value.Text(raw, t, &w.scratch)}
 	case t == result.Time:
 		if at, ok := value.TimeOfDay(raw); ok {
-			return w.days(serial(at), timeStyle(at, t))
+			return w.serial(0, time.Duration(at.UnixNano()), timeStyle(t, at.Nanosecond() != 0))
 		}
 	case class == value.Numeric || class == value.Other && raw.IsNumber():
 		return w.number(raw, t)
@@ -66,27 +72,23 @@ func (w *cellWriter) convert(raw result.Cell, t result.TypeID) cell {
 	return cell{style: leftText, text: value.Text(raw, t, &w.scratch)}
 }
 
-// serial returns the days since 1970.
-func serial(at time.Time) float64 {
-	return (float64(at.Unix()) + float64(at.Nanosecond())/1e9) / secondsPerDay
-}
-
-func (w *cellWriter) days(days float64, s style) cell {
-	w.digits = strconv.AppendFloat(w.digits[:0], days, 'f', -1, 64)
+// serial returns a time as a sheet counts it: in days, with the time of day as their fraction.
+func (w *cellWriter) serial(days int64, clock time.Duration, s style) cell {
+	w.digits = strconv.AppendFloat(w.digits[:0], float64(days)+clock.Seconds()/secondsPerDay, 'f', -1, 64)
 	return cell{style: s, text: w.digits}
 }
 
-func timeStyle(at time.Time, t result.TypeID) style {
+func timeStyle(t result.TypeID, millis bool) style {
 	s := instant
-	switch {
-	case t == result.Date && at.Unix()%secondsPerDay == 0:
+	switch t {
+	case result.Date:
 		return day
-	case t == result.Time:
+	case result.Time:
 		s = clock
-	case t == result.Timestamp:
+	case result.Timestamp:
 		s = timestamp
 	}
-	if at.Nanosecond() != 0 {
+	if millis {
 		s++
 	}
 	return s

@@ -28,7 +28,7 @@ const (
 
 	maxWidth   = 60
 	padding    = 2
-	moreDigits = 4 // for numbers after the sample, since one that does not fit shows as ###
+	moreDigits = 4 // for numbers after the sample
 )
 
 // sheet writes one result as a worksheet.
@@ -98,7 +98,8 @@ func (s *sheet) add(row result.Row) error {
 	case s.widths == nil && len(s.xml) >= format.BlockBytes:
 		return s.write()
 	case s.widths != nil && (s.rows > sampleRows || len(s.xml) >= sampleBytes):
-		return s.writeHead(moreDigits)
+		s.widenForLaterRows()
+		return s.writeHead()
 	default:
 		return nil
 	}
@@ -117,8 +118,20 @@ func cannotHold(why string, args ...any) error {
 	return fault.New(fault.Output, "cannot write a workbook: "+why, args...).WithHint("select less, or write csv or jsonl, which have no such limit")
 }
 
+// widenForLaterRows leaves room for what the sample may lack, since a number or time that does not fit shows as ###.
+func (s *sheet) widenForLaterRows() {
+	for i, column := range s.columns {
+		switch class := value.ClassOf(column.Type); {
+		case class == value.Numeric:
+			s.widths[i] += moreDigits
+		case class == value.Instant || column.Type == result.Time:
+			s.widths[i] = max(s.widths[i], len(timeStyle(column.Type, true).numberFormat()))
+		}
+	}
+}
+
 // writeHead writes all that comes before the rows, and ends the sample.
-func (s *sheet) writeHead(spareDigits int) error {
+func (s *sheet) writeHead() error {
 	head := []byte(prolog + `<worksheet xmlns="` + mainNamespace + `">`)
 	if s.header {
 		head = append(head, `<sheetViews><sheetView workbookViewId="0">`+
@@ -126,9 +139,6 @@ func (s *sheet) writeHead(spareDigits int) error {
 	}
 	var widths []byte
 	for i, width := range s.widths {
-		if value.ClassOf(s.columns[i].Type) == value.Numeric {
-			width += spareDigits
-		}
 		widths = fmt.Appendf(widths, `<col min="%d" max="%[1]d" width="%d" customWidth="1"/>`, i+1, width+width/10+padding)
 	}
 	if widths != nil { // Excel takes an empty list for damage
@@ -147,7 +157,7 @@ func (s *sheet) write() error {
 
 func (s *sheet) end() error {
 	if s.widths != nil {
-		if err := s.writeHead(0); err != nil {
+		if err := s.writeHead(); err != nil {
 			return err
 		}
 	}

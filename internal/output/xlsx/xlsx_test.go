@@ -112,6 +112,7 @@ func TestCells(t *testing.T) {
 		{result.Timestamp, `"2031-03-08T18:00:00.000Z"`, number, "47915.75", "2031-03-08 18:00:00"},
 		{result.TimestampTZ, `"2031-03-08T06:00:00.000Z"`, number, "47915.25", "2031-03-08 06:00:00 UTC"},
 		{result.TimestampTZ, `"9999-12-31T23:59:59.999999Z"`, text, "9999-12-31T23:59:59.999999Z", ""},
+		{result.Timestamp, `"2031-03-08T23:59:59.999999Z"`, text, "2031-03-08T23:59:59.999999", ""},
 		{result.Time, `"18:00:00"`, number, "0.75", "18:00:00"},
 		{result.Time, `"24:00:00"`, number, "1", "24:00:00"},
 		{result.Interval, `{"days":3}`, text, "3 days", ""},
@@ -173,6 +174,14 @@ func TestSheets(t *testing.T) {
 	book = open(format.Options{NoHeader: true}, column(result.Text, `"a"`))
 	if got := must(book.GetCellValue(first, "A1")); got != "a" || must(book.GetPanes(first)).Freeze {
 		t.Errorf("without a header, the sheet starts with %q, or is frozen", got)
+	}
+}
+
+func TestTimesAfterTheSampleFit(t *testing.T) {
+	const shown = "2031-03-08 06:00:00.500 UTC"
+	book := open(format.Options{}, column(result.TimestampTZ, append(slices.Repeat([]string{"null"}, 2000), `"2031-03-08T06:00:00.5Z"`)...))
+	if width := must(book.GetColWidth(first, "A")); int(width) < len(shown) {
+		t.Errorf("a width of %v is too narrow for %s", width, shown)
 	}
 }
 
