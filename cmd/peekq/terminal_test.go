@@ -4,6 +4,8 @@ package main
 
 import (
 	"bytes"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -258,5 +260,25 @@ func TestLaterRowsFitAResizedWindow(t *testing.T) {
 		if screen := finish(t, term, 0); !strings.Contains(screen, want) {
 			t.Errorf("want %q on the screen:\n%s", want, screen)
 		}
+	}
+}
+
+func TestFailureKeepsEarlierResultsOnScreen(t *testing.T) {
+	t.Parallel()
+	first, second := testkit.NewMock("hello\nschema a:25\nrow \"settled\"\ncomplete"), testkit.NewMock("hello\nschema b:25\nrow \"provisional\"\nwait\n"+failure)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if len(first.Requests()) == 0 {
+			first.ServeHTTP(w, r)
+		} else {
+			second.ServeHTTP(w, r)
+		}
+	}))
+	t.Cleanup(server.Close)
+	term := testkit.StartTerminal(t, afterPrompt(peekq(t, serverEnv(server.URL), "query", "select 1; select 2")), 80, 24)
+	term.WaitFor("provisional")
+	second.Release()
+	want := regexp.MustCompile(`(?s)^\$ prompt\n╭.*│ settled │\n╰─+╯\n1 row ·[^\n]*\n+peekq: statement 2: query failed`)
+	if screen := finish(t, term, 1); !want.MatchString(screen) {
+		t.Errorf("screen:\n%s", screen)
 	}
 }
