@@ -95,7 +95,16 @@ func Compare(ctx context.Context, leftSide, rightSide Side, opts Options) (*Repo
 		return nil, err
 	}
 	c := &comparison{sides: [2]Side{leftSide, rightSide}, opts: opts}
-	report, err := c.byRows(ctx, leftSide.canHash() && rightSide.canHash())
+	report, err := c.compare(ctx)
+	if err == nil && report.Same() {
+		return c.confirm(ctx, report)
+	}
+	return report, err
+}
+
+// compare fetches both results if they fit in a response, and otherwise goes by buckets.
+func (c *comparison) compare(ctx context.Context) (*Report, error) {
+	report, err := c.byRows(ctx, c.sides[left].canHash() && c.sides[right].canHash())
 	size, isLarge := errors.AsType[*tooLarge](err)
 	if !isLarge {
 		return report, err
