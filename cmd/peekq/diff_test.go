@@ -43,7 +43,10 @@ func TestDiffOfTwoDatabases(t *testing.T) {
 	}{
 		"a table goes by its primary key": {env: env, args: []string{table}, code: 1, stdout: change, stderr: "1 row changed, 4,999 rows the same"},
 		"or by none, if that is ignored":  {env: env, args: []string{table, "--ignore", "line", "--tolerance", "0.5"}},
-		"an unknown table":                {env: env, args: []string{`"Order Line"`}, code: 1, stderr: "did you mean"},
+		"an unknown table":                {env: env, args: []string{`"Order Line"`}, code: 3, stderr: "did you mean"},
+		"a query that fails on one side is no difference": {
+			env: env, args: []string{"SELECT 1 / (current_user = 'beta')::int AS n"}, code: 3, stderr: "right side",
+		},
 		"a result beyond one response, with a parameter": {
 			env: env, code: 1, stdout: change,
 			args: []string{`SELECT *, repeat($1, 14000) AS padding FROM "Order Lines"; -- 70 MB`, "-p", "x", "--key", "id", "--key", "line", "--ignore", "padding"},

@@ -29,7 +29,8 @@ the results differ. Values compare by type, and the order of rows and columns do
 not count. A result too large for one response is compared by hashes, exactly.
 
 The exit code is 0 only if both sides were compared whole and are the same. It is
-1 for a difference, 2 for a repeated key, and 3 if a side could not be had whole.`,
+1 only for a difference, 2 for a repeated key, and 3 if a side was cut short or its
+query failed.`,
 		Example: `  peekq diff orders --profile beta --against production --ignore updated_at
   peekq diff "SELECT sku, price FROM products" --against-tenant tenant-b --key sku
   peekq diff daily_revenue --against postgres://reader@replica/shop --tolerance 0.01

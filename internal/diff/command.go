@@ -32,8 +32,24 @@ type Command struct {
 }
 
 // Run compares the result of request, whose SQL may be a table's name, on s and on
-// the other side. A difference is an error of kind fault.Failed.
+// the other side. A difference is an error of kind fault.Failed, and nothing else is:
+// a script must be able to tell "they differ" from "a query failed".
 func (c *Command) Run(ctx context.Context, s *session.Session, request sqlstream.Request) error {
+	report, err := c.run(ctx, s, request)
+	switch {
+	case err != nil && fault.KindOf(err) == fault.Failed:
+		return fault.Wrap(fault.Truncated, err)
+	case err != nil:
+		return err
+	case !report.Same():
+		return fault.New(fault.Failed, "%s", report.Verdict())
+	case c.Err.Terminal:
+		c.Println("%s", report.Verdict())
+	}
+	return nil
+}
+
+func (c *Command) run(ctx context.Context, s *session.Session, request sqlstream.Request) (*Report, error) {
 	table := request.SQL
 	name, isTable := sqltext.ParseTableName(table)
 	if isTable { // not qualified any further, since each side may have its own search path
@@ -41,7 +57,7 @@ func (c *Command) Run(ctx context.Context, s *session.Session, request sqlstream
 	}
 	other, err := c.openOther(s)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	sides := [2]Side{onSession(s, request), savedFile(c.Against)}
 	sessions := []*session.Session{s}
@@ -58,7 +74,7 @@ func (c *Command) Run(ctx context.Context, s *session.Session, request sqlstream
 			continue
 		}
 		if _, err := s.Client(ctx); err != nil { // in turn, and before the spinner, since each may prompt
-			return &SideError{Name: sides[side].Name, Right: side == right, Err: err}
+			return nil, &SideError{Name: sides[side].Name, Right: side == right, Err: err}
 		}
 	}
 	return c.print(ctx, func(ctx context.Context) (*Report, error) {
@@ -155,7 +171,7 @@ func adviseOnCut(err error, sides [2]Side) error {
 }
 
 // print shows what compare finds: drawn for a person, unless a flag asks for the ordinary result.
-func (c *Command) print(ctx context.Context, compare func(context.Context) (*Report, error)) error {
+func (c *Command) print(ctx context.Context, compare func(context.Context) (*Report, error)) (*Report, error) {
 	o := c.Output
 	o.Chatty = c.Verbose
 	draws := c.Out.Terminal && o.Format == "" && o.Path == "" && o.Pager == nil && o.Viewer == nil
@@ -166,25 +182,19 @@ func (c *Command) print(ctx context.Context, compare func(context.Context) (*Rep
 		}
 		return cmp.Or(report.Write(out, o.Style.Exact), err)
 	})
-	if fault.Voids(err) {
-		return err
+	if report == nil || fault.Voids(err) {
+		return nil, err
 	}
 	if draws {
 		layout := o.Style.Layout()
 		layout.Width, _ = c.Out.Size()
 		layout.Color = c.ColorMode(o.Color).On(c.Out)
 		if _, err := output.NewWriter(ctx, c.Out.File).Write(report.View(layout)); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	switch {
-	case err != nil:
+	if err != nil {
 		c.Note("%s", report.Verdict())
-		return err
-	case !report.Same():
-		return fault.New(fault.Failed, "%s", report.Verdict())
-	case c.Err.Terminal:
-		c.Println("%s", report.Verdict())
 	}
-	return nil
+	return report, err
 }
