@@ -143,7 +143,8 @@ func hashesByValue(t result.TypeID) bool {
 	t = elementOrSelf(t)
 	return value.ClassOf(t) == value.Numeric || isText(t) || slices.Contains([]result.TypeID{
 		result.Bool, result.Bytea, result.UUID, result.JSONB,
-		result.Date, result.Time, result.Timestamp, result.TimestampTZ, result.TimestampTZRange, result.Interval,
+		result.Date, result.Time, result.Timestamp, result.TimestampTZ, result.Interval,
+		result.TimestampTZRange, result.TimestampTZMultirange,
 	}, t)
 }
 

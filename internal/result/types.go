@@ -34,5 +34,7 @@ const (
 	Numeric          TypeID = 1700
 	UUID             TypeID = 2950
 	JSONB            TypeID = 3802
-	TimestampTZRange TypeID = 3910
+
+	TimestampTZRange      TypeID = 3910
+	TimestampTZMultirange TypeID = 4534
 )

@@ -3,7 +3,6 @@ package value
 import (
 	"bytes"
 	"cmp"
-	"hash/maphash"
 	"sync"
 
 	"peekq/internal/result"
@@ -34,11 +33,3 @@ func Compare(a, b result.Cell, t result.TypeID) int {
 
 // Equal reports whether a and b are the same value. NULL equals NULL.
 func Equal(a, b result.Cell, t result.TypeID) bool { return Compare(a, b, t) == 0 }
-
-// Hash returns the hash of a cell's key, so equal values have equal hashes.
-func Hash(seed maphash.Seed, cell result.Cell, t result.TypeID) uint64 {
-	key := keyBuffers.Get().(*[]byte)
-	defer keyBuffers.Put(key)
-	*key = AppendKey((*key)[:0], cell, t)
-	return maphash.Bytes(seed, *key)
-}

@@ -58,19 +58,20 @@ func appendNestedKey(dst, text []byte, t result.TypeID) (key, rest []byte) {
 }
 
 func appendObjectKey(dst, text []byte) (key, rest []byte) {
-	type span struct{ start, end int }
+	type span struct{ start, nameEnd, end int }
 	members := make([]span, 0, 32)
 	dst = append(dst, tagObject)
 	first := len(dst)
 	for text = text[1:]; text[0] != '}'; text, _ = cutByte(text, ',') {
 		start := len(dst)
 		dst, text = appendNestedKey(dst, text, result.JSON)
+		nameEnd := len(dst)
 		dst, text = appendNestedKey(dst, text[1:], result.JSON)
-		members = append(members, span{start, len(dst)})
+		members = append(members, span{start, nameEnd, len(dst)})
 	}
-	byKey := func(a, b span) int { return bytes.Compare(dst[a.start:a.end], dst[b.start:b.end]) }
-	if end := len(dst); !slices.IsSortedFunc(members, byKey) {
-		slices.SortFunc(members, byKey)
+	byName := func(a, b span) int { return bytes.Compare(dst[a.start:a.nameEnd], dst[b.start:b.nameEnd]) }
+	if end := len(dst); !slices.IsSortedFunc(members, byName) {
+		slices.SortStableFunc(members, byName) // where a name is repeated, the last one counts
 		for _, member := range members {
 			dst = append(dst, dst[member.start:member.end]...)
 		}
@@ -116,6 +117,10 @@ func appendScalarKey(dst []byte, cell result.Cell, t result.TypeID) []byte {
 		return append(bytes.TrimRight(dst[:len(dst)-2], " "), 0, 0)
 	case t == result.TimestampTZRange:
 		if key, ok := appendRangeKey(dst, cell.Text(new([]byte))); ok {
+			return key
+		}
+	case t == result.TimestampTZMultirange:
+		if key, ok := appendMultirangeKey(dst, cell.Text(new([]byte))); ok {
 			return key
 		}
 	case class == Bytes:
@@ -167,6 +172,16 @@ func appendRangeKey(dst, text []byte) (key []byte, ok bool) {
 		}
 	}
 	return append(dst, lower[0], upper[len(upper)-1]), true
+}
+
+func appendMultirangeKey(dst, text []byte) (key []byte, ok bool) {
+	ranges, ok := between(text, "{", "}")
+	for dst = append(dst, tagArray); ok && len(ranges) > 0; {
+		end := bytes.IndexAny(ranges, ")]") + 1
+		dst, ok = appendRangeKey(dst, ranges[:end])
+		ranges, _ = cutByte(ranges[end:], ',')
+	}
+	return append(dst, tagEnd), ok
 }
 
 // appendMoneyKey goes by the digits alone: every locale writes a fixed number of them after its point.

@@ -16,7 +16,7 @@ func Literal(cell result.Cell, t result.TypeID, scratch *[]byte) []byte {
 		return Text(cell, t, scratch)
 	case cell[0] == '[':
 		element, _ := t.Element()
-		*scratch = appendArrayLiteral(roomFor(cell, element, *scratch), cell, element)
+		*scratch = AppendArrayLiteral(roomFor(cell, element, *scratch), cell, element, appendScalarLiteral)
 	default:
 		*scratch = appendScalarLiteral((*scratch)[:0], cell, t)
 	}
@@ -80,8 +80,9 @@ func appendGeometry(dst []byte, cell result.Cell) (text []byte, ok bool) {
 	return dst, true
 }
 
-// appendArrayLiteral takes an array within an array for another dimension, unless the elements are json.
-func appendArrayLiteral(dst, array []byte, t result.TypeID) []byte {
+// AppendArrayLiteral appends a compact JSON array, whose elements have type t and are spelled by spell,
+// as PostgreSQL's literal. An array within it is another dimension, unless the elements are json.
+func AppendArrayLiteral(dst, array []byte, t result.TypeID, spell func(dst []byte, element result.Cell, t result.TypeID) []byte) []byte {
 	delimiter := byte(',')
 	if t == result.Box {
 		delimiter = ';'
@@ -99,7 +100,7 @@ func appendArrayLiteral(dst, array []byte, t result.TypeID) []byte {
 		default:
 			var element []byte
 			element, array = cutJSON(array)
-			dst = quoteElement(appendScalarLiteral(dst, element, t), len(dst), delimiter)
+			dst = quoteElement(spell(dst, element, t), len(dst), delimiter)
 		}
 	}
 	return dst

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"hash/maphash"
 	"maps"
 	"slices"
 	"strconv"
@@ -220,7 +219,7 @@ func (db database) checkOrder(t *testing.T, name, column string) {
 	if table.Len() != randomRows {
 		t.Fatalf("got %d rows, want %d", table.Len(), randomRows)
 	}
-	typ, seed := table.Columns[0].Type, maphash.MakeSeed()
+	typ := table.Columns[0].Type
 	for _, a := range table.All() {
 		for _, b := range table.All() {
 			rankA, _ := strconv.Atoi(a[1].String())
@@ -230,9 +229,8 @@ func (db database) checkOrder(t *testing.T, name, column string) {
 				want = cmp.Or(-value.Compare(b[0], a[0], typ), 2)
 			}
 			byKey := bytes.Compare(value.AppendKey(nil, a[0], typ), value.AppendKey(nil, b[0], typ))
-			sameHash := value.Hash(seed, a[0], typ) == value.Hash(seed, b[0], typ)
-			if got != want || byKey != want || sameHash != (want == 0) {
-				t.Fatalf("%s against %s: Compare gives %d, the keys %d, and equal hashes %v; want %d", a[0], b[0], got, byKey, sameHash, want)
+			if got != want || byKey != want {
+				t.Fatalf("%s against %s: Compare gives %d and the keys %d; want %d", a[0], b[0], got, byKey, want)
 			}
 		}
 	}

@@ -1,7 +1,6 @@
 package value_test
 
 import (
-	"hash/maphash"
 	"math"
 	"testing"
 	"time"
@@ -71,6 +70,12 @@ func TestOtherSpellingsOfAValueAreEqual(t *testing.T) {
 	}
 }
 
+func TestTheOrderOfARepeatedNameCounts(t *testing.T) {
+	if value.Equal(result.Cell(`{"a":1,"a":2}`), result.Cell(`{"a":2,"a":1}`), result.JSON) {
+		t.Error("the two are equal, though PostgreSQL reads a as 2 in one and as 1 in the other")
+	}
+}
+
 func TestParseTime(t *testing.T) {
 	want := time.Date(2031, 3, 8, 15, 0, 0, 0, time.UTC)
 	for _, text := range []string{"2031-03-08T15:00:00.000Z", "2031-03-08 15:00", "2031-03-08 16:00:00+01", "2031-03-08T20:30+0530", "2031-03-08 9:00:00 -06:00"} {
@@ -100,7 +105,6 @@ func TestFloat(t *testing.T) {
 
 func TestCellsAllocateNothing(t *testing.T) {
 	var buffer, scratch []byte
-	seed := maphash.MakeSeed()
 	for typ, text := range map[result.TypeID]string{
 		result.Numeric: `"-1.10"`, result.Text: `"a\tb"`, result.Timestamp: `"2031-03-08T15:00:00.000Z"`, result.Interval: `{"days":1,"milliseconds":1.5}`,
 		result.Bytea: `{"type":"Buffer","data":[1]}`, result.JSONB: `{"b":[1,"x"],"a":null}`, int8Array: `["1",null]`, result.Point: `{"x":1,"y":2}`,
@@ -110,7 +114,6 @@ func TestCellsAllocateNothing(t *testing.T) {
 			buffer = value.AppendJSON(value.AppendKey(buffer[:0], cell, typ), cell, typ)
 			value.Text(cell, typ, &scratch)
 			value.Literal(cell, typ, &scratch)
-			value.Hash(seed, cell, typ)
 		})
 		if allocs > 0 {
 			t.Errorf("%v: %v allocations", typ, allocs)

@@ -6,7 +6,10 @@ import (
 	"math/big"
 	"strconv"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"peekq/internal/result"
+	"peekq/internal/result/value"
 	"peekq/internal/server"
 )
 
@@ -16,12 +19,12 @@ func encodeParams(array []byte) ([][]byte, error) {
 	values, err := server.Elements(array)
 	params := make([][]byte, len(values))
 	for i := 0; i < len(values) && err == nil; i++ {
-		switch value := values[i]; {
-		case value.IsNull():
-		case value[0] == '[':
-			params[i], err = appendArrayParam(nil, value)
+		switch param := values[i]; {
+		case param.IsNull():
+		case param[0] == '[':
+			params[i], err = arrayParam(param)
 		default:
-			params[i] = paramText(value)
+			params[i] = paramText(param)
 		}
 	}
 	return params, err
@@ -34,9 +37,9 @@ func mayHoldArrayNull(params []byte) bool {
 
 // paramText keeps a number's digits, but writes a whole 1.0 or 1e3 as JavaScript
 // does, since PostgreSQL takes neither for an integer.
-func paramText(value result.Cell) []byte {
-	text := value.Text(new([]byte))
-	if !value.IsNumber() || !bytes.ContainsAny(text, ".eE") {
+func paramText(param result.Cell) []byte {
+	text := param.Text(new([]byte))
+	if !param.IsNumber() || !bytes.ContainsAny(text, ".eE") {
 		return text
 	}
 	if string(bytes.TrimRight(text, "0")) == "0." {
@@ -51,29 +54,13 @@ func paramText(value result.Cell) []byte {
 	return text
 }
 
-// appendArrayParam appends a JSON array as PostgreSQL's array literal.
-func appendArrayParam(dst []byte, array result.Cell) ([]byte, error) {
-	elements, err := server.Elements(array)
-	dst = append(dst, '{')
-	for i := 0; i < len(elements) && err == nil; i++ {
-		if i > 0 {
-			dst = append(dst, ',')
-		}
-		switch element := elements[i]; {
-		case element.IsNull():
-			dst = append(dst, "NULL"...)
-		case element[0] == '[':
-			dst, err = appendArrayParam(dst, element)
-		default:
-			dst = append(dst, '"')
-			for _, c := range paramText(element) {
-				if c == '"' || c == '\\' {
-					dst = append(dst, '\\')
-				}
-				dst = append(dst, c)
-			}
-			dst = append(dst, '"')
-		}
+// arrayParam returns a JSON array as PostgreSQL's array literal.
+func arrayParam(array result.Cell) ([]byte, error) {
+	compact, err := jsontext.AppendFormat(nil, array, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true), jsontext.PreserveRawStrings(true))
+	if err != nil {
+		return nil, err
 	}
-	return append(dst, '}'), err
+	return value.AppendArrayLiteral(nil, compact, result.Text, func(dst []byte, element result.Cell, _ result.TypeID) []byte {
+		return append(dst, paramText(element)...)
+	}), nil
 }
