@@ -158,14 +158,16 @@ func (b *bucketing) narrow(ctx context.Context) error {
 		if after <= room {
 			return nil
 		}
-		if len(b.rounds) == maxRounds || after > before-before/50 {
+		// A first round that skips nothing may only have had too few buckets.
+		laterBits := min(laterRoundBits, mostBits)
+		if len(b.rounds) == maxRounds || after > before-before/50 && next.bits == laterBits {
 			// The size of a row is an estimate, so the server is left to say what fits.
 			// The cap spares it from sorting rows that certainly will not.
 			b.rounds = b.rounds[:len(b.rounds)-1]
 			b.keep(next, tallies, 2*room)
 			return nil
 		}
-		next = round{shift: next.shift + next.bits, bits: min(laterRoundBits, mostBits)}
+		next = round{shift: next.shift + next.bits, bits: laterBits}
 	}
 }
 

@@ -96,8 +96,10 @@ func TestBuckets(t *testing.T) {
 	s := startServers(t)
 	t.Run("agree with fetching every row", s.agreeWithFetching)
 	t.Run("see each difference that a weaker hash would miss", s.seeSmallDifferences)
+	t.Run("see what a response hides", s.seeWhatResponsesHide)
 	t.Run("fetch little of a result that the planner knows to be large", s.fetchLittle)
 	t.Run("take more rounds for many differences", s.takeMoreRounds)
+	t.Run("go on when every bucket of the first round differs", s.outgrowTheFirstRound)
 	t.Run("report only true differences when there are too many", s.reportPart)
 	t.Run("refuse a key that both sides repeat", s.refuseRepeatedKey)
 	t.Run("notice rows that change between requests", s.noticeChanges)
@@ -107,21 +109,22 @@ func TestBuckets(t *testing.T) {
 // cases holds, for each type, values that are easily taken for their neighbours, or at the
 // ends for NULL. Those in one string, apart by ~, are equal.
 var cases = map[string][]string{
-	"text":        {"''", "'é'", "'a '", "'a'", "'A'", "'NULL'"},
-	"int8":        {"0", "4294967297", "1", "-1"},
-	"numeric":     {"1~1.0~1.00", "-1", "1.5", "2", "'NaN'"},
-	"amount":      {"1~1.0", "-1"},
-	"float8":      {"0~'-0'", "0.1", "0.10000000000000002", "'Infinity'", "'NaN'"},
-	"timestamptz": {"'2026-03-01 00:00Z'", "'2026-03-01 00:00:00.000001Z'", "'infinity'"},
-	"tstzrange":   {"'[2026-03-01Z,2026-03-02Z)'", "'[2026-03-01Z,2026-03-02Z]'", "'[2026-03-01Z,)'", "'[2026-03-01Z,infinity)'", "'empty'"},
-	"interval":    {"'1 day'~'24 hours'", "'1 month'"},
-	"bytea":       {`'\x00'`, `'\x'`, `'\x5c'`},
-	"mood":        {"'sad'", "'fine'"},
-	"json":        {`'{"a":1,"b":2}'~'{"b":2, "a":1}'`, `'{"a":"1"}'`},
-	"jsonb":       {`'[1]'~'[1.0]'`, `'[-1]'`},
-	"float8[]":    {"'{}'", "'{0.1}'", "'{0.10000000000000002}'", "'{NULL}'"},
-	"point":       {"'(0.1,2)'", "'(0.10000000000000002,2)'"},
-	"inet":        {"'192.0.2.1'", "'192.0.2.1/24'"},
+	"text":           {"''", "'é'", "'a '", "'a'", "'A'", "'NULL'"},
+	"int8":           {"0", "4294967297", "1", "-1"},
+	"numeric":        {"1~1.0~1.00", "-1", "1.5", "2", "'NaN'"},
+	"amount":         {"1~1.0", "-1"},
+	"float8":         {"0~'-0'", "0.1", "0.10000000000000002", "'Infinity'", "'NaN'"},
+	"timestamptz":    {"'2026-03-01 00:00Z'", "'2026-03-01 00:00:00.000001Z'", "'infinity'"},
+	"tstzrange":      {"'[2026-03-01Z,2026-03-02Z)'", "'[2026-03-01Z,2026-03-02Z]'", "'[2026-03-01Z,)'", "'[2026-03-01Z,infinity)'", "'empty'"},
+	"tstzmultirange": {"'{[2026-03-01Z,2026-03-02Z),[2026-04-01Z,)}'", "'{[2026-03-01Z,2026-03-02Z)}'", "'{}'"},
+	"interval":       {"'1 day'~'24 hours'", "'1 month'"},
+	"bytea":          {`'\x00'`, `'\x'`, `'\x5c'`},
+	"mood":           {"'sad'", "'fine'"},
+	"json":           {`'{"a":1,"b":2}'~'{"b":2, "a":1}'`, `'{"a":"1"}'`},
+	"jsonb":          {`'[1]'~'[1.0]'`, `'[-1]'`},
+	"float8[]":       {"'{}'", "'{0.1}'", "'{0.10000000000000002}'", "'{NULL}'"},
+	"point":          {"'(0.1,2)'", "'(0.10000000000000002,2)'"},
+	"inet":           {"'192.0.2.1'", "'192.0.2.1/24'"},
 }
 
 // padded returns rows that both sides have, followed by the given ones.
@@ -203,6 +206,59 @@ func (s *servers) seeSmallDifferences(t *testing.T) {
 	}
 }
 
+// likeNodePostgres is a response in which NaN and the infinities are NULL.
+type likeNodePostgres struct {
+	result.Writer
+	columns []result.Column
+}
+
+func (w *likeNodePostgres) Begin(columns []result.Column) error {
+	w.columns = columns
+	return w.Writer.Begin(columns)
+}
+
+func (w *likeNodePostgres) Row(row result.Row) error {
+	for i, cell := range row {
+		if w.columns[i].Type != result.Text && slices.Contains([]string{"NaN", "infinity", "-infinity"}, cell.String()) {
+			row[i] = result.Cell("null")
+		}
+	}
+	return w.Writer.Row(row)
+}
+
+func (s *servers) seeWhatResponsesHide(t *testing.T) {
+	for _, c := range []struct{ t, a, b, want string }{
+		{"jsonb", "'null'", "NULL", `"null"|null`},
+		{"json", "NULL", "' null'", `null|"null"`},
+		{"float8", "'NaN'", "NULL", `"NaN"|null`},
+		{"timestamptz", "'infinity'", "'-infinity'", `"infinity"|"-infinity"`},
+		{"float8[]", "'[0:0]={1}'", "'{1}'", `"[0:0]"|null`},
+	} {
+		for _, room := range []int{smallRoom, sqlstream.ByteCeiling} {
+			compare := func(a, b string, opts Options) *Report {
+				var sides [2]Side
+				for side, literal := range []string{a, b} {
+					sql := padded([]string{c.t}, [][]string{{"0", literal}})
+					run := s.side(side, sql, room).run
+					sides[side] = Server("server", sql, func(ctx context.Context, sql string, w result.Writer) error {
+						return run(ctx, sql, &likeNodePostgres{Writer: w})
+					})
+				}
+				report, err := Compare(t.Context(), sides[left], sides[right], opts)
+				servertest.Must(t, err)
+				return report
+			}
+			got := written(compare(c.a, c.b, Options{Key: []string{"id"}, Ignore: []string{"label"}}))
+			if want := []string{`"changed"|{"id":0}|"v0::text"|` + c.want}; !slices.Equal(got, want) {
+				t.Errorf("%s in %d bytes: got %q, want %q", c.t, room, got, want)
+			}
+			if compare(c.a, c.b, Options{}).Same() || !compare(c.a, c.a, Options{}).Same() || !compare(c.b, c.b, Options{}).Same() {
+				t.Errorf("%s in %d bytes: a verdict without a key is wrong", c.t, room)
+			}
+		}
+	}
+}
+
 // numbered returns count rows, in which v is 1 where changed holds.
 func numbered(count int, changed string) string {
 	return fmt.Sprintf("SELECT n AS id, (%s)::int AS v FROM generate_series(1, %d) n", changed, count)
@@ -225,6 +281,14 @@ func (s *servers) takeMoreRounds(t *testing.T) {
 	report, err := s.compare(numbered(5000, "false"), numbered(5000, "n % 125 = 0"), smallRoom, Options{Key: []string{"id"}})
 	if err != nil || report.Counts() != "40 rows changed" || s.rounds.Load() < 2 {
 		t.Errorf("got %v and %v after %d rounds", err, report, s.rounds.Load())
+	}
+}
+
+func (s *servers) outgrowTheFirstRound(t *testing.T) {
+	const room = tallyBytes << laterRoundBits // about 70,000 rows
+	report, err := s.compare(numbered(120_000, "false"), numbered(120_000, "n % 3 = 0"), room, Options{Key: []string{"id"}})
+	if err != nil || report.Counts() != "40,000 rows changed" {
+		t.Errorf("got %v after %d rounds", err, s.rounds.Load())
 	}
 }
 
