@@ -7,6 +7,7 @@ import (
 	"peekq/internal/fault"
 	"peekq/internal/human"
 	"peekq/internal/sqlstream"
+	"peekq/internal/term"
 )
 
 // conclude follows the last result with its footer, and returns its error with the next step.
@@ -54,7 +55,7 @@ func (p *Preview) footer() string {
 	if parts = append(parts, string(terminal.ServedBy)); p.target != "" {
 		parts = append(parts, p.target)
 	}
-	return strings.Join(parts, " · ")
+	return strings.Join(parts, term.Separator)
 }
 
 // explain adds what to do next to the error of the latest statement.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"peekq/internal/fault"
@@ -113,7 +114,8 @@ func (r *Repeat) print(ctx context.Context, statement Statement) error {
 			first, opts.Style.NoHeader = rows.columns, true
 		}
 		if r.Err.Terminal {
-			r.Println("%s · run %d at %s · %s", human.Count(rows.count, "row"), run, time.Now().Format(time.TimeOnly), r.Target)
+			when := fmt.Sprintf("run %d at %s", run, time.Now().Format(time.TimeOnly))
+			r.Println("%s", strings.Join([]string{human.Count(rows.count, "row"), when, r.Target}, term.Separator))
 		}
 		if err != nil && r.AllowTruncated {
 			r.Note("run %d: %v", run, err)

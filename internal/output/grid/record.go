@@ -167,7 +167,7 @@ func FirstLine(text []byte, room int) (line []byte, size int) {
 		for wider := room + 1; size == 0; wider *= 2 {
 			size, _ = term.Prefix(text, wider)
 		}
-		return ellipsis, size
+		return []byte(term.Ellipsis), size
 	}
 	if size < len(text) {
 		// An ASCII character after the break cannot belong to the cluster before it.
