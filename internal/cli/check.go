@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -120,7 +121,8 @@ func runCheck(ctx context.Context, a *app, opts *checkOptions) error {
 	}
 	defer runner.Close()
 	results, err := opts.verdict.run(ctx, a, "check", func(results *report.Report) error {
-		checks, err := interrupt.Call(ctx, func() ([]suite.Check, error) { return suite.Load(opts.selection) })
+		warn := func(doubt error) { a.Report(fmt.Errorf("warning: %w", doubt)) }
+		checks, err := interrupt.Call(ctx, func() ([]suite.Check, error) { return suite.Load(opts.selection, warn) })
 		if err == nil {
 			err = runner.Connect(ctx, checks)
 		}

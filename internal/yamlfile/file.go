@@ -18,6 +18,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -32,12 +33,11 @@ import (
 // MaxBytes limits the size of a file.
 const MaxBytes = 1 << 20
 
-// maxMarks limits the characters of a file that can begin a value. The parser takes
-// a few hundred bytes for each, so they are counted before it starts.
-const maxMarks = 250_000
-
-// maxProblems is how many problems Err lists.
-const maxProblems = 20
+// How many problems Err lists, and how many doubts Doubts does.
+const (
+	maxProblems = 20
+	maxDoubts   = 5
+)
 
 // File is a parsed file, with the problems found in it so far.
 type File struct {
@@ -49,6 +49,7 @@ type File struct {
 	source   []byte   // as the parser saw it
 	lines    [][]rune // of source, once they are needed
 	problems []error
+	doubts   []error
 	faulted  map[*yaml.Node]bool // the scalars that already have a problem
 }
 
@@ -85,8 +86,8 @@ func Read(path string) (*File, error) {
 // Parse is Read for UTF-8 text that is already in memory.
 func Parse(name string, text []byte) (*File, error) {
 	f := &File{Name: name, faulted: map[*yaml.Node]bool{}}
-	if marks := countMarks(text); marks > maxMarks {
-		return nil, f.mistake(0, "%s commas, colons, dashes and brackets, over the limit of %s", human.Number(marks), human.Number(maxMarks)).
+	if values := estimateValues(text); values > maxEstimate {
+		return nil, f.mistake(0, "about %s keys and values, over the limit of %s", human.Number(values), human.Number(maxEstimate)).
 			WithHint("split the file")
 	}
 	// YAML reads CRLF as LF, but this parser then puts a blank line after each comment.
@@ -123,35 +124,25 @@ func Parse(name string, text []byte) (*File, error) {
 func (f *File) Root() Node { return f.node(f.Document.Content[0]) }
 
 // Err returns the problems recorded so far, joined, or nil. Each is of kind fault.Usage.
-func (f *File) Err() error { return errors.Join(f.problems...) }
-
-func (f *File) record(problem error) {
-	if len(f.problems) >= maxProblems {
-		return
+// Any Doubts come before them, since those are the likely cause.
+func (f *File) Err() error {
+	if f.problems == nil {
+		return nil
 	}
-	// An anchor that is used ten times is still one mistake.
-	for _, known := range f.problems {
-		if known.Error() == problem.Error() {
-			return
-		}
-	}
-	f.problems = append(f.problems, problem)
+	return errors.Join(slices.Concat(f.doubts, f.problems)...)
 }
 
-// countMarks counts the characters that can begin a value, in quotes and comments
-// too. A file has at most three values for each.
-func countMarks(text []byte) (marks int64) {
-	for i, c := range text {
-		switch c {
-		case ',', '[', '{':
-			marks++
-		case '-', ':', '?': // inside a date or a time they begin none
-			if i+1 == len(text) || text[i+1] < '0' || text[i+1] > '9' {
-				marks++
-			}
-		}
+// Doubts returns the first few places where the file is valid, but may not say what it seems to.
+func (f *File) Doubts() []error { return f.doubts }
+
+func (f *File) record(problem error) { f.problems = appendNew(f.problems, problem, maxProblems) }
+
+// appendNew adds err to a list that has room and lacks it. An anchor that is used ten times is still one mistake.
+func appendNew(list []error, err error, room int) []error {
+	if len(list) >= room || slices.ContainsFunc(list, func(known error) bool { return known.Error() == err.Error() }) {
+		return list
 	}
-	return marks
+	return append(list, err)
 }
 
 // comments returns the comment lines of text. The parser drops them if a file holds nothing else.

@@ -27,7 +27,8 @@ func oddAt(text string, offset int) (name, instead string) {
 	return human.OddCharacter(r)
 }
 
-// checkEdges refuses an unquoted scalar that would silently keep curly quotes around it, or an odd space beside it.
+// checkEdges doubts an unquoted scalar that keeps curly quotes around it, or an odd
+// space beside it. That is no mistake in itself, since real data has such values too.
 func (n Node) checkEdges() {
 	text := n.raw.Value
 	first, size := utf8.DecodeRuneInString(text)
@@ -40,7 +41,8 @@ func (n Node) checkEdges() {
 	default:
 		return
 	}
-	n.file.record(n.file.oddCharacter(n.raw.Line, n.raw.Column+utf8.RuneCountInString(text[:offset]), text[offset:]))
+	doubt := n.file.oddCharacter(n.raw.Line, n.raw.Column+utf8.RuneCountInString(text[:offset]), text[offset:])
+	n.file.doubts = appendNew(n.file.doubts, doubt, maxDoubts)
 }
 
 // blameOddCharacter explains a syntax error, if it goes away once the odd characters

@@ -52,7 +52,7 @@ func (s *structure) walk(raw *yaml.Node, depth int) bool {
 	}
 	for i, child := range n.raw.Content {
 		// A name is only ever shown, so it may be written in any way.
-		if isName := n.IsMapping() && i%2 == 1 && n.raw.Content[i-1].Value == "name"; child.Kind == yaml.ScalarNode && child.Style == 0 && !isName {
+		if isName := n.IsMapping() && i%2 == 1 && n.raw.Content[i-1].Value == "name"; child.Kind == yaml.ScalarNode && child.Style == 0 && !isName && len(s.file.doubts) < maxDoubts {
 			s.file.node(child).checkEdges()
 		}
 		if !s.walk(child, depth+1) {

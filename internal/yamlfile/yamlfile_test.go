@@ -150,7 +150,12 @@ func TestOddCharactersAreNamedAtTheirPlace(t *testing.T) {
 		"a: “x” y\nb: c: d\n":                         "f.yaml:2: invalid YAML",
 		"a: 'l’été “x”'\nb: l’été\u00a0: “x\n":        "f.yaml:2: invalid YAML",
 	} {
-		if _, err := read(t, text); err == nil || !strings.HasPrefix(err.Error(), want) {
+		f, err := read(t, text)
+		if err == nil {
+			f.Root().Fields() // any problem brings the doubts with it
+			err = f.Err()
+		}
+		if !strings.HasPrefix(fmt.Sprint(err), want) {
 			t.Errorf("%q: got %v, want %s", text, err, want)
 		}
 	}
@@ -163,13 +168,41 @@ func TestOddCharactersAreNamedAtTheirPlace(t *testing.T) {
 	}
 }
 
+func TestAValueWithOddEdgesKeepsItsMeaning(t *testing.T) {
+	f, err := read(t, "a: &a [“Oslo”, x\u00a0]\nb: *a\nc: [“1”, “2”, “3”, “4”]")
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := f.Root().Fields("a", "b", "c").Get("b").Texts()
+	if doubts := f.Doubts(); fmt.Sprint(got) != "[“Oslo” x\u00a0]" || f.Err() != nil || len(doubts) != 5 ||
+		!strings.HasPrefix(doubts[2].Error(), "f.yaml:3: a curly quote (U+201C) in column 5") {
+		t.Errorf("got %q, %v, with the doubts %q", got, f.Err(), doubts)
+	}
+}
+
+// filled repeats unit between start and end, up to the size of the largest file.
+func filled(start, unit, end string) []byte {
+	return []byte(start + strings.Repeat(unit, (yamlfile.MaxBytes-len(start)-len(end))/len(unit)) + end)
+}
+
 func TestADenseFileIsRefusedBeforeItIsBuilt(t *testing.T) {
-	for _, unit := range []string{"a,", "[],", "\n- ", "\n? ", "\na:", "?1,"} {
-		text := []byte("{" + strings.Repeat(unit, (yamlfile.MaxBytes-2)/len(unit)) + "}")
+	for _, text := range [][]byte{filled("{", "a,", "}"), filled("[{", "[],", "}]"), filled("", "?\n", ""), filled("", "a:\n", ""), filled("[", "?1,", "]")} {
 		var err error
 		allocations := testing.AllocsPerRun(1, func() { _, err = yamlfile.Parse("f.yaml", text) })
-		if err == nil || !strings.Contains(err.Error(), "over the limit of 250,000") || allocations > 100 {
-			t.Errorf("%q: got %v after %v allocations", unit, err, allocations)
+		if err == nil || !strings.Contains(err.Error(), "over the limit of 600,000") || allocations > 100 {
+			t.Errorf("%.20q: got %v after %v allocations", text, err, allocations)
+		}
+	}
+}
+
+func TestTheLargestFilesOfRealValuesAreRead(t *testing.T) {
+	for _, text := range [][]byte{
+		filled("{in: [", "1,", "1]}"),
+		filled("values:\n", "- [1,0,{a: 1, b: 2}]\n", ""),
+		filled("checks:\n", "# ------------------------------\n- {name: c, sql: 'SELECT 1::int, 2', expect: {rows: 1}}\n", ""),
+	} {
+		if _, err := yamlfile.Parse("f.yaml", text); err != nil {
+			t.Errorf("%.20q: %v", text, err)
 		}
 	}
 }

@@ -34,8 +34,8 @@ type Selection struct {
 }
 
 // Load returns the selected checks, at least one, in the order of their files.
-// Its errors are of kind fault.Usage.
-func Load(s Selection) ([]Check, error) {
+// Its errors are of kind fault.Usage. It passes warn the doubts about a file that loads.
+func Load(s Selection, warn func(error)) ([]Check, error) {
 	files, err := findFiles(s.Paths)
 	if err != nil {
 		return nil, err
@@ -53,6 +53,10 @@ func Load(s Selection) ([]Check, error) {
 		}
 		if err != nil {
 			problems = append(problems, err)
+			continue
+		}
+		for _, doubt := range file.Doubts() {
+			warn(doubt)
 		}
 	}
 	if problems == nil {

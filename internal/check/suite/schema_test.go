@@ -65,7 +65,7 @@ func TestTheSchemaAcceptsWhatLoads(t *testing.T) {
 		}
 	}
 	examples, _ := filepath.Glob(docs + "examples/*.yaml")
-	if _, err := Load(Selection{Paths: examples}); err != nil || len(suites) == 0 {
+	if _, err := Load(Selection{Paths: examples}, func(doubt error) { t.Error(doubt) }); err != nil || len(suites) == 0 {
 		t.Fatalf("%v, with %d suites in the manual", err, len(suites))
 	}
 	for _, path := range examples {
