@@ -29,7 +29,7 @@ func (r *Report) AppendSummary(path string, stopped error) error {
 // annotations returns a GitHub Actions workflow command for each problem of a result.
 func (r *Report) annotations(result Result) string {
 	if result.Err != nil {
-		return r.annotation("error", result.file(), result.Line, result.title()+": could not be run", errorLines(result.Err, result.Target))
+		return r.annotation("error", result.file(), result.Line, result.title()+": could not be run", errorLines(result))
 	}
 	level := "error"
 	if result.WarnOnly {
@@ -45,26 +45,25 @@ func (r *Report) annotations(result Result) string {
 // stopAnnotations puts each mistake in a suite at its line. Any other cause has no place.
 func (r *Report) stopAnnotations(stopped error) string {
 	var b strings.Builder
-	if joined, ok := stopped.(interface{ Unwrap() []error }); ok {
-		for _, part := range joined.Unwrap() {
-			b.WriteString(r.stopAnnotations(part))
-		}
-		return b.String()
+	for _, cause := range causes(stopped) {
+		place := new(yamlfile.Mistake)
+		errors.As(cause, &place)
+		lines := errorLines(Result{Err: cause, Target: r.Target}.redacted(r.opts.Redact))
+		b.WriteString(r.annotation("error", place.File, place.Line, r.opts.Command, lines))
 	}
-	lines := errorLines(Result{Err: stopped}.redacted(r.opts.Redact).Err, r.Target)
-	if mistake, ok := errors.AsType[*yamlfile.Mistake](stopped); ok {
-		return r.annotation("error", mistake.File, mistake.Line, r.opts.Command, lines)
-	}
-	return r.annotation("error", "", 0, r.opts.Command, lines)
+	return b.String()
 }
 
-func errorLines(err error, target string) []string {
-	lines := []string{term.Escape(err.Error())}
-	for _, hint := range fault.Hints(err) {
-		lines = append(lines, "hint: "+term.Escape(hint))
+func errorLines(result Result) []string {
+	lines := append([]string{result.Err.Error()}, result.errNotes...)
+	for _, hint := range fault.Hints(result.Err) {
+		lines = append(lines, "hint: "+hint)
 	}
-	if target != "" {
-		lines = append(lines, "on "+term.Escape(target))
+	if result.Target != "" {
+		lines = append(lines, "on "+result.Target)
+	}
+	for i, line := range lines {
+		lines[i] = term.Escape(line)
 	}
 	return lines
 }

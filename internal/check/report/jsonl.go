@@ -1,6 +1,8 @@
 package report
 
 import (
+	"strings"
+
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -31,7 +33,7 @@ func jsonLine(r Result) (string, error) {
 		NotChecked: r.NotChecked, Attempts: r.Attempts, Section: r.Section, Target: r.Target, Tenant: r.Tenant,
 	}
 	if r.Err != nil {
-		record.Error = r.Err.Error()
+		record.Error = strings.Join(append([]string{r.Err.Error()}, r.errNotes...), "\n")
 	}
 	line, err := json.Marshal(record, jsontext.AllowInvalidUTF8(true))
 	return string(line) + "\n", err

@@ -103,6 +103,15 @@ func TestTheFirstErrorDecides(t *testing.T) {
 	}
 }
 
+func TestEachCauseAndNoteOfAnErrorHasItsLine(t *testing.T) {
+	var out, page strings.Builder
+	r := New(&out, Options{Noun: "check", Redact: strings.Clone})
+	err := errors.Join(r.Add(Result{Name: "c", Err: errors.New("conflict\nDETAIL: why")}), r.WriteMarkdown(&page, errors.Join(errors.New("one"), errors.New("two"))))
+	if err != nil || !strings.Contains(out.String(), " conflict\n        DETAIL: why\n") || !strings.Contains(page.String(), " one\n            two\n") {
+		t.Errorf("%v in\n%s%s", err, &out, &page)
+	}
+}
+
 func TestNoTextBecomesAWorkflowCommand(t *testing.T) {
 	const forged = "x\n::error::forged\r::add-mask::a ##[error]forged ##vso[task.complete] %0A::warning::"
 	for _, format := range Formats {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"peekq/internal/fault"
+	"peekq/internal/sqlstream"
 )
 
 // Status is the verdict on one check or rule.
@@ -39,6 +40,8 @@ type Result struct {
 	NotChecked []string // what the verdict does not cover, though a reader might think so
 	Err        error    // why it could not be run
 	SkipReason string   // why it was not judged
+
+	errNotes []string // the lines of Err after its first, once it is redacted
 }
 
 // Mismatch is one unmet assertion.
@@ -100,7 +103,12 @@ func (r Result) redacted(redact func(string) string) Result {
 	}
 	r.SkipReason, r.NotChecked = redact(r.SkipReason), redactAll(r.NotChecked)
 	if r.Err != nil {
-		r.Err = &fault.Error{Kind: fault.KindOf(r.Err), Err: errors.New(redact(r.Err.Error())), Hints: fault.Hints(r.Err)}
+		var lines []string
+		for _, cause := range causes(r.Err) {
+			message, notes := sqlstream.CutNotes(redact(cause.Error()))
+			lines = append(append(lines, message), notes...)
+		}
+		r.Err, r.errNotes = &fault.Error{Kind: fault.KindOf(r.Err), Err: errors.New(lines[0]), Hints: fault.Hints(r.Err)}, lines[1:]
 	}
 	r.Mismatches = slices.Clone(r.Mismatches)
 	for i := range r.Mismatches {
@@ -112,6 +120,18 @@ func (r Result) redacted(redact func(string) string) Result {
 		}
 	}
 	return r
+}
+
+// causes returns the errors that errors.Join has put together in err, or else err itself.
+func causes(err error) (all []error) {
+	joined, ok := err.(interface{ Unwrap() []error })
+	if !ok || errors.Join(joined.Unwrap()...).Error() != err.Error() {
+		return []error{err}
+	}
+	for _, part := range joined.Unwrap() {
+		all = append(all, causes(part)...)
+	}
+	return all
 }
 
 // count counts results by status.

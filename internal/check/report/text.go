@@ -55,6 +55,9 @@ func details(result Result) []string {
 	if result.Err != nil {
 		add("%s%v", at(result.Line), result.Err)
 	}
+	for _, note := range result.errNotes {
+		add("%s", note)
+	}
 	for _, m := range result.Mismatches {
 		add("%s%s", at(m.Line), m.Assertion)
 		for _, line := range m.lines() {
