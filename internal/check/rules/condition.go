@@ -30,7 +30,7 @@ func (s *statement) breaks(f *finding) string {
 	case NotNull:
 		return isNull
 	case References:
-		const alias = `"referenced row"` // the table may be the one that is checked
+		alias := sqltext.QuoteName("referenced " + test.Table.Name) // the table may be the one that is checked
 		return hasValue + " AND NOT EXISTS (SELECT 1 FROM " + test.Table.String() + " AS " + alias +
 			" WHERE " + alias + "." + sqltext.QuoteName(test.Column) + " = " + operand + ")"
 	case Bound:

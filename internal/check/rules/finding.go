@@ -43,19 +43,19 @@ func newFindings(rules []Rule, columns []result.Column, redact func(string) stri
 		case found:
 			findings = append(findings, &finding{Rule: rule, column: i, t: columns[i].Type})
 		case n == 0 || rules[n-1].Column != rule.Column:
-			missing = append(missing, missingColumn(rule, columns, redact))
+			missing = append(missing, missingColumn("each."+rule.Column, rule, columns, redact))
 		}
 	}
 	return findings, missing
 }
 
-func missingColumn(rule Rule, columns []result.Column, redact func(string) string) report.Mismatch {
+func missingColumn(assertion string, rule Rule, columns []result.Column, redact func(string) string) report.Mismatch {
 	names := make([]string, len(columns))
 	for i, column := range columns {
 		names[i] = report.Brief(redact(column.Name))
 	}
 	return report.Mismatch{
-		Assertion: "each." + rule.Column, Line: rule.Line, Hint: human.Suggest(rule.Column, names),
+		Assertion: assertion, Line: rule.Line, Hint: human.Suggest(rule.Column, names),
 		Expected: fmt.Sprintf("a column %q", rule.Column), Actual: "the columns " + report.List(names, report.Name),
 	}
 }
@@ -64,7 +64,7 @@ func missingColumn(rule Rule, columns []result.Column, redact func(string) strin
 func mismatches(findings []*finding, rows int64) (unmet []report.Mismatch) {
 	for _, f := range findings {
 		m := report.Mismatch{Assertion: f.Name, Line: f.Line, Expected: f.Test.expected(), Rows: f.samples, Hint: f.hint()}
-		if f.Nullable {
+		if _, isUnique := f.Test.(Unique); f.Nullable && !isUnique {
 			m.Expected += ", or NULL"
 		}
 		switch {

@@ -58,6 +58,15 @@ type Remote struct {
 	server catalog.Runner
 }
 
+// Error is the failure of a statement that served only one rule.
+type Error struct {
+	Rule Rule
+	Err  error
+}
+
+func (e *Error) Error() string { return e.Err.Error() }
+func (e *Error) Unwrap() error { return e.Err }
+
 // Open asks the server for the Source's columns. If a row offends, key is called for the columns by which people find it.
 func (s Source) Open(ctx context.Context, server catalog.Runner, redact func(string) string, key func() []string) (*Remote, error) {
 	// The join gives one row and reads none. Only SQLite's LIKE ignores case.
@@ -124,7 +133,7 @@ func (r *Remote) count(ctx context.Context, findings []*finding) (rows int64, er
 		task := func() error {
 			defer running.Done()
 			if err := count(ctx, f); err != nil {
-				fail(err)
+				fail(&Error{f.Rule, err})
 			}
 			return nil
 		}
@@ -184,6 +193,11 @@ func (s *statement) distinct(f *finding) string {
 		return s.operand(f) // it sorts faster than its text
 	}
 	return s.comparable(s.operand(f), f.t)
+}
+
+// distinctAs is distinct, under the column's name.
+func (s *statement) distinctAs(f *finding) string {
+	return s.distinct(f) + " AS " + sqltext.QuoteName(f.Column)
 }
 
 func (r *Remote) countRepeats(ctx context.Context, f *finding) error {

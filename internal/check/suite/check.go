@@ -26,13 +26,14 @@ func checkKeys() []string {
 type checkLoader struct {
 	*loader
 	*definition
-	usedParams []bool // by where and always
+	usedParams []bool                   // by where and always
+	ruleNodes  map[string]yamlfile.Node // by the rule's name
 }
 
 func (l *loader) check(node yamlfile.Node) *definition {
 	fields := node.Fields(checkKeys()...)
 	d := &definition{name: nonBlank(fields.Require("name")), file: l.file, line: node.Line(), settings: l.readSettings(fields, l.defaults)}
-	c := checkLoader{loader: l, definition: d}
+	c := checkLoader{loader: l, definition: d, ruleNodes: map[string]yamlfile.Node{}}
 	params := l.vars.in(fields.Get("params"))
 	for _, param := range params.List() {
 		d.source.Params = append(d.source.Params, result.Cell(param.JSON()))
@@ -41,7 +42,11 @@ func (l *loader) check(node yamlfile.Node) *definition {
 	source := c.readSource(fields)
 	c.readExpectations(fields.Get("expect"))
 
-	if d.expect.comparesElsewhere() && !fields.Get("limit").Exists() {
+	if d.judgedByServer() {
+		forbid(fields, "cannot go with table, always or references, since every row is judged", "limit")
+		c.refuseLargeRules()
+	}
+	if (d.judgedByServer() || d.expect.comparesElsewhere()) && !fields.Get("limit").Exists() {
 		d.limit = sqlstream.AllRows // a part of a result proves nothing here
 	}
 	var err error
@@ -54,7 +59,7 @@ func (l *loader) check(node yamlfile.Node) *definition {
 	case d.request.SQL != "": // otherwise it is a cube's, or the reason is on record
 		d.request.ID, d.request.Limit = sqlstream.NewRequestID(), cmp.Or(d.limit, sqlstream.DefaultLimit)
 		d.request.Params = rules.JoinParams(d.source.Params)
-		if _, err = d.request.Body(); err == nil && slices.ContainsFunc(d.expect.rules, rules.Rule.NeedsServer) {
+		if _, err = d.request.Body(); err == nil && d.judgedByServer() {
 			c.readSubquery(source)
 		}
 	}
@@ -107,8 +112,6 @@ func (c *checkLoader) readSource(fields yamlfile.Fields) yamlfile.Node {
 		c.source.Table, _ = readName(c.vars.in(node), false)
 		c.source.Table.Name = cmp.Or(c.source.Table.Name, "?") // the check stays a table's after a mistake
 		c.source.Where = c.condition(fields.Get("where"))
-		forbid(fields, "cannot go with table, whose every row is judged", "limit")
-		c.limit = 0
 		return node
 	case "cube":
 		c.cube = new(watch.ReadQuery(c.vars.in(node), yamlfile.Node.Text))

@@ -37,7 +37,7 @@ func (c *checkLoader) columnRules(column yamlfile.Entry) (all []rules.Rule) {
 			node.Fail("%q cannot be both not_null and nullable", column.Name)
 		}
 		rule := rules.Rule{Name: "each." + column.Name + "." + key, Line: node.KeyLine(), Column: column.Name, Nullable: nullable, Test: test}
-		all = append(all, c.fitting(rule, node))
+		all, c.ruleNodes[rule.Name] = append(all, rule), node
 	}
 	// A mistyped key is on record already, and explains why there is no rule.
 	mistyped := func(e yamlfile.Entry) bool { return !slices.Contains(ruleKeys(), e.Name) }
@@ -92,18 +92,16 @@ func readBound(node yamlfile.Node) rules.Literal {
 func (c *checkLoader) readAlways(node yamlfile.Node) (all []rules.Rule) {
 	for i, item := range oneOrMore(node, "condition") {
 		rule := rules.Rule{Name: "always." + strconv.Itoa(i+1), Line: item.Line(), Test: rules.Always(c.condition(item))}
-		all = append(all, c.fitting(rule, item))
+		all, c.ruleNodes[rule.Name] = append(all, rule), item
 	}
 	return all
 }
 
-// fitting returns rule, and records a mistake if it goes to the server and is too large for a request.
-func (c *checkLoader) fitting(rule rules.Rule, node yamlfile.Node) rules.Rule {
-	if !c.isTable() && !rule.NeedsServer() {
-		return rule
+// refuseLargeRules records a mistake for each rule that no request has room for.
+func (c *checkLoader) refuseLargeRules() {
+	for _, rule := range c.expect.rules {
+		if err := rules.CheckSize(rule.Test); err != nil {
+			c.ruleNodes[rule.Name].Fail("%s is too large for a request: %w", rule.Name, err)
+		}
 	}
-	if err := rules.CheckSize(rule.Test); err != nil {
-		node.Fail("%s is too large for a request: %w", rule.Name, err)
-	}
-	return rule
 }

@@ -21,8 +21,8 @@ func (a *attempt) examine(ctx context.Context) error {
 	judgeFirst := e.rows.stated() || e.columns.stated() || e.rules != nil || e.values.stated() || e.servedBy.stated() && a.runner.UpdateSnapshots
 	switch {
 	case !judgeFirst && e.comparesElsewhere():
-	case a.isTable():
-		err = a.examineTable(ctx)
+	case a.judgedByServer():
+		err = a.examineOnServer(ctx)
 	default:
 		err = a.examineStream(ctx)
 	}
@@ -58,8 +58,7 @@ func (d *definition) statement() sqlstream.Request {
 // examineStream judges rows as they arrive. What it saw counts only if the result's end commits them.
 func (a *attempt) examineStream(ctx context.Context) error {
 	e := a.want
-	onServer := slices.DeleteFunc(slices.Clone(e.rules), func(r rules.Rule) bool { return !r.NeedsServer() })
-	j := &judge{rules: slices.DeleteFunc(slices.Clone(e.rules), rules.Rule.NeedsServer), keep: e.values.stated()}
+	j := &judge{rules: e.rules, keep: e.values.stated()}
 	j.Redact = a.redact
 	err := a.read(ctx, a.server, j)
 	if fault.Voids(err) {
@@ -71,19 +70,7 @@ func (a *attempt) examineStream(ctx context.Context) error {
 	a.judgeColumns(j.Columns, nil)
 	a.judgeSize(s, func() []report.Sample { return j.first })
 	a.fail(j.stream.Mismatches()...)
-	if err := a.judgeValues(ctx, &j.kept, s); err != nil || len(onServer) == 0 {
-		return err
-	}
-	remote, err := a.openRemote(ctx)
-	if err != nil {
-		return err
-	}
-	_, unmet, err := remote.Judge(ctx, onServer)
-	// The stream has already named a column that is missing.
-	a.fail(slices.DeleteFunc(unmet, func(m report.Mismatch) bool {
-		return slices.ContainsFunc(a.mismatches, func(known report.Mismatch) bool { return known.Assertion == m.Assertion })
-	})...)
-	return err
+	return a.judgeValues(ctx, &j.kept, s)
 }
 
 // judge is the result.Writer that a check's rows stream through.
@@ -114,14 +101,6 @@ func (j *judge) Row(row result.Row) error {
 	return nil
 }
 
-func (a *attempt) openRemote(ctx context.Context) (*rules.Remote, error) {
-	remote, err := a.source.Open(ctx, a.server, a.redact, a.key)
-	if err == nil {
-		remote.TryGo = a.runner.jobs.TryGo // so a check borrows the places that no other is using
-	}
-	return remote, err
-}
-
 // key returns the columns that name a row: those that the check gives, or else the table's primary key, if any.
 func (a *attempt) key() []string {
 	if given := a.want.comparison.Key; given != nil || !a.isTable() {
@@ -134,13 +113,14 @@ func (a *attempt) key() []string {
 	return table.PrimaryKey
 }
 
-// examineTable has the server judge the rows.
-func (a *attempt) examineTable(ctx context.Context) error {
+// examineOnServer has the server judge the rows.
+func (a *attempt) examineOnServer(ctx context.Context) error {
 	e := a.want
-	remote, err := a.openRemote(ctx)
+	remote, err := a.source.Open(ctx, a.server, a.redact, a.key)
 	if err != nil {
 		return err
 	}
+	remote.TryGo = a.runner.jobs.TryGo // so a check borrows the places that no other is using
 	declared := map[string]string{}
 	if slices.ContainsFunc(e.columns.want.types, columnType.needsCatalog) {
 		table, err := a.table()
@@ -152,12 +132,21 @@ func (a *attempt) examineTable(ctx context.Context) error {
 		}
 	}
 	a.judgeColumns(remote.Columns, declared)
+	if key := e.comparison.Key; key != nil && !e.compares() {
+		unmet, err := remote.JudgeKey(ctx, key, e.keyLine)
+		if a.fail(unmet...); err != nil {
+			return err
+		}
+	}
 	if e.columns.stated() && !e.rows.stated() && e.rules == nil && !e.values.stated() && a.source.Where == "" {
 		return nil // a large table need not be counted for this
 	}
 	rows, unmet, err := remote.Judge(ctx, e.rules)
 	if err != nil {
 		return err
+	}
+	if rows == 0 && e.comparison.Key != nil && e.rules == nil && !e.compares() && !e.rows.stated() {
+		a.leaveOut("key, since there are no rows")
 	}
 	a.judgeAnswer(size{seen: rows})
 	a.judgeSize(size{seen: rows}, func() []report.Sample { return remote.Sample(ctx) })

@@ -38,6 +38,7 @@ func (c *checkLoader) readExpectations(node yamlfile.Node) {
 		sameAs:     state(fields.Get("same_as"), nonBlank),
 		snapshot:   state(fields.Get("snapshot"), c.readSnapshotPath),
 		comparison: readComparison(fields),
+		keyLine:    fields.Get("key").KeyLine(),
 	}
 	switch e := &c.expect; {
 	case e.outcomes.stated():
@@ -65,15 +66,15 @@ func (c *checkLoader) refuseUntested(fields yamlfile.Fields) {
 	case allows(sqlstream.OutcomeTruncated):
 		forbid(fields, "needs the whole result, so the outcome cannot be truncated", "same_as", "snapshot")
 	}
-	if c.isTable() && allows(sqlstream.OutcomeTruncated) {
-		forbid(fields, "cannot be truncated with table, whose every row is judged", "outcome")
+	if c.judgedByServer() && allows(sqlstream.OutcomeTruncated) {
+		forbid(fields, "cannot be truncated with table, always or references, since every row is judged", "outcome")
 	}
 	if c.isTable() && e.comparison.Key == nil {
 		forbid(fields, "needs a key with table, whose rows have no order", "values")
 	}
-	if !e.comparesElsewhere() && !e.values.stated() {
+	if !e.compares() {
 		forbid(fields, "goes only with values, same_as or snapshot", "ignore", "tolerance")
-		if !c.isTable() {
+		if !c.judgedByServer() {
 			forbid(fields, "goes only with values, same_as or snapshot, or with table", "key")
 		}
 	}

@@ -22,7 +22,7 @@ const initHeader = `# Made from the catalogue of %s. Run it with: peekq check FI
 #
 # The server judges every row. Add what the catalogue cannot know, such as:
 #   where: placed_at > now() - interval '7 days'     beside table, to judge fewer rows
-#   each: {total: {min: 0}, status: {in: [new, paid]}, placed_at: {max_age: 1d}}
+#   each: {total: {min: 0}, status: {in: [new, paid]}}
 #   always: [shipped_at IS NULL OR shipped_at >= placed_at]
 #   same_as: PROFILE   or   snapshot: FILE.jsonl
 checks:

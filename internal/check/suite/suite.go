@@ -4,6 +4,7 @@
 package suite
 
 import (
+	"slices"
 	"time"
 
 	"peekq/internal/check/rules"
@@ -41,6 +42,11 @@ type definition struct {
 
 func (d *definition) isTable() bool { return d.source.Table.Name != "" }
 
+// judgedByServer reports whether the rules go to the server, which then judges every row.
+func (d *definition) judgedByServer() bool {
+	return d.isTable() || d.cube == nil && slices.ContainsFunc(d.expect.rules, rules.Rule.NeedsServer)
+}
+
 // settings are the keys of a check that a suite may give defaults for.
 type settings struct {
 	limit      int64
@@ -75,7 +81,11 @@ type expectations struct {
 	sameAs     at[string]
 	snapshot   at[string]
 	comparison diff.Options
+	keyLine    int
 }
+
+// compares reports whether the result is compared with another, which also finds a repeated key.
+func (e *expectations) compares() bool { return e.values.stated() || e.comparesElsewhere() }
 
 // comparesElsewhere reports whether the result is compared with one that is not in the suite.
 func (e *expectations) comparesElsewhere() bool { return e.sameAs.stated() || e.snapshot.stated() }

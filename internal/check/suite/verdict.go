@@ -99,7 +99,6 @@ func (v *verdict) judgeSize(s size, first func() []report.Sample) {
 		return
 	}
 	name, _, _ := strings.Cut(e.rules[0].Name, ".")
-	streams := func(r rules.Rule) bool { return !r.NeedsServer() }
 	switch {
 	case s.seen == 0 && s.truncation == nil && e.rows.stated() && want.min == 0:
 		v.leaveOut("%s, since there are no rows", name)
@@ -108,7 +107,7 @@ func (v *verdict) judgeSize(s size, first func() []report.Sample) {
 			Assertion: name, Line: e.rules[0].Line, Expected: "rows to test", Actual: "none",
 			Hint: "if no rows are fine, say so with rows: {min: 0}",
 		})
-	case s.truncation != nil && slices.ContainsFunc(e.rules, streams):
+	case s.truncation != nil:
 		v.leaveOut("each, on the rows after the first %s of at least %s", human.Number(s.seen), human.Number(s.least()))
 	}
 }
@@ -169,6 +168,9 @@ func (v *verdict) judgeQueryError(queryErr *statementError, err error) error {
 	actual := fmt.Sprintf("error %s: %s", report.Brief(v.redact(queryErr.Code)), message)
 	odd, hint := session.OddCharacter(queryErr.sql, queryErr.QueryError)
 	m := v.wrongOutcome(actual, hint)
+	if failed, ok := errors.AsType[*rules.Error](err); ok {
+		m.Assertion, m.Line, m.Expected = failed.Rule.Name, failed.Rule.Line, "a rule that the server can test"
+	}
 	if odd >= 0 {
 		m.Notes = v.caret(queryErr.sql, odd)
 	} else if queryErr.Position > 0 {
