@@ -4,6 +4,7 @@ package main
 
 import (
 	"os/exec"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -33,6 +34,13 @@ func TestMistakesInSQLGetTheirNextStep(t *testing.T) {
 	if _, _, stderr := outcome(t, env, "query", "select 1/0"); strings.Contains(stderr, "hint") {
 		t.Errorf("want no hint where peekq knows no better, got\n%s", stderr)
 	}
+
+	t.Run("a wrapped line of the server's is no workflow command", func(t *testing.T) {
+		_, _, stderr := outcome(t, env, "query", `select ('"' || repeat(' ::error::x', 20))::json`)
+		if !strings.Contains(stderr, `\u003a:error::x`) || regexp.MustCompile(`(?m)^\s*::`).MatchString(stderr) {
+			t.Errorf("got\n%s", stderr)
+		}
+	})
 
 	t.Run("a plan is not cut at the default limit", func(t *testing.T) {
 		wantOutcome(t, env, 0, "Append", "query", "explain select 1"+strings.Repeat(" union all select 1", 150))

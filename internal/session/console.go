@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -73,7 +74,12 @@ func (c *Console) clean(text string) string {
 	if size := term.Head([]byte(text), mostCharacters); size < len(text) {
 		text = text[:size] + term.Ellipsis
 	}
-	return term.DisarmCI(term.Escape(text))
+	text = term.DisarmCI(term.Escape(text))
+	// GitHub Actions also obeys a line that begins with ::, as a wrapped line of a server's message may.
+	if strings.HasPrefix(strings.TrimSpace(text), "::") {
+		text = strings.Replace(text, ":", `\u003a`, 1)
+	}
+	return text
 }
 
 func (c *Console) keepSecret(secret transport.Credential) {
