@@ -35,8 +35,10 @@ func AppendKey(dst []byte, cell result.Cell, t result.TypeID) []byte {
 	if cell[0] != '[' && cell[0] != '{' {
 		return appendScalarKey(dst, cell, t)
 	}
-	if element, ok := t.Element(); ok {
-		t = element
+	if ClassOf(t) != JSON { // Element searches all types
+		if element, ok := t.Element(); ok {
+			t = element
+		}
 	}
 	dst, _ = appendNestedKey(dst, cell, t)
 	return dst
@@ -64,9 +66,10 @@ func appendObjectKey(dst, text []byte) (key, rest []byte) {
 	first := len(dst)
 	for text = text[1:]; text[0] != '}'; text, _ = cutByte(text, ',') {
 		start := len(dst)
-		dst, text = appendNestedKey(dst, text, result.JSON)
+		name, rest := cutJSON(text)
+		dst = appendTextKey(dst, name)
 		nameEnd := len(dst)
-		dst, text = appendNestedKey(dst, text[1:], result.JSON)
+		dst, text = appendNestedKey(dst, rest[1:], result.JSON)
 		members = append(members, span{start, nameEnd, len(dst)})
 	}
 	byName := func(a, b span) int { return bytes.Compare(dst[a.start:a.nameEnd], dst[b.start:b.nameEnd]) }
