@@ -149,6 +149,12 @@ func TestSortFilterFindAndHide(t *testing.T) {
 	d.wantAfter("&nowhere\r\rysn-", "")
 }
 
+func TestMixedColumnSortsNumbersByValue(t *testing.T) {
+	d := newDriver(t, []result.Column{{Name: "max", Type: result.Mixed}}, `"pro"`, "10", "9")
+	d.wantAfter("s", "9")
+	d.wantAfter("G", `"pro"`)
+}
+
 func TestPartIsNeverPassedOffAsWhole(t *testing.T) {
 	d := cities(t)
 	d.wantAfter("$s", `"-20"`)

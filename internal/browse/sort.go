@@ -37,6 +37,10 @@ func sortRows(ctx context.Context, table *result.Table, rows []int32, by sorting
 	runtime.GC() // the last sort's keys may be as large as the table, and their memory serves again
 
 	const keyOverhead = 12 // about what a key takes beyond its cell
+	t := table.Columns[by.column].Type
+	if t == result.Mixed { // such as the minimums of stats; JSON has an order for both numbers and text
+		t = result.JSON
+	}
 	var row result.Row
 	k := keys{make([]byte, 0, cellBytes+keyOverhead*len(rows)), make([]int, 1, len(rows)+1)}
 	entries, nulls := make([]keyed, 0, len(rows)), rows[:0]
@@ -48,7 +52,7 @@ func sortRows(ctx context.Context, table *result.Table, rows []int32, by sorting
 			nulls = append(nulls, i)
 			continue
 		}
-		k.bytes = value.AppendKey(k.bytes, row[by.column], table.Columns[by.column].Type)
+		k.bytes = value.AppendKey(k.bytes, row[by.column], t)
 		entries, k.bounds = append(entries, keyed{row: i, key: int32(len(entries))}), append(k.bounds, len(k.bytes))
 	}
 	if by.direction == descending { // no key begins another, so this reverses their order exactly
