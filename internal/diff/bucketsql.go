@@ -48,7 +48,7 @@ func (q bucketQuery) repeatedKeySQL() string {
 	var keys []string
 	for _, c := range q.columns[:q.keys] {
 		key := fmt.Sprint("c", c.at[q.side])
-		if !hashesByValue(c.types[q.side]) {
+		if t := c.types[q.side]; !hashesByValue(t) || elementOrSelf(t) == result.Interval { // PostgreSQL groups 1 mon with 30 days
 			key += "::text"
 		}
 		keys = append(keys, key)

@@ -151,11 +151,17 @@ func (s *statement) comparable(operand string, t result.TypeID) string {
 		return s.cast(operand, result.Int8)
 	case t == result.BPChar && !s.sqlite:
 		return operand + ` COLLATE "C"` // its padding does not count
-	case isText(t) && value.ClassOf(t) != value.Clock:
+	case isText(t) && value.ClassOf(t) != value.Clock, hasIntervals(t):
 		return s.text(operand, t)
 	default:
 		return operand
 	}
+}
+
+// hasIntervals reports whether t is interval or its array. Only as text does PostgreSQL tell 1 mon from 30 days.
+func hasIntervals(t result.TypeID) bool {
+	element, _ := t.Element()
+	return t == result.Interval || element == result.Interval
 }
 
 // isText reports whether a stream has t's values as the strings that PostgreSQL writes.
@@ -228,7 +234,7 @@ func (s *statement) equalTo(cell result.Cell, t result.TypeID) string {
 	case class == value.JSON:
 		return s.cast(s.bindText(string(cell)), result.JSONB)
 	case class == value.Duration || class == value.Clock || class == value.Bytes || isArray && cell[0] == '[':
-		return s.cast(s.bindText(string(value.Literal(cell, t, new([]byte)))), t)
+		return s.comparable(s.cast(s.bindText(string(value.Literal(cell, t, new([]byte)))), t), t)
 	case !isArray && cell.IsString():
 		return s.bind(cell)
 	}

@@ -61,6 +61,7 @@ var kinds = []struct {
 	{name: "jsonb", sqlType: "jsonb", lacksMatches: true, values: documents, expected: documents},
 	{name: "json", sqlType: "json", lacksMatches: true, values: documents, expected: documents},
 	{name: "interval", sqlType: "interval", lacksMatches: true, values: []string{"1 day", "24 hours", "-3 days"}, expected: []string{`{"days":1}`, `"-3 days"`}},
+	{name: "intervals", sqlType: "interval[]", lacksMatches: true, values: []string{"{1 mon}", "{30 days}"}, expected: []string{`[{"days":30}]`}},
 	{name: "bytea", sqlType: "bytea", lacksMatches: true, values: []string{`\x00c8`, ""}, expected: []string{`"\\x00c8"`}},
 	{name: "array", sqlType: "int8[]", lacksMatches: true, values: []string{"{}", "{1,2}", "{1,NULL}"}, expected: []string{"[]", "[1,2]", "[1,null]", "1"}},
 }

@@ -151,6 +151,8 @@ var verdicts = []struct{ expect, stream, fails string }{
 	{"values: [[1, 2]]", column(result.Int4, "1"), "values"},
 	{"values: []", column(result.Int4), ""},
 	{"values: [[2], [1]]", column(result.Int4, "1", "2"), "values"},
+	{"values: [[{days: 30}]]", column(result.Interval, `{"months":1}`), "values"},
+	{"each: {n: {unique: true}}", column(result.Interval, `{"days":1}`, `{"hours":24}`), ""},
 	{"values: [[2], [1]], key: n", column(result.Int4, "1", "2"), ""},
 	{"values: [[1], [1]], key: n", column(result.Int4, "1", "1"), "values"},
 	{"values: [[1], [2]], tolerance: 0.01", column(result.Float8, "1.001", "2"), ""},

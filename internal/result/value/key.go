@@ -24,9 +24,10 @@ const (
 )
 
 // AppendKey appends bytes that compare as the value does in PostgreSQL: 1.0
-// equals 1.00, 1 day equals 24 hours, NaN is above Infinity, NULL is last, and
-// json is equal whatever the order of its members. Text goes by code point, as
-// under COLLATE "C", and so does every type of class Other.
+// equals 1.00, NaN is above Infinity, NULL is last, and json is equal whatever
+// the order of its members. Text goes by code point, as under COLLATE "C", and so
+// does every type of class Other. Unlike in PostgreSQL, 1 mon is not equal to
+// 30 days, nor 1 day to 24 hours, since they lead to different dates.
 //
 // Keys compare across the types of one class, such as int4 and numeric. No key
 // begins another, so the keys of several cells in a row are a key for that row.
@@ -107,7 +108,8 @@ func appendScalarKey(dst []byte, cell result.Cell, t result.TypeID) []byte {
 	case class == Duration:
 		if v, ok := ParseInterval(plain); ok {
 			rest := (v.Microseconds%day + day) % day
-			return appendTimeKey(dst, 30*v.Months+v.Days+v.Microseconds/day+(v.Microseconds%day-rest)/day, rest)
+			dst = appendTimeKey(dst, 30*v.Months+v.Days+v.Microseconds/day+(v.Microseconds%day-rest)/day, rest)
+			return appendIntKey(appendIntKey(dst, v.Months), v.Days)
 		}
 	case class == Clock:
 		if sinceMidnight, offset, ok := parseClock(plain); ok {

@@ -225,7 +225,8 @@ func (db database) checkOrder(t *testing.T, name, column string) {
 			rankA, _ := strconv.Atoi(a[1].String())
 			rankB, _ := strconv.Atoi(b[1].String())
 			want, got := cmp.Compare(rankA, rankB), value.Compare(a[0], b[0], typ)
-			if name == "jsonb" && want != 0 { // json has an order of its own; only equality is PostgreSQL's
+			// json has an order of its own, and so have intervals that PostgreSQL takes to be equally long.
+			if name == "jsonb" && want != 0 || name == "interval" && (want == 0 || column == "list") && !bytes.Equal(a[0], b[0]) {
 				want = cmp.Or(-value.Compare(b[0], a[0], typ), 2)
 			}
 			byKey := bytes.Compare(value.AppendKey(nil, a[0], typ), value.AppendKey(nil, b[0], typ))

@@ -58,7 +58,7 @@ func TestOtherSpellingsOfAValueAreEqual(t *testing.T) {
 		{result.Int4, `7`, `"7.00"`},
 		{result.Text, `7`, `"\u0037"`},
 		{result.Bytea, `{"type":"Buffer","data":[0,200]}`, `"\\x00c8"`},
-		{result.Interval, `{"days":1,"hours":2}`, `"26:00:00"`},
+		{result.Interval, `{"days":1,"hours":2}`, `"1 day 02:00:00"`},
 		{result.Date, `"-000043-03-15T00:00:00.000Z"`, `"0044-03-15 BC"`},
 		{result.Timestamp, `"2031-03-08T15:00:00.000Z"`, `"2031-03-08T15:00:00.000"`},
 		{result.TimestampTZ, `"2031-03-08T16:00:00\u002B01:00"`, `"2031-03-08T15:00:00Z"`},
