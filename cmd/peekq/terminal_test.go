@@ -14,7 +14,6 @@ import (
 	"syscall"
 	"testing"
 	"time"
-	"unicode"
 
 	"peekq/internal/dev/testkit"
 )
@@ -281,25 +280,5 @@ func TestFailureKeepsEarlierResultsOnScreen(t *testing.T) {
 	want := regexp.MustCompile(`(?s)^\$ prompt\n╭.*│ settled │\n╰─+╯\n1 row ·[^\n]*\n+peekq: statement 2: query failed`)
 	if screen := finish(t, term, 1); !want.MatchString(screen) {
 		t.Errorf("screen:\n%s", screen)
-	}
-}
-
-func TestASCIIAddsNothingElse(t *testing.T) {
-	t.Parallel()
-	for _, view := range []string{"--format=table", "--format=vertical", "--format=chart", "--browse"} {
-		t.Run(view, func(t *testing.T) {
-			mock, env := startMock(t, "wait\nhello\nschema a:25 n:23\nrow \""+strings.Repeat("x", 2100)+"\",1\nrow \"home~\",2\ncomplete")
-			term := testkit.StartTerminal(t, peekq(t, env, "query", "--ascii", view, "q"), 100, 40)
-			term.WaitFor("waiting")
-			mock.Release()
-			term.WaitFor("x~")
-			term.WaitFor(`"home~"`) // or it would pass for a value that was cut
-			if view == "--browse" {
-				term.Type("q")
-			}
-			if screen := finish(t, term, 0); bytes.ContainsFunc(term.Raw(), func(r rune) bool { return r > unicode.MaxASCII }) {
-				t.Errorf("not all was ASCII:\n%s", screen)
-			}
-		})
 	}
 }

@@ -13,7 +13,6 @@ import (
 	"peekq/internal/output/grid"
 	"peekq/internal/result"
 	"peekq/internal/session"
-	"peekq/internal/term"
 )
 
 // Printer runs the commands tables, describe and stats, for the command line and the shell.
@@ -57,7 +56,7 @@ func (p Printer) print(ctx context.Context, noun string, ask func(context.Contex
 		return cmp.Or(out.Show(view.text), err)
 	})
 	if err == nil && p.Console.Err.Terminal {
-		p.Console.Println("%s", strings.TrimSuffix(human.Count(int64(table.Len()), noun)+term.Separator+human.Elapsed(elapsed)+term.Separator+p.Target, term.Separator))
+		p.Console.Println("%s", strings.TrimSuffix(human.Count(int64(table.Len()), noun)+" · "+human.Elapsed(elapsed)+" · "+p.Target, " · "))
 	}
 	return err
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -58,12 +57,7 @@ func bindStyle(cmd *cobra.Command, style *format.Options) {
 	flags := cmd.Flags()
 	flags.BoolVar(&style.NoHeader, "no-header", false, "leave out the header")
 	flags.BoolVar(&style.Exact, "exact", false, "write values as sent: no formula guard in csv and tsv, int8 and numeric as JSON strings, a Z on timestamps")
-	flags.BoolFunc("ascii", "draw borders, charts and marks with ASCII characters", func(value string) (err error) {
-		if style.ASCII, err = strconv.ParseBool(value); style.ASCII {
-			term.UseASCIIMarks()
-		}
-		return err
-	})
+	flags.BoolVar(&style.ASCII, "ascii", false, "draw borders with ASCII characters")
 }
 
 func bindColor(cmd *cobra.Command, mode *term.ColorMode) {

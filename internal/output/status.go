@@ -56,12 +56,12 @@ func (s *status) draw() {
 		return
 	}
 	elapsed := time.Since(s.start)
-	frames := []rune(term.Spinner)
+	frames := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
 	what := "waiting"
 	if rows := s.rows.Load(); s.counting && rows > 0 {
-		what = human.Count(rows, "row") + term.Separator + human.Bytes(s.bytes.Load())
+		what = human.Count(rows, "row") + " · " + human.Bytes(s.bytes.Load())
 	}
-	line := fmt.Sprintf("%c %s%s%.1f s", frames[int(elapsed/statusTick)%len(frames)], what, term.Separator, elapsed.Seconds())
+	line := fmt.Sprintf("%c %s · %.1f s", frames[int(elapsed/statusTick)%len(frames)], what, elapsed.Seconds())
 	width, _ := s.stream.Size()
 	fmt.Fprintf(s.stream.File, "\r%s\x1b[K", term.Clip(line, max(width-1, 1)))
 	s.shown = true

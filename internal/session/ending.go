@@ -7,7 +7,6 @@ import (
 	"peekq/internal/fault"
 	"peekq/internal/human"
 	"peekq/internal/sqlstream"
-	"peekq/internal/term"
 )
 
 // conclude follows the last result with its footer, and returns its error with the next step.
@@ -55,7 +54,7 @@ func (p *Preview) footer() string {
 	if parts = append(parts, string(terminal.ServedBy)); p.target != "" {
 		parts = append(parts, p.target)
 	}
-	return strings.Join(parts, term.Separator)
+	return strings.Join(parts, " · ")
 }
 
 // explain adds what to do next to the error of the latest statement.

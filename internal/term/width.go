@@ -8,6 +8,9 @@ import (
 	"github.com/rivo/uniseg"
 )
 
+// Ellipsis marks a cut. It takes one column.
+const Ellipsis = "…"
+
 // Width returns the number of terminal columns that escaped text takes. It
 // counts by grapheme cluster and is the same in every locale.
 func Width(s string) int { return Measure([]byte(s)) }
@@ -22,7 +25,7 @@ func Measure(text []byte) int {
 }
 
 // Clip returns escaped text cut to at most width columns, between grapheme
-// clusters, with Ellipsis at the end if anything was cut.
+// clusters, with … at the end if anything was cut.
 func Clip(s string, width int) string {
 	text := []byte(s)
 	if size, _ := Prefix(text, width); size == len(text) {

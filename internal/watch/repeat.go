@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"peekq/internal/fault"
@@ -114,8 +113,7 @@ func (r *Repeat) print(ctx context.Context, statement Statement) error {
 			first, opts.Style.NoHeader = rows.columns, true
 		}
 		if r.Err.Terminal {
-			when := fmt.Sprintf("run %d at %s", run, time.Now().Format(time.TimeOnly))
-			r.Println("%s", strings.Join([]string{human.Count(rows.count, "row"), when, r.Target}, term.Separator))
+			r.Println("%s · run %d at %s · %s", human.Count(rows.count, "row"), run, time.Now().Format(time.TimeOnly), r.Target)
 		}
 		if err != nil && r.AllowTruncated {
 			r.Note("run %d: %v", run, err)

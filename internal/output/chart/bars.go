@@ -118,7 +118,7 @@ func drawBars(p *page, bars iter.Seq[bar], mostLabelWidth int) (leftOut int) {
 		case math.IsNaN(b.value):
 			leftOut++
 		}
-		label, color := term.Clip(b.label, labelWidth), seriesColor(b.series)
+		label, color := p.clip(b.label, labelWidth), seriesColor(b.series)
 		p.line(label, spaces(labelWidth-term.Width(label)+1), alignRight(b.amount, amountWidth), spaces(1+zero-term.Width(left)),
 			p.paint(left, color), p.paint(p.upright, faint), p.paint(right, color))
 	}

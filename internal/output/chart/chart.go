@@ -110,7 +110,7 @@ func (e *Encoder) Flush() error { return nil }
 // End draws the chart.
 func (e *Encoder) End(truncated bool) error {
 	p := &e.page
-	p.line(p.paint(term.Clip(e.plot.title(), p.width), titleColor))
+	p.line(p.paint(p.clip(e.plot.title(), p.width), titleColor))
 	if truncated {
 		p.note("TRUNCATED: drawn from only "+human.Count(e.rows, "row")+" of a longer result", warningColor)
 	}

@@ -119,6 +119,14 @@ func TestSpikesSurvive(t *testing.T) {
 	}
 }
 
+func TestASCIIMarksACutLabelInASCII(t *testing.T) {
+	f := fixture{types: types{result.Text, result.Int4}, rows: []string{`"` + strings.Repeat("x", 99) + `"|1`}}
+	out, _ := f.draw(format.Options{Width: 40, ASCII: true}, 0)
+	if !strings.Contains(out, "x.. 1 |") || strings.ContainsFunc(out, func(r rune) bool { return r > '~' }) {
+		t.Error(out)
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	nine := fixture{types: types{result.Int4, result.Int4, result.Int4}}
 	nine.types[1] = result.Text

@@ -63,6 +63,16 @@ func (p *page) paint(s string, color grid.Color) string {
 	return color.EscapeSeq() + s + text.EscapeReset
 }
 
+// clip is term.Clip with a mark that the font has.
+func (p *page) clip(s string, width int) string {
+	const dots = ".."
+	if p.fine || term.Width(s) <= width {
+		return term.Clip(s, width)
+	}
+	size, _ := term.Prefix([]byte(s), max(width-len(dots), 0))
+	return s[:size] + dots[:min(len(dots), max(width, 0))]
+}
+
 // flow writes items with gap between them, in as many lines as they need.
 func (p *page) flow(items []string, gap string) {
 	line, used := "", 0
@@ -85,14 +95,14 @@ func (p *page) flow(items []string, gap string) {
 func (p *page) note(sentence string, color grid.Color) {
 	words := strings.Fields(sentence)
 	for i, word := range words {
-		words[i] = p.paint(term.Clip(word, p.width), color)
+		words[i] = p.paint(p.clip(word, p.width), color)
 	}
 	p.flow(words, " ")
 }
 
 // legendEntry names the glyph of a series.
 func (p *page) legendEntry(glyph rune, color grid.Color, name string) string {
-	return p.paint(string(glyph), color) + " " + term.Clip(name, p.width-2)
+	return p.paint(string(glyph), color) + " " + p.clip(name, p.width-2)
 }
 
 func spaces(n int) string { return strings.Repeat(" ", max(n, 0)) }

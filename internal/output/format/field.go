@@ -131,9 +131,9 @@ func isMistakable(text []byte, t result.TypeID, clipped bool) bool {
 	last := rune(text[len(text)-1])
 	if last >= utf8.RuneSelf {
 		last, _ = utf8.DecodeLastRune(text)
+		return last == '…' || unicode.IsSpace(last)
 	}
-	mark, _ := utf8.DecodeRuneInString(term.Ellipsis)
-	return last == mark || unicode.IsSpace(last) || last == 'L' && string(bytes.TrimSpace(text)) == nullText
+	return last == ' ' || last == 'L' && string(bytes.TrimSpace(text)) == nullText
 }
 
 func alignsRight(t result.TypeID) bool {

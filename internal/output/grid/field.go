@@ -4,6 +4,8 @@ package grid
 
 import "peekq/internal/term"
 
+var ellipsis = []byte(term.Ellipsis)
+
 // Options adapt a layout to its window.
 type Options struct {
 	Width    int // the window's columns; 0 means never clip or wrap

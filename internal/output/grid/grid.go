@@ -112,7 +112,7 @@ func (g *Grid) AppendRow(dst []byte, fields []Field) []byte {
 			dst = append(dst, text...)
 		}
 		if clipped {
-			dst = g.Paint(dst, []byte(term.Ellipsis), QuotedColor)
+			dst = g.Paint(dst, ellipsis, QuotedColor)
 		}
 	}
 	return append(g.appendGap(dst, pending, 0), '\n')

@@ -167,7 +167,7 @@ func FirstLine(text []byte, room int) (line []byte, size int) {
 		for wider := room + 1; size == 0; wider *= 2 {
 			size, _ = term.Prefix(text, wider)
 		}
-		return []byte(term.Ellipsis), size
+		return ellipsis, size
 	}
 	if size < len(text) {
 		// An ASCII character after the break cannot belong to the cluster before it.
