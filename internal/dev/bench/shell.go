@@ -95,7 +95,8 @@ func benchShellKeys(s *served) error {
 	}
 	const cutWord, up, down = "\x17", "\x10", "\x0e"
 	press("while the names load", strings.Repeat("select"+cutWord, 500))
-	steps = append(steps, keyStep{"the rest of the load", "select lumn_49990", "column_49990"})
+	steps = append(steps, keyStep{"then, until the columns complete", "select lumn_49990", "column_49990"},
+		keyStep{"then, until the functions do", cutWord + "date_tr", "date_trunc"})
 
 	const line = "  case when amount > 100 then 'large 東京' else 'small' end as size, -- a note\r"
 	long := "select\r" + strings.Repeat(line, 64<<10/len(line)-1) + "id from"
