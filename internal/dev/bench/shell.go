@@ -111,7 +111,7 @@ func benchShellKeys(s *served) error {
 		press(c.name, c.keys)
 	}
 
-	var own keyTimes
+	own := keyTimes{wholeFrames: true}
 	for range s.runs {
 		if err := own.add([]string{s.peekq, "shell"}, s.terminalEnv(s.env), steps...); err != nil {
 			return err

@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/creack/pty"
@@ -17,6 +18,8 @@ type keyStep struct{ name, keys, shows string }
 
 // keyTimes holds how long the steps of a name took in each run. If several share a name, the slowest counts.
 type keyTimes struct {
+	wholeFrames bool // the program hides its cursor while it draws, and a step waits for that to show again
+
 	names   []string
 	times   map[string][]time.Duration
 	peakMiB float64 // after all the steps
@@ -37,16 +40,17 @@ func (k *keyTimes) add(args, env []string, steps ...keyStep) error {
 	defer watchdog.Stop()
 
 	screen, slowest := vt10x.New(vt10x.WithSize(120, 50)), map[string]time.Duration{}
+	var writing sync.WaitGroup
 	var unread []byte // the emulator leaves the start of a character that is split between two reads
 	for _, step := range steps {
 		before := screen.String()
 		if step.keys != "" {
 			start = time.Now()
-			if _, err := terminal.WriteString(step.keys); err != nil {
-				return err
-			}
+			// A program may print much before it has read a long paste. If the write fails, so does the read.
+			writing.Wait()
+			writing.Go(func() { _, _ = terminal.WriteString(step.keys) })
 		}
-		for now := before; !strings.Contains(now, step.shows) || step.keys != "" && now == before; now = screen.String() {
+		for now := before; !strings.Contains(now, step.shows) || step.keys != "" && now == before || k.wholeFrames && !screen.CursorVisible(); now = screen.String() {
 			n, err := terminal.Read(drainBuffer)
 			if err != nil {
 				return fmt.Errorf("%s: waiting for %q after %q: %w\n%s", args[0], step.shows, step.keys, err, now)

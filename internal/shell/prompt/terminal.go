@@ -38,7 +38,7 @@ type Terminal struct {
 	editor   *editor.Editor
 	in, out  term.Stream
 	input    input
-	redraw   chan os.Signal // a resize, or Refresh
+	redraw   chan os.Signal // a resize, or nil from Refresh
 	original *xterm.State
 	unhook   func()
 
@@ -54,7 +54,7 @@ func Open(ctx context.Context, in, out term.Stream, e *editor.Editor) (*Terminal
 	if err != nil {
 		return nil, fault.New(fault.Usage, "cannot use the terminal: %w", err)
 	}
-	t := &Terminal{editor: e, in: in, out: out, input: input{source: in.File}, redraw: make(chan os.Signal, 1), original: original}
+	t := &Terminal{editor: e, in: in, out: out, input: input{source: in.File}, redraw: make(chan os.Signal, 8), original: original}
 	notifyRedraw(t.redraw)
 	t.unhook = term.OnSuspend(ctx, in.File, func(stop func()) {
 		t.mu.Lock()
@@ -213,9 +213,10 @@ func (t *Terminal) wait(ctx context.Context) (overdue bool, err error) {
 		}
 	case <-late:
 		return true, nil
-	case <-t.redraw:
-		width, _ := t.out.Size()
-		t.locked(func() { t.write(t.screen.rewrap(width)) })
+	case resized := <-t.redraw:
+		if width, _ := t.out.Size(); resized != nil {
+			t.locked(func() { t.write(t.screen.rewrap(width)) })
+		}
 	case <-ctx.Done():
 		return false, context.Cause(ctx)
 	}
