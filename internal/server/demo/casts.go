@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"peekq/internal/result/value"
+
 	"github.com/ncruces/go-sqlite3"
 )
 
@@ -56,6 +58,23 @@ func asBoolean(c call) {
 		c.ResultBool(false)
 	default:
 		c.failSyntax("boolean")
+	}
+}
+
+// asPlainText differs from SQLite's cast in writing the float 5 as 5, not 5.0.
+func asPlainText(c call) {
+	if v := c.args[0]; v.Type() == sqlite3.FLOAT {
+		c.ResultRawText(appendReal(nil, v.Float()))
+	} else {
+		c.ResultValue(v)
+	}
+}
+
+func asTimeText(c call) {
+	if t, ok := value.ParseTime(c.args[0].RawText()); ok && hasInstantLayout(c.args[0].RawText()) {
+		c.ResultText(t.Format("2006-01-02 15:04:05.999-07"))
+	} else {
+		asPlainText(c)
 	}
 }
 

@@ -35,6 +35,15 @@ func (tr *translator) comparisons(level tokens) (out tokens) {
 				}
 			}
 			out = append(out, t)
+		case t.Is(comparisonSigns()...) && isTimeType(out.last().typ) && next.Kind == sqltext.Number:
+			tr.refuse(next, codeNoFunction, "write the time in quotes, as in '2026-03-01'", "a time cannot be compared with a number")
+		case t.Is("nullif") && len(next.inner) > 2 && next.inner.at(len(next.inner)-2).Is(","):
+			// It compares without affinity, so it is applied to both forms of the value.
+			if converted, ok := tr.convert(next.inner.last(), next); ok {
+				out, i = append(out, t.call("nullif", t, next, t.text(","), converted)), i+1
+			} else {
+				out = append(out, t)
+			}
 		default:
 			if other, ok := comparedWith(level, i); ok {
 				t, _ = tr.convert(t, other)
@@ -80,6 +89,11 @@ func (tr *translator) convert(t, other token) (token, bool) {
 	text, isString := tr.stringOf(t)
 	switch {
 	case !isString || other.typ == result.Text:
+		return t, false
+	case isTimeType(other.typ):
+		if !isTime([]byte(text)) { // it would be compared as text
+			tr.refuse(t, "22007", "the demo reads times such as '2026-03-01' and '2026-03-01 12:00+01'", "invalid input syntax for type timestamp: %.80q", text)
+		}
 		return t, false
 	case other.typ == result.Bool:
 		return t.call("as_boolean", t), true

@@ -32,7 +32,7 @@ func expectedTypes(statement tokens, columns int) []result.TypeID {
 		}
 		switch {
 		case expression.has(comparisonSigns()...) || expression.at(0).Is("every", "some", "starts_with") ||
-			expression.has("regexp", "match", "not regexp", "not match", "is", "in", "like", "glob", "between", "and", "or", "not", "exists", "true", "false"):
+			expression.has("not like", "regexp", "match", "not regexp", "not match", "is", "in", "like", "glob", "between", "and", "or", "not", "exists", "true", "false"):
 			return result.Bool
 		case expression.at(len(expression) - 2).Is("->>"):
 			return result.Text

@@ -5,6 +5,8 @@ import (
 	"crypto/md5"
 	"errors"
 	"fmt"
+	"math"
+	"math/rand/v2"
 	"regexp"
 	"slices"
 	"strings"
@@ -39,6 +41,7 @@ func (db *database) addFunctions() error {
 	}
 	errs := []error{
 		stats.Register(db.Conn),
+		db.CreateFunction("random", 0, 0, func(ctx sqlite3.Context, _ ...sqlite3.Value) { ctx.ResultFloat(rand.Float64()) }),
 		db.CreateFunction("greatest", -1, sqlite3.DETERMINISTIC, extreme(1)),
 		db.CreateFunction("least", -1, sqlite3.DETERMINISTIC, extreme(-1)),
 	}
@@ -67,8 +70,13 @@ func (db *database) addFunctions() error {
 		{"repeat", 2, repeat},
 		{"split_part", 3, splitPart},
 		{"starts_with", 2, func(c call) { c.ResultBool(strings.HasPrefix(c.args[0].Text(), c.args[1].Text())) }},
-		{"regexp", 2, matches("")},
-		{"match", 2, matches("(?i)")},
+		{"regexp", 2, matches(func(c call) string { return c.args[0].Text() })},
+		{"match", 2, matches(func(c call) string { return "(?i)" + c.args[0].Text() })},
+		{"like", 2, matches(likeExpression)}, // SQLite's own ignores case, and has no escape character
+		{"like", 3, matches(likeExpression)},
+
+		{"round", 2, round},
+		{"mod", 2, dividing(remainder, math.Mod)},
 
 		{"version", 0, constant("peekq's demo, on SQLite")},
 		{"current_database", 0, constant("demo")},
@@ -77,6 +85,9 @@ func (db *database) addFunctions() error {
 
 		// The translation calls these.
 		{"add_interval", 3, addInterval},
+		{"divide", 2, dividing(quotient, quotient)},
+		{"as_text", 1, asPlainText},
+		{"as_time_text", 1, asTimeText},
 		{"as_time", 1, asInstant},
 		{"as_date", 1, asDate},
 		{"as_integer", 1, asInteger},
@@ -218,12 +229,12 @@ func splitPart(c call) {
 }
 
 // matches returns the function behind an operator, which gets the pattern first.
-func matches(flags string) func(call) {
+func matches(expression func(call) string) func(call) {
 	return func(c call) {
 		pattern, ok := c.GetAuxData(0).(*regexp.Regexp)
 		if !ok {
 			var err error
-			if pattern, err = regexp.Compile(flags + c.args[0].Text()); err != nil {
+			if pattern, err = regexp.Compile("(?s)" + expression(c)); err != nil {
 				c.fail("2201B", "invalid regular expression: %v", err)
 				return
 			}
@@ -231,4 +242,27 @@ func matches(flags string) func(call) {
 		}
 		c.ResultBool(pattern.Match(c.args[1].RawText()))
 	}
+}
+
+// likeExpression returns the regular expression for a pattern of LIKE.
+func likeExpression(c call) string {
+	escape, escaped := `\`, false
+	if len(c.args) == 3 {
+		escape = c.args[2].Text()
+	}
+	var expression strings.Builder
+	for _, r := range c.args[0].Text() {
+		switch {
+		case !escaped && string(r) == escape:
+			escaped = true
+		case !escaped && r == '%':
+			expression.WriteString(".*")
+		case !escaped && r == '_':
+			expression.WriteString(".")
+		default:
+			expression.WriteString(regexp.QuoteMeta(string(r)))
+			escaped = false
+		}
+	}
+	return "^" + expression.String() + "$"
 }

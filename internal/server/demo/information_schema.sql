@@ -49,4 +49,4 @@ CREATE TABLE information_schema.views (table_schema TEXT, table_name TEXT, view_
 
 CREATE TABLE information_schema.routines AS
 SELECT DISTINCT 'public' AS routine_schema, name AS routine_name, 'FUNCTION' AS routine_type
-FROM pragma_function_list WHERE name GLOB '[a-z]*' AND name NOT GLOB 'as_*' AND name <> 'add_interval' ORDER BY name;
+FROM pragma_function_list WHERE name GLOB '[a-z]*' AND name NOT GLOB 'as_*' AND name NOT IN ('add_interval', 'divide') ORDER BY name;

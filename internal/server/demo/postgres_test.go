@@ -87,6 +87,22 @@ func TestAnswersAsPostgreSQLDoes(t *testing.T) {
 		{"SELECT 2.5::int AS a, '7'::bigint AS b, 1::float / 4 AS c, 'yes'::bool AS d, '[1, 2]'::jsonb AS e, greatest(1, NULL, 3), least('b', 'a'), floor(2.5::float)"},
 		{"SELECT round(stddev(value)::numeric, 6)::float AS a, avg(value)::numeric(9, 2)::float AS b, bool_and(value > 0), bool_or(value > 0) FROM measurements"},
 		{"SELECT to_json(current_schemas(false)), json_build_object('a', 1), string_agg(name, '+' ORDER BY id) FROM sensors"},
+		{"SELECT 5.5::float - 5.5 % 2 AS a, -7 / 2 AS b, 2 * 7 / -2 * 3 AS c, 7 % $1 AS d, NULL / 0 AS e, 100 / count(*) OVER () / 2 AS f, 9 / s.id AS g FROM sensors s WHERE id = 2", "4"},
+		{"SELECT (CAST(count(*) AS numeric) / 2)::float AS a, CAST(2.7 AS int) AS b, round(1234.5, -2)::float AS c, round(1.005, 2)::float AS d, round(-0.001, 1)::float AS e FROM sensors"},
+		{"SELECT 'n=' || 1 + 2 * id || '!' AS a, -id * 3 || 'x' AS b, metadata ->> 'model' || active AS c, concat(active, NULL, 2::float) FROM sensors ORDER BY id"},
+		{"SELECT extract(year FROM installed_at) || '-' || extract(month FROM installed_at) AS a, installed_at::text FROM sensors ORDER BY id"},
+		{`SELECT name LIKE 'B%' AS a, location ILIKE 'LY' || '%' AS b, unit NOT ILIKE '\%r_' AS c, unit LIKE '!%%' ESCAPE '!' AS d, name LIKE 'r..f' AS e FROM sensors ORDER BY id`},
+		{"SELECT min(random()) >= 0 AND max(random()) < 1 AND count(DISTINCT random()) > 1 AS a, current_timestamp = now() AS b FROM sensors"},
+		{"SELECT CASE WHEN id > 1 THEN true ELSE false END AS a, coalesce(active, false), lag(active) OVER (ORDER BY id) FROM sensors ORDER BY id"},
+		{"SELECT nullif(n, $1) IS NULL AS a, coalesce(nullif(9, n), $2) > 10 AS b FROM (SELECT count(*) AS n FROM sensors) c", "9", "5"},
+		{"SELECT nullif(metadata ->> 'floor', $1) IS NULL AS a, coalesce(installed_at, now()) > '2024-05-14 09:00' AS b FROM sensors ORDER BY id", "0"},
+		{"SELECT json_agg(active ORDER BY id DESC), json_agg(json_build_object('m', metadata)) AS m FROM sensors WHERE id IN (7, 9)"},
+		{"SELECT coalesce(NULL::int, $1) > 10 AS a, CAST(1 AS character varying) AS b", "5"},
+		{"SELECT count(*) FROM (SELECT to_char(recorded_at, 'HH24') AS recorded_at FROM measurements) m WHERE recorded_at = '05'"},
+
+		// NULL sorts as the greatest value.
+		{"SELECT id, rank() OVER (ORDER BY location ROWS 1 PRECEDING) AS rows FROM sensors ORDER BY location DESC, rows, id LIMIT 4"},
+		{"SELECT id FROM sensors ORDER BY location NULLS FIRST, metadata ->> 'model', id;"},
 
 		// The catalogue.
 		{`SELECT table_schema, table_name, table_type FROM information_schema.tables WHERE table_schema = 'public' ORDER BY 2`},

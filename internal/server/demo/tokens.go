@@ -114,6 +114,43 @@ func (ts tokens) cutOperand() (before, operand tokens) {
 	}
 }
 
+// cutChain splits off the operands that ts ends with, as far as the given operators join them.
+func (ts tokens) cutChain(operators ...string) (before, chain tokens) {
+	before, _ = ts.cutOperand()
+	for {
+		last, binary := before.last(), before.at(len(before)-2).endsOperand()
+		switch {
+		case last.Is("+", "-") && !binary:
+			before = before[:len(before)-1]
+		case last.Is(operators...) && binary:
+			before, _ = before[:len(before)-1].cutOperand()
+		default:
+			return before, slices.Clone(ts[len(before):])
+		}
+	}
+}
+
+// firstChain returns the operands that ts begins with, as far as the given operators join them.
+func (ts tokens) firstChain(operators ...string) tokens {
+	for i, end := 0, 0; ; i++ {
+		for ts.at(i).Is("+", "-") {
+			i++
+		}
+		if !ts.at(i).endsOperand() && !ts.at(i).isFunction() {
+			return ts[:end:end]
+		}
+		if ts[i].isFunction() && ts.at(i+1).Is("(") {
+			i++
+		}
+		for i++; i+1 < len(ts) && (ts[i].Is(".", "over") || ts[i].Is("filter") && ts[i+1].Is("(")); {
+			i += 2
+		}
+		if end = i; !ts.at(i).Is(operators...) {
+			return ts[:end:end]
+		}
+	}
+}
+
 // typ returns the type of an expression that is a single operand, if that is known.
 func (ts tokens) typ() result.TypeID {
 	if before, _ := ts.cutOperand(); len(before) > 0 {

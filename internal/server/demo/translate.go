@@ -38,7 +38,8 @@ func (tr *translator) translate(level tokens, outermost bool) tokens {
 			}
 		}
 	}
-	level = tr.comparisons(tr.timeArithmetic(tr.operands(tr.spellings(tr.nameColumns(level, outermost)))))
+	level = tr.operands(tr.spellings(tr.nameColumns(level, outermost)))
+	level = placeNulls(tr.comparisons(textOperators(divisions(tr.timeArithmetic(level)))))
 	for _, item := range selectItems(level) {
 		if expression, hasAlias := cutAlias(level[item.start:item.end]); hasAlias && expression.typ() != result.Int8 {
 			tr.named[level[item.end-1].Name()] = expression.typ()
@@ -65,10 +66,12 @@ func (tr *translator) spellings(level tokens) tokens {
 			level[i] = t.text(sqliteName(t.Name()))
 		case t.Is("table") && i == 0:
 			level[i] = t.text("SELECT * FROM")
-		case t.Name() != "" && t.typ == 0 && tr.named[t.Name()] != 0 && !level.at(i+1).Is("("):
+		case t.Name() != "" && tr.named[t.Name()] != 0 && !level.at(i+1).Is("("):
 			level[i].typ = tr.named[t.Name()]
-		case t.Is("ilike"):
-			level[i] = t.text("LIKE") // which ignores case in SQLite
+		case t.Is("true", "false"):
+			level[i].typ = result.Bool
+		case t.Is("current_timestamp"):
+			level[i] = asTime(t.call("now"))
 		case binary && t.Is("~", "!~", "~*", "!~*"):
 			level[i] = t.text(strings.NewReplacer("!", "NOT ", "~*", "MATCH", "~", "REGEXP").Replace(t.Text))
 		}
@@ -104,7 +107,7 @@ func stringValue(literal string) string {
 	return string(text)
 }
 
-// operands rewrites casts and calls, and notes which of them give a time or text.
+// operands rewrites casts and calls, and notes their types where it can.
 func (tr *translator) operands(level tokens) (out tokens) {
 	for i := 0; i < len(level); i++ {
 		t, next := level[i], level.at(i+1)
@@ -115,10 +118,9 @@ func (tr *translator) operands(level tokens) (out tokens) {
 			out, i = append(before, tr.cast(operand, level[i+1:i+1+length])), i+length
 		case t.Is("date", "timestamp", "timestamptz", "interval") && next.Kind == sqltext.String && !out.last().endsOperand():
 			out, i = append(out, tr.cast(tokens{next}, tokens{t})), i+1
-		case target.Is("date", "time", "timetz", "datetime", "timestamp", "timestamptz", "interval", "json", "jsonb", "uuid", "bool", "boolean", "bytea"):
-			// SQLite would cast to a number, and read a time as its year.
+		case target.Kind == sqltext.Word && !target.Is("blob") && next.inner.index("as") > 0 && next.closer.Text != "":
 			as := next.inner.index("as")
-			out, i = append(out, tr.cast(next.inner[:max(as, 0)], next.inner[as+1:])), i+1
+			out, i = append(out, tr.cast(slices.Clone(next.inner[:as]), next.inner[as+1:])), i+1
 		case t.Is("extract") && next.inner.at(1).Is("from"):
 			field := next.inner[0]
 			if field.Kind == sqltext.Word {
@@ -126,15 +128,24 @@ func (tr *translator) operands(level tokens) (out tokens) {
 			}
 			out, i = append(out, t.call("date_part", append(tokens{field, t.text(",")}, next.inner[2:]...)...)), i+1
 		case t.Is("percentile_cont", "percentile_disc") && level.at(i+2).Is("within") && level.at(i+4).inner.at(1).Is("by"):
-			next.inner = slices.Concat(level[i+4].inner[2:], tokens{t.text(",")}, next.inner)
+			sorted := slices.DeleteFunc(level[i+4].inner[2:], func(t token) bool { return t.Is("asc", nullsLast) })
+			next.inner = slices.Concat(sorted, tokens{t.text(",")}, next.inner)
 			out, i = append(out, t, next), i+4
 		case t.Is("now", "date_trunc", "to_timestamp") && next.Is("(") && next.closer.Text != "":
 			out, i = append(out, asTime(t.group(t, next))), i+1
 		case t.Kind == sqltext.String && !out.last().Is("->>"): // which in SQLite gives a JSON number as a number
 			t.typ = result.Text
 			out = append(out, t)
+		case out.last().Is("over") || t.Is("(") && out.last().Is("filter"):
+			t.typ = out.at(len(out) - 2).typ
+			out = append(out, t)
+		case t.Is("case"):
+			if last := t.inner.at(len(t.inner) - 1); last.typ == result.Bool && t.inner.at(len(t.inner)-2).Is("then", "else") {
+				t.typ = result.Bool
+			}
+			out = append(out, t)
 		case t.Is("(") && out.last().isFunction():
-			out = append(out, typeCall(out.last(), t))
+			out = append(out, tr.arguments(out.last(), t))
 		case t.Is("("):
 			t.typ = t.inner.typ()
 			if items := selectItems(t.inner); len(items) == 1 {
@@ -147,23 +158,6 @@ func (tr *translator) operands(level tokens) (out tokens) {
 		}
 	}
 	return out
-}
-
-// typeCall returns a call's arguments, with the type of its result where that matters.
-func typeCall(function, arguments token) token {
-	switch argument := arguments.inner.last(); {
-	case function.Is("min", "max") && argument.typ == result.TimestampTZ:
-		// SQLite passes a column's collation through a function only if the SQL names it.
-		arguments.inner = append(slices.Clone(arguments.inner), argument.text(byMeaning))
-		arguments.typ = argument.typ
-	case function.Is("min", "max") && argument.typ != result.Int8:
-		arguments.typ = argument.typ
-	case function.Is("date", "datetime"):
-		arguments.typ = result.Timestamp
-	case function.Is("strftime", "to_char", "substr", "substring", "left", "right", "split_part", "lpad", "rpad", "md5", "hex", "format", "printf"):
-		arguments.typ = result.Text
-	}
-	return arguments
 }
 
 // byMeaning makes a time compare with every spelling of one; see compareInstants.
@@ -202,16 +196,15 @@ func (tr *translator) cast(operand, typeName tokens) token {
 		out = name.call("round", append(tokens{name.call("as_float", operand...)}, modifiers[1:]...)...)
 	case name.Is("numeric", "decimal", "real", "double", "float", "float4", "float8"):
 		out = name.call("as_float", operand...)
-	case name.Is("text", "varchar") && modifiers == nil:
-		if out = cast(operand...); operand.last().typ == result.Bool {
-			out = name.call("as_truth_text", operand...)
-		}
+	case (name.Is("text", "varchar") || typeName.last().Is("varying")) && modifiers == nil:
+		out = cast(asText(operand))
 		out.typ = result.Text
 	case name.Is("bool", "boolean"):
 		out = name.call("as_boolean", operand...)
 		out.typ = result.Bool
 	case name.Is("json", "jsonb"):
 		out = name.call("json", operand...)
+		out.typ = result.JSONB
 	case name.Is("date"):
 		out = asTime(name.call("as_date", operand...))
 		out.typ = result.Date
@@ -224,37 +217,8 @@ func (tr *translator) cast(operand, typeName tokens) token {
 		tr.refuse(name, codeUnsupported, "it casts to int, bigint, numeric, float, text, bool, date, timestamptz and jsonb", "the demo cannot cast to %s", tr.sql[name.Offset:typeName.last().end()])
 		out = name
 	}
-	return out
-}
-
-const timeAdvice = "the demo has t + interval '1 day', t::date - 7, date_trunc('day', t), extract(epoch FROM t) and to_char(t, 'YYYY-MM')"
-
-// timeArithmetic adds intervals to times, and days to dates. It refuses all
-// other sums with a time, which SQLite would read as its year.
-func (tr *translator) timeArithmetic(level tokens) (out tokens) {
-	for i := 0; i < len(level); i++ {
-		t, next, left := level[i], level.at(i+1), out.last()
-		isDate := left.typ == result.Date || left.Is("current_date")
-		adds := t.Is("+", "-") && left.endsOperand() && !level.at(i+2).Is("*", "/", "%", "||")
-		switch {
-		case adds && (next.typ == result.Interval || isDate && next.Kind == sqltext.Number):
-			before, operand := out.cutOperand()
-			span := next
-			if next.Kind == sqltext.Number {
-				span = next.text(quote(next.Text + " days"))
-			}
-			sum := asTime(t.call("add_interval", append(operand, t.text(","), span, t.text(","), t.text(t.Text+"1"))...))
-			if next.Kind == sqltext.Number {
-				sum = tr.cast(tokens{sum}, tokens{t.text("date")})
-			}
-			out, i = append(before, sum), i+1
-		case t.Is("+", "-") && (isDate || left.typ == result.TimestampTZ || left.typ == result.Timestamp || left.Is("current_timestamp")):
-			tr.refuse(t, codeUnsupported, timeAdvice, "the demo cannot use %s on a time like this", t.Text)
-		case t.typ == result.Interval:
-			tr.refuse(t, codeUnsupported, timeAdvice, "the demo can only add an interval to a time, or take it from one")
-		default:
-			out = append(out, t)
-		}
+	if out.typ == 0 {
+		out.typ = result.Numeric // which stands for any number
 	}
 	return out
 }

@@ -1,0 +1,140 @@
+package demo
+
+import (
+	"slices"
+
+	"peekq/internal/result"
+	"peekq/internal/sqltext"
+)
+
+const timeAdvice = "the demo has t + interval '1 day', t::date - 7, date_trunc('day', t), extract(epoch FROM t) and to_char(t, 'YYYY-MM')"
+
+// timeArithmetic adds intervals to times, and days to dates. It refuses all
+// other sums with a time, which SQLite would read as its year.
+func (tr *translator) timeArithmetic(level tokens) (out tokens) {
+	for i := 0; i < len(level); i++ {
+		t, next, left := level[i], level.at(i+1), out.last()
+		isDate := left.typ == result.Date || left.Is("current_date")
+		adds := t.Is("+", "-") && left.endsOperand() && !level.at(i+2).Is("*", "/", "%", "||")
+		switch {
+		case adds && (next.typ == result.Interval || isDate && next.Kind == sqltext.Number):
+			before, operand := out.cutOperand()
+			span := next
+			if next.Kind == sqltext.Number {
+				span = next.text(quote(next.Text + " days"))
+			}
+			sum := asTime(t.call("add_interval", append(operand, t.text(","), span, t.text(","), t.text(t.Text+"1"))...))
+			if next.Kind == sqltext.Number {
+				sum = tr.cast(tokens{sum}, tokens{t.text("date")})
+			}
+			out, i = append(before, sum), i+1
+		case t.Is("+", "-") && (isDate || isTimeType(left.typ) || isTimeType(level[i+1:].firstChain().typ())):
+			tr.refuse(t, codeUnsupported, timeAdvice, "the demo cannot use %s on a time like this", t.Text)
+		case t.typ == result.Interval:
+			tr.refuse(t, codeUnsupported, timeAdvice, "the demo can only add an interval to a time, or take it from one")
+		default:
+			out = append(out, t)
+		}
+	}
+	return out
+}
+
+func isTimeType(id result.TypeID) bool {
+	return id == result.Date || id == result.Timestamp || id == result.TimestampTZ
+}
+
+// divisions turns / and % into calls. SQLite's own give NULL for a zero, and its % drops fractions.
+func divisions(level tokens) (out tokens) {
+	for i := 0; i < len(level); i++ {
+		t := level[i]
+		if !t.Is("/", "%") || !out.last().endsOperand() || len(level[i+1:].firstChain()) == 0 {
+			out = append(out, t)
+			continue
+		}
+		function := "divide"
+		if t.Is("%") {
+			function = "mod"
+		}
+		before, left := out.cutChain("*")
+		right := level[i+1:].firstChain()
+		out, i = append(before, t.call(function, slices.Concat(left, tokens{t.text(",")}, right)...)), i+len(right)
+	}
+	return out
+}
+
+// textOperators gives || whole sums as its sides, since in SQLite it binds tighter
+// than arithmetic does. It also turns ILIKE into a LIKE of two sides in lower case.
+func textOperators(level tokens) (out tokens) {
+	for i := 0; i < len(level); i++ {
+		t := level[i]
+		if !t.Is("||") || !out.last().endsOperand() || len(level[i+1:].firstChain()) == 0 {
+			out = append(out, t)
+			continue
+		}
+		before, left := out.cutChain("+", "-", "*")
+		if !before.last().Is("->", "->>") {
+			left = tokens{asText(left)}
+		}
+		right := level[i+1:].firstChain("+", "-", "*")
+		out, i = append(append(before, left...), t, asText(right)), i+len(right)
+	}
+	return lowerILike(out)
+}
+
+func lowerILike(level tokens) (out tokens) {
+	for i := 0; i < len(level); i++ {
+		t, subject, like := level[i], out, "LIKE"
+		if out.last().Is("not") {
+			subject, like = out[:len(out)-1], "NOT LIKE"
+		}
+		if !t.Is("ilike") || !subject.last().endsOperand() {
+			out = append(out, t)
+			continue
+		}
+		before, left := subject.cutChain("||", "->", "->>")
+		right := level[i+1:].firstChain("||", "->", "->>")
+		out, i = append(before, t.call("lower", left...), t.text(like), t.call("lower", right...)), i+len(right)
+	}
+	return out
+}
+
+// asText returns an expression, which must not be empty, as PostgreSQL's text for its value.
+func asText(expression tokens) token {
+	var text token
+	switch first := expression[0]; expression.typ() {
+	case result.Text:
+		text = first.group(expression...)
+	case result.Bool:
+		text = first.call("as_truth_text", expression...)
+	case result.TimestampTZ:
+		text = first.call("as_time_text", expression...)
+	default:
+		text = first.call("as_text", expression...)
+	}
+	text.typ = result.Text
+	return text
+}
+
+// placeNulls makes each item of an ORDER BY sort NULL as the greatest value. In SQLite it is the least.
+func placeNulls(level tokens) (out tokens) {
+	ordering := false
+	for i, t := range level {
+		out = append(out, t)
+		next := level.at(i + 1)
+		ends := i == len(level)-1 || next.Is(";", "limit", "offset", "fetch", "rows", "range", "groups")
+		switch {
+		case t.Is("by") && level.at(i-1).Is("order"):
+			ordering = true
+		case ordering && (ends || next.Is(",")) && (t.endsOperand() || t.Is("asc", "desc", "isnull", "notnull")):
+			if t.Is("desc") {
+				out = append(out, t.text("NULLS FIRST"))
+			} else if !level.at(i - 1).Is("nulls") {
+				out = append(out, t.text(nullsLast))
+			}
+			ordering = !ends
+		}
+	}
+	return out
+}
+
+const nullsLast = "NULLS LAST"
