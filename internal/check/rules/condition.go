@@ -63,7 +63,7 @@ func (s *statement) operand(f *finding) string {
 	return column
 }
 
-// cast leaves times and JSON alone in SQLite, which keeps them as text and would cast them to numbers.
+// cast leaves times and JSON alone in SQLite, which keeps them as text.
 func (s *statement) cast(sql string, t result.TypeID) string {
 	if s.sqlite && value.ClassOf(t) != value.Numeric {
 		return sql
@@ -107,9 +107,6 @@ func (s *statement) within(operand string, t result.TypeID, bounds ...Bound) str
 // be compared with quickly, and says how that compares with the value as written.
 func (s *statement) nearest(text []byte, t result.TypeID) (sql string, order int) {
 	spelled, as, order := nearestValue(text, t)
-	if s.sqlite {
-		spelled = strings.Replace(spelled, "Infinity", "9e999", 1)
-	}
 	return s.cast(s.bindText(spelled), as), order
 }
 

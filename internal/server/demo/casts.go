@@ -35,7 +35,7 @@ func asInteger(c call) {
 }
 
 func asFloat(c call) {
-	if v := c.args[0]; v.Type() == sqlite3.INTEGER && integerKind(v.Int64()) == kindHuge {
+	if v := c.args[0]; v.NumericType() == sqlite3.INTEGER && integerKind(v.Int64()) == kindHuge {
 		c.ResultValue(v) // a float would change its digits
 	} else if v.Type() == sqlite3.FLOAT || v.Type() == sqlite3.INTEGER {
 		c.ResultFloat(v.Float())

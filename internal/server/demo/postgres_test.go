@@ -97,7 +97,7 @@ func TestAnswersAsPostgreSQLDoes(t *testing.T) {
 		{"SELECT nullif(n, $1) IS NULL AS a, coalesce(nullif(9, n), $2) > 10 AS b FROM (SELECT count(*) AS n FROM sensors) c", "9", "5"},
 		{"SELECT nullif(metadata ->> 'floor', $1) IS NULL AS a, coalesce(installed_at, now()) > '2024-05-14 09:00' AS b FROM sensors ORDER BY id", "0"},
 		{"SELECT json_agg(active ORDER BY id DESC), json_agg(json_build_object('m', metadata)) AS m FROM sensors WHERE id IN (7, 9)"},
-		{"SELECT coalesce(NULL::int, $1) > 10 AS a, CAST(1 AS character varying) AS b", "5"},
+		{"SELECT coalesce(NULL::int, $1) > 10 AS a, CAST(1 AS character varying) AS b, CAST('9007199254740993' AS numeric)::text AS c", "5"},
 		{"SELECT count(*) FROM (SELECT to_char(recorded_at, 'HH24') AS recorded_at FROM measurements) m WHERE recorded_at = '05'"},
 
 		// NULL sorts as the greatest value.
