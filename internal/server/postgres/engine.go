@@ -12,6 +12,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"maps"
 	"net"
 	"path/filepath"
 	"strconv"
@@ -99,6 +100,11 @@ func newDatabase(what, dsn string, config Config) (*database, error) {
 		return pgproto3.NewFrontend(bufio.NewReaderSize(r, readBytes), w)
 	}
 	conn.ConnectTimeout = cmp.Or(conn.ConnectTimeout, connectTimeout)
+	// pgx would send these options of libpq's to PostgreSQL, which refuses them. Go keeps connections alive by itself.
+	maps.DeleteFunc(conn.RuntimeParams, func(name, value string) bool {
+		return strings.HasPrefix(name, "keepalives") || name == "fallback_application_name" || name == "sslcompression" ||
+			name == "gssencmode" && value != "require"
+	})
 	conn.RuntimeParams["client_encoding"] = "UTF8"
 	conn.RuntimeParams["application_name"] = cmp.Or(conn.RuntimeParams["application_name"], "peekq")
 
