@@ -35,7 +35,7 @@ func TestDatabaseURL(t *testing.T) {
 
 	// What is set for other servers is not needed, and does no harm.
 	run(serverEnv("https://elsewhere.invalid"), 0, `{"id":7}`, "query", "--url", reader, "TABLE films")
-	run(nil, 0, `"films"`, "tables", "--url", reader)
+	run(nil, 0, `"films"`, "tables", "--url", reader+"&keepalives=1&keepalives_idle=30&gssencmode=disable") // as psql takes it
 	run(nil, 1, "25006", "query", "--url", cluster.DSN(pgtest.Superuser), "DELETE FROM films")
 	run(nil, 3, `{"n":100}`, "query", "--url", reader, "SELECT generate_series(1, 2000000000) AS n")
 	run(nil, 2, "--tenant does not apply", "query", "--url", reader, "--tenant", "a", "SELECT 1")
@@ -58,11 +58,14 @@ func TestDatabaseURL(t *testing.T) {
 	run([]string{"PGPASSWORD=s3crooked"}, 4, "password authentication failed", "query", "--url", guarded, "SELECT 1")
 	for _, url := range []string{withPassword, guarded + "&password=s3cr", guarded + "&%70assword=s3cr"} {
 		run(nil, 2, "without a password", "query", "--url", url, "SELECT 1")
+		run(nil, 2, "goes after --url", "query", url, "SELECT 1")
 		run(profiles, 2, "without a password", "profile", "set", "shop", "--url", url)
 	}
-	for _, url := range []string{"postgres://u:1/s3cr@localhost/shop", "postgres://u:1#s3cr@localhost", "postgres://u:1?s3cr@localhost", "postgres://u:s3cr%@localhost"} {
+	for _, url := range []string{"postgres://u:1/s3cr@localhost/shop", "postgres://u:1#s3cr@localhost", "postgres://u:1?s3cr@localhost", "postgres://u:1?s3cr=@localhost/shop", "postgres://u:s3cr%@localhost"} {
 		run([]string{"PEEKQ_URL=" + url}, 2, "percent-encoded", "query", "SELECT 1")
 	}
+	run(nil, 2, "goes after --url", "shell", withPassword)
+	run(nil, 2, "goes after --url", guarded+"&password=s3cr")
 	run(profiles, 0, "", "profile", "set", "shop", "--url", guarded)
 	run(append(profiles, "PGPASSWORD="+password), 0, `"target":"shop"`, "query", "--profile", "shop", "--summary", "/dev/stderr", "SELECT 1")
 

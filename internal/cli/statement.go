@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/spf13/cobra"
 
+	"peekq/internal/config"
 	"peekq/internal/fault"
 	"peekq/internal/session"
 	"peekq/internal/sqlstream"
@@ -59,6 +60,8 @@ func (v sqlVarsValue) Set(text string) error {
 
 func (f *statementFlags) takeArguments(_ *cobra.Command, args []string) error {
 	switch {
+	case slices.ContainsFunc(args, config.IsDatabaseURL):
+		return errors.New("want SQL as the argument; a database's URL goes after --url")
 	case len(args) > 1:
 		return fmt.Errorf("want the SQL as one argument, got %d; put it in quotes", len(args))
 	case len(args) == 1 && f.paths != nil:

@@ -55,7 +55,9 @@ func usageError(cmd *cobra.Command, err error) error {
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
 		usage = usage.WithHint("%s", insteadOfFlag(cmd, unknown.GetSpecifiedName()))
 	}
-	if regexp.MustCompile(`^unknown command "[^"]* `).MatchString(message) {
+	if regexp.MustCompile(`^unknown command "postgres(ql)?://`).MatchString(message) {
+		usage = usage.WithHint("a database's URL goes after --url, as in `peekq shell --url postgres://user@host/name`")
+	} else if regexp.MustCompile(`^unknown command "[^"]* `).MatchString(message) {
 		usage = usage.WithHint("to run SQL, put query before it")
 	}
 	return usage.WithHint("see `%s --help`", cmd.CommandPath())

@@ -3,6 +3,7 @@ package config
 import (
 	"errors"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,11 +15,20 @@ func IsDatabaseURL(text string) bool {
 	return strings.HasPrefix(text, "postgres://") || strings.HasPrefix(text, "postgresql://")
 }
 
+// RedactDatabaseURLs hides the passwords of the URLs in a message. It may quote one that was given as an argument, as psql takes it.
+func RedactDatabaseURLs(text string) string {
+	if !strings.Contains(text, "postgres://") && !strings.Contains(text, "postgresql://") {
+		return text
+	}
+	text = regexp.MustCompile(`(postgres(?:ql)?://[^\s:/]*:)\S*@`).ReplaceAllString(text, "$1***@")
+	return regexp.MustCompile(`([?&]\w*password=)[^\s&"]*`).ReplaceAllString(text, "$1***")
+}
+
 // cutPasswords parses a database's URL, and takes out its passwords. It reports whether there were any.
 func cutPasswords(text string) (u *url.URL, found bool, err error) {
 	u, err = url.Parse(text)
 	// An @ further on means that a character of the password was taken for the end of the host.
-	if err != nil || u.Fragment != "" || strings.Contains(u.EscapedPath(), "@") {
+	if err != nil || u.Fragment != "" || strings.Contains(u.EscapedPath(), "@") || u.Path == "" && u.Host != "" && strings.Contains(u.RawQuery, "@") {
 		return nil, false, errMalformedDatabaseURL()
 	}
 	if _, found = u.User.Password(); found {

@@ -88,14 +88,14 @@ func (c *Console) keepSecret(secret transport.Credential) {
 	c.secrets = append(c.secrets, secret)
 }
 
-// Redact removes every credential that has been read so far from text.
+// Redact removes from text every credential that has been read so far, and the password of any database's URL.
 func (c *Console) Redact(text string) string {
 	c.keeping.Lock()
 	defer c.keeping.Unlock()
 	for _, secret := range c.secrets {
 		text = secret.Redact(text)
 	}
-	return text
+	return config.RedactDatabaseURLs(text)
 }
 
 // ColorMode applies NO_COLOR, which an explicit --color always overrides.
