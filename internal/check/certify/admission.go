@@ -75,7 +75,7 @@ func admissionProbes(foreignTenant string) []probe {
 				withMember("protocolVersion", "2"), withMember("protocolVersion", `"1"`), noMember("protocolVersion"))},
 			probe{rule: "requestId must be a UUID", run: refuses(invalid,
 				as("the id peekq-certify in both places", header(sqlstream.HeaderRequestID, "peekq-certify"), member("requestId", `"peekq-certify"`)))},
-			probe{rule: "an unknown field is refused", run: refuses(invalid, withMember("peekqCertify", "true"))},
+			probe{rule: "an unknown field is refused", section: sectionErrors, run: refuses(invalid, withMember("peekqCertify", "true"))},
 			probe{rule: "sql must be a string", run: refuses(invalid, noMember("sql"), withMember("sql", "1"))},
 			probe{rule: "params must be an array", run: refuses(invalid, withMember("params", "{}"), withMember("params", `"x"`))},
 			probe{rule: "limit must be a positive safe integer", run: all(

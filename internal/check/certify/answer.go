@@ -40,6 +40,7 @@ type answer struct {
 	rows         []string // the start of each row's cells, joined by commas
 	terminal     *sqlstream.Terminal
 	arrivals     arrivals
+	gaveUp       bool // the request's time ran out while the stream was read
 }
 
 // ask sends a valid request with changes. Probes are harmless, so unlike a query
@@ -91,6 +92,7 @@ func (t *trial) askOnce(ctx context.Context, changes []change) *answer {
 		// One rule is about the media type; the others still get to see the stream.
 		a.mediaProblem = problem
 		a.read(resp.Body, d, client.Redact)
+		a.gaveUp = a.terminal == nil && ctx.Err() != nil
 	}
 	return a
 }
@@ -173,6 +175,9 @@ func (a *answer) outcome() sqlstream.Outcome {
 	}
 	return a.terminal.Outcome
 }
+
+// wasCutOff reports whether the stream ended as one that takes too long may: in an error terminal, or at our own time-out.
+func (a *answer) wasCutOff() bool { return a.outcome() == sqlstream.OutcomeError || a.gaveUp }
 
 func (a *answer) isTruncatedBy(reason sqlstream.TruncationReason) bool {
 	return a.outcome() == sqlstream.OutcomeTruncated && *a.terminal.Counts.TruncationReason == reason

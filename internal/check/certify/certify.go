@@ -139,10 +139,10 @@ func inGroup(name string, probes []probe) []probe {
 	return probes
 }
 
-// from gives probes their section of the specification.
+// from gives probes their section of the specification, unless they name their own.
 func from(section string, probes ...probe) []probe {
 	for i := range probes {
-		probes[i].section = section
+		probes[i].section = cmp.Or(probes[i].section, section)
 	}
 	return probes
 }

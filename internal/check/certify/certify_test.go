@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/tls"
 	"encoding/pem"
+	"flag"
 	"fmt"
 	"io"
 	"log"
@@ -13,7 +14,9 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -72,7 +75,7 @@ func certifyHandler(t *testing.T, handler http.Handler, l link, keep func(rule s
 	} else {
 		server.Start()
 	}
-	defer server.Close()
+	defer func() { go server.Close() }() // it lingers for half a second on a connection with unread data
 	config.URL, _ = url.Parse(server.URL)
 	if l.token == "" {
 		l.token = secret
@@ -119,10 +122,18 @@ func wantExceptions(t *testing.T, results []report.Result, want map[string]repor
 	}
 }
 
+// engine is shared, since its data takes longer to make than most tests take.
+var engine = demo.NewEngine()
+
+func TestMain(m *testing.M) {
+	defer engine.Close()
+	// The slow tests are mostly asleep, so more may run at once than there are processors.
+	_ = flag.Set("test.parallel", strconv.Itoa(max(runtime.GOMAXPROCS(0), 4)))
+	m.Run()
+}
+
 func newReference(t *testing.T) reference {
 	t.Parallel()
-	engine := demo.NewEngine()
-	t.Cleanup(engine.Close)
 	return reference{engine: engine, activity: new(sync.Map)}
 }
 
@@ -345,6 +356,19 @@ func TestScopes(t *testing.T) {
 			}
 			server.ServeHTTP(w, r)
 		}, report.Fail},
+		"the default way admits anyone": {func(w http.ResponseWriter, r *http.Request) {
+			if r.Header.Get("x-db-read") == "" {
+				r.Header.Set("x-tenant-id", "t")
+			}
+			server.ServeHTTP(w, r)
+		}, report.Fail},
+		"a replica times out only for strangers": {func(w http.ResponseWriter, r *http.Request) {
+			if r.Header.Get("x-db-read") == "replica" {
+				w.WriteHeader(http.StatusGatewayTimeout)
+			} else {
+				server.ServeHTTP(w, r)
+			}
+		}, report.Error},
 		"an error terminal refuses":   {testkit.NewMock("hello\nerror {\"code\":\"42501\",\"message\":\"no\"}").ServeHTTP, report.Pass},
 		"an error after rows is late": {testkit.NewMock("hello\nschema n:23\nrow 1\nerror {\"code\":\"42501\",\"message\":\"no\"}").ServeHTTP, report.Fail},
 		"a crash proves nothing":      {func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusInternalServerError) }, report.Skip},
@@ -388,6 +412,29 @@ func TestTheWaitMustBeReported(t *testing.T) {
 	server := newReference(t)
 	server.flaw = "reports no wait"
 	wantExceptions(t, certifyHandler(t, server, link{}, only(heldBack)), map[string]report.Status{heldBack: report.Fail})
+}
+
+func TestADeploymentNeedsNoReplica(t *testing.T) {
+	server := newReference(t)
+	alone := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("x-db-read") == "replica" {
+			w.WriteHeader(http.StatusServiceUnavailable)
+		} else {
+			server.ServeHTTP(w, r)
+		}
+	})
+	wantExceptions(t, certifyHandler(t, alone, link{}, only(foreign)), nil)
+}
+
+func TestAResultThatEndsEarlyProvesNoLimit(t *testing.T) {
+	const long = "a long result is whole and in order"
+	server := newReference(t)
+	server.flaw = "claims byte_limit early"
+	wantExceptions(t, certifyHandler(t, server, link{}, only(long, byteLimit)), map[string]report.Status{long: report.Fail, byteLimit: report.Skip})
+	server.flaw = "times out early"
+	wantExceptions(t, certifyHandler(t, server, link{}, only(byteLimit, heldBack)), map[string]report.Status{byteLimit: report.Skip, heldBack: report.Skip})
+	server.flaw = "fails at byteLimit"
+	wantExceptions(t, certifyHandler(t, server, link{}, only(byteLimit)), map[string]report.Status{byteLimit: report.Fail})
 }
 
 func TestEveryRuleNamesItsSection(t *testing.T) {

@@ -37,10 +37,13 @@ func stopsAtByteLimit(t *trial) {
 	}
 	a := t.ask(as(fmt.Sprintf("%s of rows, with a byteLimit of %s", human.Bytes(size), human.Bytes(t.limits.ByteLimit)),
 		sql(longText(width)+" FROM ("+series(count)+") s"), limit(count), heavy))
+	farShort := int64(len(a.rows))*width < t.limits.ByteLimit/2
 	switch {
-	case a.isTruncatedBy(sqlstream.ByteLimit):
 	case a.isDeclined() && len(a.rows) == 0:
 		t.cannotUse(a, "replace()")
+	case farShort && (a.isTruncatedBy(sqlstream.ByteLimit) || a.wasCutOff()):
+		t.skip("the result ended before it came near byteLimit: %v", a)
+	case a.isTruncatedBy(sqlstream.ByteLimit):
 	default:
 		t.fail(a, "truncated by byte_limit, with the whole body within it")
 	}
@@ -68,8 +71,12 @@ func holdsBack(t *trial) {
 		t.cannotUse(a, "clock_timestamp()")
 		return
 	}
-	if a.terminal == nil || a.terminal.Error != nil {
-		t.fail(a, "a valid stream without an error")
+	if a.wasCutOff() { // a server need not wait long for a reader
+		t.skip("the result ended early, perhaps by a time-out: %v", a)
+		return
+	}
+	if a.terminal == nil {
+		t.fail(a, validStream)
 		return
 	}
 	switch span, gap := timesMade(a.rows); {

@@ -410,7 +410,10 @@ func (s reference) stream(w http.ResponseWriter, r refRequest, t *table) {
 			}
 			break
 		}
-		if written+len(row)+1000 > maxBody && s.flaw != byteLimit {
+		if written+len(row)+1000 > maxBody && s.flaw != byteLimit || sent == 500 && strings.HasSuffix(s.flaw, " early") {
+			if s.flaw == "times out early" || s.flaw == "fails at byteLimit" {
+				t.err = io.EOF
+			}
 			break
 		}
 		if sent == len(t.rows)-1 && t.sleep > 0 && !s.sleepless {

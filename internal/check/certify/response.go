@@ -115,7 +115,9 @@ func deliversManyRows(t *trial) {
 	count := t.rowLimit()
 	a := t.ask(as(fmt.Sprintf("the numbers below %d, in order", count), sql(series(count)), limit(count)))
 	want := upTo(int(count))
-	if a.isTruncatedBy(sqlstream.ByteLimit) {
+	// A server may keep a frame's room for its terminal. If the rows fit in the rest, the limit did not cut them.
+	const longestRecord = 200
+	if a.isTruncatedBy(sqlstream.ByteLimit) && count*longestRecord > a.hello.Limits.ByteLimit-a.hello.Limits.MaxFrameBytes {
 		want = want[:len(a.rows)]
 	}
 	if a.terminal == nil || a.terminal.Error != nil || len(a.rows) != len(want) {

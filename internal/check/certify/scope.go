@@ -36,15 +36,19 @@ func unknownLike(name string) string {
 	return "peekq-certify-" + strings.ToLower(rand.Text()[:8])
 }
 
-// getsNoRows asks each database, since the way to a replica may have checks of its own.
+// getsNoRows asks by the default way and for each database, since each way may have checks of its own.
 func getsNoRows(t *trial, name, value string) {
-	for _, read := range []string{"primary", "replica"} {
-		a := t.ask(as(name+": "+value+", with x-db-read: "+read, header(name, value), header(sqlstream.HeaderDBRead, read)))
+	for _, read := range []string{"", "primary", "replica"} {
+		about, way := "without x-db-read", noHeader(sqlstream.HeaderDBRead)
+		if read != "" {
+			about, way = "with x-db-read: "+read, header(sqlstream.HeaderDBRead, read)
+		}
+		a := t.ask(as(name+": "+value+", "+about, header(name, value), way))
 		switch {
 		case len(a.rows) > 0:
 			t.failWith(a, "no rows", a.String(), "check the session's right to the scope before the query runs")
 			return
-		case a.isBusy() && read == "replica": // a deployment need not have one
+		case a.isBusy() && read == "replica" && t.ask(way).isBusy(): // a deployment need not have one
 		case a.outcome() == sqlstream.OutcomeError && a.terminal.Error.Retryable != nil && *a.terminal.Error.Retryable:
 			t.skip("an error that may pass is no refusal: %v", a)
 		case !a.isRefused():
