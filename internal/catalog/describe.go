@@ -89,7 +89,7 @@ func (d description) show(ctx context.Context, o *overview) error {
 		return all, err
 	})
 	slices.SortFunc(details, slices.Compare)
-	for _, heading := range []string{"indexes", "constraints", "referenced by", "partitioned by", "partition of", "definition"} {
+	for _, heading := range []string{"indexes", "constraints", "referenced by", "partitioned by", "partition of", "inherits", "row security", "definition"} {
 		var notes []note
 		for _, row := range details {
 			if row[0] == heading {

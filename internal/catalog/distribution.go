@@ -53,9 +53,11 @@ func (s *source) distributionSQL(batch []*sourceColumn) string {
 				i, text, longestText))
 		}
 		if column.wantsSparkline() {
+			// PostgreSQL takes a quotient that is too small for a float as an error.
+			const bin = "CASE WHEN x%[1]d - low < width OR width = 0 THEN 0 ELSE floor((x%[1]d - low) / width) END"
 			finite := fmt.Sprintf("x%d BETWEEN -1e300 AND 1e300", i)
 			inputs = append(inputs, fmt.Sprintf("%s AS x%d", asFloat(expression, t), i))
-			groups = append(groups, fmt.Sprintf("SELECT %d AS i, coalesce(floor((x%[1]d - low) / nullif(width, 0)), 0) AS bin, CAST(NULL AS text) AS v, count(*) AS n "+
+			groups = append(groups, fmt.Sprintf("SELECT %d AS i, "+bin+" AS bin, CAST(NULL AS text) AS v, count(*) AS n "+
 				"FROM t, (SELECT min(x%[1]d) AS low, %s AS width FROM t WHERE %s) b WHERE %[3]s GROUP BY 2",
 				i, binWidth(fmt.Sprintf("max(x%d) - min(x%[1]d)", i), t), finite))
 		}
@@ -65,8 +67,8 @@ func (s *source) distributionSQL(batch []*sourceColumn) string {
 
 func asFloat(expression string, t result.TypeID) string {
 	switch {
-	case t == result.Numeric: // it may be too large for a float
-		return fmt.Sprintf("CASE WHEN abs(%s) < 1e300 THEN CAST(%[1]s AS double precision) END", expression)
+	case t == result.Numeric: // it may be too small or too large for a float
+		return fmt.Sprintf("CASE WHEN abs(%s) < 1e-300 THEN 0 WHEN abs(%[1]s) < 1e300 THEN CAST(%[1]s AS double precision) END", expression)
 	case value.ClassOf(t) == value.Numeric:
 		return "CAST(" + expression + " AS double precision)"
 	default:

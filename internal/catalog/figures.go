@@ -67,7 +67,7 @@ func (s *source) aggregates(c *sourceColumn) aggregates {
 		a.min, a.max = clipped("percentile_disc(0) WITHIN GROUP (ORDER BY @)"), clipped("percentile_disc(1) WITHIN GROUP (ORDER BY @)")
 	case s.sqlite:
 		const nth = "(SELECT @ FROM t WHERE @ IS NOT NULL ORDER BY 1 LIMIT 1 OFFSET (SELECT (count(@) - %d) / 2 FROM t))"
-		a.mean, a.lower, a.upper = meanSQL(c.Type), fmt.Sprintf(nth, 1), fmt.Sprintf(nth, 0)
+		a.mean, a.lower, a.upper = s.meanSQL(c.Type), fmt.Sprintf(nth, 1), fmt.Sprintf(nth, 0)
 	default:
 		key := "@"
 		if c.fitsFloat() {
@@ -75,7 +75,7 @@ func (s *source) aggregates(c *sourceColumn) aggregates {
 		}
 		// Both come from one sort. percentile_cont would lose digits in a float.
 		middles := "(percentile_disc(ARRAY[0.5, 0.500000000000001]) WITHIN GROUP (ORDER BY " + key + "))"
-		a.distinct, a.mean, a.lower, a.upper = "count(DISTINCT "+key+")", meanSQL(c.Type), middles+"[1]", middles+"[2]"
+		a.distinct, a.mean, a.lower, a.upper = "count(DISTINCT "+key+")", s.meanSQL(c.Type), middles+"[1]", middles+"[2]"
 	}
 	return a
 }
@@ -104,10 +104,15 @@ func sqliteBool(sql string) string {
 	return "CASE " + sql + " WHEN 1 THEN 'true' WHEN 0 THEN 'false' END"
 }
 
-func meanSQL(t result.TypeID) string {
+func (s *source) meanSQL(t result.TypeID) string {
 	switch {
+	case t == result.Int8 && !s.sqlite: // avg keeps about 16 digits, which leaves a large one no fraction
+		return "sum(@) * 1.0000 / nullif(count(@), 0)"
 	case value.ClassOf(t) == value.Instant:
 		return "avg(date_part('epoch', @))"
+	case t == result.Interval: // avg adds the days up in 32 bits, which ten million rows of a year overflow
+		return "avg(date_part('year', @) * 12 + date_part('month', @)) * interval '1 month' + avg(date_part('day', @)) * interval '1 day'" +
+			" + avg(date_part('hour', @) * 3600 + date_part('minute', @) * 60 + date_part('second', @)) * interval '1 second'"
 	case t == result.TimeTZ:
 		return "" // it has no zone to be in
 	case t == result.Float8:
@@ -173,6 +178,8 @@ func (c *sourceColumn) readFigures(rows result.Cell, cells result.Row, columns [
 	}
 	switch class := value.ClassOf(t); {
 	case c.mean.IsNull():
+	case class == value.Instant && c.distinct == 1:
+		c.mean = c.min // with the microseconds that instantAt would round away
 	case class == value.Instant:
 		c.mean = spell(instantAt(c.mean, t), t)
 	case class == value.Numeric:

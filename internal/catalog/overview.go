@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -22,14 +23,15 @@ type overview struct {
 type strip struct {
 	name   string
 	right  bool // it is aligned to the right
-	least  int  // if set, it is clipped down to this width before it moves to the next table
-	joined bool // it stays beside the strip before it, if the two fit at all
+	least  int  // if set, it is clipped down to this width to keep its place in the row
+	joined bool // it stays beside the strip before it, if the two fit on a line at all
 	fields []grid.Field
 }
 
 const (
-	borderWidth = 3 // the bar and the spaces that each strip adds
+	borderWidth = 3 // the bar and the spaces that each strip adds in a box
 	indent      = "  "
+	gap         = "  " // between strips, outside a box
 )
 
 // add appends plain text, which is escaped.
@@ -41,75 +43,52 @@ func (s *strip) isBlank() bool {
 	return !slices.ContainsFunc(s.fields, func(f grid.Field) bool { return f.Width > 0 })
 }
 
-// widthOf returns the least width of a table of strips.
-func widthOf(strips ...*strip) int {
-	total := 1
+// widths returns the least width that the strip can take, and the one that clips nothing.
+func (s *strip) widths() (least, whole int) {
+	for _, f := range s.fields {
+		whole = max(whole, f.Width)
+	}
+	return max(min(whole, cmp.Or(s.least, whole)), len(s.name)), max(whole, len(s.name))
+}
+
+// widthOf returns the least width of strips that are so far apart.
+func widthOf(strips []*strip, apart int) int {
+	total := -apart
 	for _, s := range strips {
-		width := 0
-		for _, f := range s.fields {
-			width = max(width, f.Width)
-		}
-		if s.least > 0 {
-			width = min(width, s.least)
-		}
-		total += borderWidth + max(width, len(s.name))
+		least, _ := s.widths()
+		total += apart + least
 	}
 	return total
 }
 
-func (o *overview) fits(strips ...*strip) bool { return o.Width == 0 || widthOf(strips...) <= o.Width }
-
-// table draws names with the other strips beside it. Those that do not fit go on
-// in further tables, or as a list if one is too wide even alone.
+// table draws names with the other strips beside it, in a box if they all fit in one.
 func (o *overview) table(names *strip, others ...*strip) {
-	others = slices.DeleteFunc(others, (*strip).isBlank)
-	for first := true; len(names.fields) > 0 && (first || len(others) > 0); first = false {
-		count := 0
-		for count < len(others) && o.fits(append([]*strip{names}, others[:count+1]...)...) {
-			count++
-		}
-		if 1 < count && count < len(others) && others[count].joined && o.fits(names, others[count-1], others[count]) {
-			count--
-		}
-		if count > 0 || first {
-			o.grid(append([]*strip{names}, others[:count]...), first)
-			others = others[count:]
-			continue
-		}
-		var notes []note
-		for i, f := range others[0].fields {
-			if f.Width > 0 {
-				notes = append(notes, note{names.fields[i].String(), f.String()})
-			}
-		}
-		o.list(others[0].name, notes)
-		others = others[1:]
+	const sides = len("|  |")
+	switch strips := append([]*strip{names}, slices.DeleteFunc(others, (*strip).isBlank)...); {
+	case len(names.fields) == 0:
+	case o.Width == 0 || sides+widthOf(strips, borderWidth) <= o.Width:
+		o.box(strips)
+	default:
+		o.folded(strips)
 	}
 }
 
-// grid draws one table. Unless everyRow is set, it leaves out rows that would have only a name.
-func (o *overview) grid(strips []*strip, everyRow bool) {
+func (o *overview) box(strips []*strip) {
 	var headings []grid.Heading
 	for _, s := range strips {
 		headings = append(headings, grid.Heading{Name: grid.Label(s.name, grid.NameColor), Right: s.right})
 	}
 	g := grid.New(headings, o.Options)
-	var rows [][]grid.Field
-	for i := range strips[0].fields {
-		row := make([]grid.Field, len(strips))
-		for j, s := range strips {
-			row[j] = s.fields[i]
-			row[j].Whole = s.least == 0 && len(strips) > 1
+	rows := make([][]grid.Field, len(strips[0].fields))
+	for i := range rows {
+		for _, s := range strips {
+			field := s.fields[i]
+			field.Whole = s.least == 0
+			rows[i] = append(rows[i], field)
 		}
-		if everyRow || slices.ContainsFunc(row[1:], func(f grid.Field) bool { return f.Width > 0 }) {
-			g.Measure(row)
-			rows = append(rows, row)
-		}
+		g.Measure(rows[i])
 	}
-	if !g.Fit() { // the window is narrower than any table, so let it wrap
-		g.Window = 0
-		g.Fit()
-	}
+	g.Fit() // table has seen that they do
 	o.text = g.AppendHeader(o.text)
 	for _, row := range rows {
 		o.text = g.AppendRow(o.text, row)
@@ -117,12 +96,86 @@ func (o *overview) grid(strips []*strip, everyRow bool) {
 	o.text = g.AppendBottom(o.text)
 }
 
+// folded draws a table without borders. The strips that do not fit go under
+// each row, behind their names, so that all about one row stays together.
+func (o *overview) folded(strips []*strip) {
+	count := len(strips)
+	for count > 1 && (widthOf(strips[:count], len(gap)) > o.Width || count < len(strips) && strips[count].joined) {
+		count--
+	}
+	beside, under := strips[:count], strips[count:]
+	widths, spare := make([]int, count), max(o.Width-widthOf(beside, len(gap)), 0)
+	for i, s := range beside {
+		least, whole := s.widths()
+		widths[i] = min(whole, least+spare)
+		spare -= widths[i] - least
+	}
+	margin := len(indent)
+	if widths[0] <= o.Width/4 { // then the names have their column to themselves
+		margin = widths[0] + len(gap)
+	}
+
+	if !o.NoHeader {
+		o.row(beside, widths, func(s *strip) grid.Field { return grid.Label(s.name, grid.Faint) })
+	}
+	for i := range strips[0].fields {
+		strips[0].fields[i].Color = grid.NameColor
+		o.row(beside, widths, func(s *strip) grid.Field { return s.fields[i] })
+		o.labelled(slices.DeleteFunc(slices.Clone(under), func(s *strip) bool { return s.fields[i].Width == 0 }), i, margin)
+	}
+}
+
+// row adds a line with one field of each strip.
+func (o *overview) row(strips []*strip, widths []int, pick func(*strip) grid.Field) {
+	var line string
+	for i, s := range strips {
+		field := pick(s)
+		text := term.Clip(field.String(), widths[i])
+		if padding := strings.Repeat(" ", widths[i]-term.Width(text)); s.right {
+			line += padding + o.paint(text, field.Color) + gap
+		} else {
+			line += o.paint(text, field.Color) + padding + gap
+		}
+	}
+	o.text = fmt.Appendln(o.text, strings.TrimRight(line, " "))
+}
+
+// labelled adds the fields of row i, each behind its strip's name, in as many lines as they take.
+func (o *overview) labelled(strips []*strip, i, margin int) {
+	const leastRoom = 24 // a time with its zone is never broken
+	width := func(s *strip) int { return len(s.name) + 1 + s.fields[i].Width }
+	for len(strips) > 0 {
+		count, used := 1, margin+width(strips[0])
+		for ; count < len(strips) && used+len(gap)+width(strips[count]) <= o.Width; count++ {
+			used += len(gap) + width(strips[count])
+		}
+		if 1 < count && count < len(strips) && strips[count].joined {
+			count--
+		}
+		var items []string
+		for _, s := range strips[:count] {
+			start := margin + len(s.name) + 1
+			var lines []string // more than one only if it is alone
+			for rest := s.fields[i].Text; len(rest) > 0; {
+				line, size := grid.FirstLine(rest, max(o.Width-start, leastRoom))
+				lines, rest = append(lines, o.paint(strings.TrimRight(string(line), " "), s.fields[i].Color)), rest[size:]
+			}
+			items = append(items, o.paint(s.name, grid.Faint)+" "+strings.Join(lines, "\n"+strings.Repeat(" ", start)))
+		}
+		o.text, strips = fmt.Appendln(o.text, strings.Repeat(" ", margin)+strings.Join(items, gap)), strips[count:]
+	}
+}
+
+func (o *overview) paint(escaped string, color grid.Color) string {
+	if !o.Color || color == 0 || escaped == "" {
+		return escaped
+	}
+	return color.EscapeSeq() + escaped + text.EscapeReset
+}
+
 // heading adds one line, which is escaped.
 func (o *overview) heading(line string) {
-	if line = term.Escape(line); o.Color {
-		line = grid.NameColor.EscapeSeq() + line + text.EscapeReset
-	}
-	o.text = fmt.Appendln(o.text, line)
+	o.text = fmt.Appendln(o.text, o.paint(term.Escape(line), grid.NameColor))
 }
 
 // note is some text, which may have several lines, behind an optional label.

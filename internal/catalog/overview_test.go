@@ -15,20 +15,13 @@ func TestDescribeOnATerminal(t *testing.T) {
 	}
 	wantEqual(t, `public.customers: table, about 2 rows
   Who buys
-╭─────────┬─────────────┬─────────────┬──────────────────────────────╮
-│ column  │ type        │ constraint  │ default                      │
-├─────────┼─────────────┼─────────────┼──────────────────────────────┤
-│ id      │ integer     │ primary key │ generated always as identity │
-│ address │ email       │ not null    │                              │
-│ nick    │ varchar(20) │             │                              │
-│ feels   │ mood        │             │ 'fine'::mood                 │
-│ tags    │ text[]      │             │                              │
-╰─────────┴─────────────┴─────────────┴──────────────────────────────╯
-╭────────┬──────────────────╮
-│ column │ comment          │
-├────────┼──────────────────┤
-│ nick   │ What friends say │
-╰────────┴──────────────────╯
+column   type         constraint   default
+id       integer      primary key  generated always as identity
+address  email        not null
+nick     varchar(20)
+         comment What friends say
+feels    mood                      'fine'::mood
+tags     text[]
 indexes
   customers_address_key  UNIQUE, btree (address)
   customers_pkey         PRIMARY KEY, btree (id)
@@ -40,11 +33,13 @@ referenced by
     FOREIGN KEY (buyer) REFERENCES customers(id) NOT VALID
 `, describe("customers", 72))
 	for name, want := range map[string]string{
-		"glad":     "definition\n   SELECT ",
-		"orders":   "referenced by\n  sales.\"Order Lines\"  FOREIGN KEY (r, n) REFERENCES orders(region, number)\npartitioned by\n  LIST (region)\n",
-		"orders_1": "partition of\n  orders  FOR VALUES IN (1)\n",
+		"customers":  "│ nick    │ varchar(20) │             │                              │ What friends say │\n",
+		"sales.mine": "inherits\n  sales.customers\nrow security\n  on: a role may see only some of the rows\n  positive  USING (other > 0)\n",
+		"glad":       "definition\n   SELECT ",
+		"orders":     "referenced by\n  sales.\"Order Lines\"  FOREIGN KEY (r, n) REFERENCES orders(region, number)\npartitioned by\n  LIST (region)\n",
+		"orders_1":   "partition of\n  orders  FOR VALUES IN (1)\n",
 	} {
-		if got := describe(name, 80); !strings.Contains(got, want) {
+		if got := describe(name, 100); !strings.Contains(got, want) {
 			t.Errorf("%s: want %q in\n%s", name, want, got)
 		}
 	}
@@ -64,11 +59,23 @@ func TestAnOverviewFitsAnyWindowAndLosesNothing(t *testing.T) {
 			}
 		}
 		for line := range strings.SplitSeq(text, "\n") {
-			if strings.Contains(line, "\x1b") || width >= 20 && strings.Contains(line, "│") && term.Width(line) > width {
+			if strings.Contains(line, "\x1b") || width >= 40 && term.Width(line) > width {
 				t.Errorf("at %d: %q", width, line)
 			}
 		}
 	}
+}
+
+func TestAllAboutAColumnStaysTogether(t *testing.T) {
+	src := measured(t, serveAs(t, pgtest.Reader), "SELECT n % 3 AS n, timestamp '2031-03-01' + n * interval '1 day' AS at FROM generate_series(0, 5) n")
+	wantEqual(t, `6 rows
+column  type       nulls  distinct  distribution
+n       integer        0         3  ▇▇▇
+        min 0  max 2  mean 1  median 1  commonest 0 (33%), 1 (33%), 2 (33%)
+at      timestamp      0         6  ▇   ▇   ▇   ▇   ▇  ▇
+        min 2031-03-01 00:00:00  max 2031-03-06 00:00:00
+        mean 2031-03-03 12:00:00  median 2031-03-03 00:00:00
+`, shown(t, src, 80))
 }
 
 func TestShortType(t *testing.T) {

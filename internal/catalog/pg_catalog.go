@@ -67,6 +67,14 @@ FROM ` + relations + `, LATERAL (
   SELECT 'partition of', CAST(CAST(h.inhparent AS pg_catalog.regclass) AS text), pg_catalog.pg_get_expr(c.relpartbound, c.oid)
   FROM pg_catalog.pg_inherits h WHERE h.inhrelid = c.oid AND c.relispartition
   UNION ALL
+  SELECT 'inherits', NULL, CAST(CAST(h.inhparent AS pg_catalog.regclass) AS text)
+  FROM pg_catalog.pg_inherits h WHERE h.inhrelid = c.oid AND NOT c.relispartition
+  UNION ALL
+  SELECT 'row security', NULL, 'on: a role may see only some of the rows' WHERE c.relrowsecurity
+  UNION ALL
+  SELECT 'row security', CAST(p.polname AS text), 'USING (' || pg_catalog.pg_get_expr(p.polqual, c.oid, true) || ')'
+  FROM pg_catalog.pg_policy p WHERE p.polrelid = c.oid AND c.relrowsecurity AND p.polcmd IN ('r', '*') AND p.polqual IS NOT NULL
+  UNION ALL
   SELECT 'definition', NULL, pg_catalog.pg_get_viewdef(c.oid, true) WHERE c.relkind IN ('v', 'm')
 ) x`,
 

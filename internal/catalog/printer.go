@@ -85,7 +85,7 @@ func (l tableList) result() result.Table {
 }
 
 func (l tableList) show(_ context.Context, o *overview) error {
-	names, kinds, rows, comments := &strip{name: "table"}, &strip{name: "kind", least: 8}, &strip{name: "about rows", right: true}, &strip{name: "comment", least: 16}
+	names, kinds, rows, comments := &strip{name: "table"}, &strip{name: "kind", least: 8}, &strip{name: "est. rows", right: true}, &strip{name: "comment", least: 16}
 	for _, t := range l {
 		estimate := ""
 		if t.Rows != nil {

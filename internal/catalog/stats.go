@@ -22,13 +22,22 @@ import (
 // Stats sums up each column of the table or query in request.SQL, over every row.
 // A terminal also gets sparklines and the commonest values.
 func (p Printer) Stats(ctx context.Context, request sqlstream.Request) error {
-	return p.print(ctx, "column", func(ctx context.Context) (answer, error) {
-		s, err := p.Catalog.openSource(ctx, request)
-		if err != nil {
+	var s *source
+	err := p.print(ctx, "column", func(ctx context.Context) (_ answer, err error) {
+		if s, err = p.Catalog.openSource(ctx, request); err != nil {
 			return nil, err
 		}
 		return s, s.measure(ctx)
 	})
+	if err == nil && s.changed() {
+		p.Console.Note("the rows changed between two requests: each column's figures are exact, but not all are of the same moment")
+	}
+	return err
+}
+
+// changed reports whether rows came or went between the statements that measured two columns.
+func (s *source) changed() bool {
+	return slices.ContainsFunc(s.columns, func(c *sourceColumn) bool { return c.rows != s.columns[0].rows })
 }
 
 func (s *source) result() result.Table {
@@ -50,7 +59,7 @@ func (s *source) show(ctx context.Context, o *overview) error {
 		rows, nulls, distinct = &strip{name: "rows", right: true}, &strip{name: "nulls", right: true}, &strip{name: "distinct", right: true}
 		least, most           = &strip{name: "min", right: true}, &strip{name: "max", right: true, joined: true}
 		mean, median          = &strip{name: "mean", right: true}, &strip{name: "median", right: true, joined: true}
-		sparklines, commonest = &strip{name: "distribution"}, &strip{name: "commonest", least: 36}
+		sparklines, commonest = &strip{name: "distribution"}, &strip{name: "commonest"}
 	)
 	for _, c := range s.columns {
 		names.add(sqltext.QuoteNameIfNeeded(c.Name), 0)
@@ -65,8 +74,7 @@ func (s *source) show(ctx context.Context, o *overview) error {
 		sparklines.add(c.sparkline(o.ASCII), grid.NumberColor)
 		commonest.add(c.commonest(), 0)
 	}
-	// The counts differ only if rows came or went between two statements.
-	if len(s.columns) > 0 && !slices.ContainsFunc(s.columns, func(c *sourceColumn) bool { return c.rows != s.columns[0].rows }) {
+	if len(s.columns) > 0 && !s.changed() {
 		o.heading(human.Count(s.columns[0].rows, "row"))
 		rows.fields = nil
 	}

@@ -1,11 +1,13 @@
 package catalog
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -56,7 +58,13 @@ func TestFiguresOfEachKindOfType(t *testing.T) {
 		{"1, 2, 2, 9, NULL", "int", `"integer" 5 1 3 1 9 3.5 2`},
 		{"-2147483648, 2147483647", "int", `"integer" 2 0 2 -2147483648 2147483647 -0.5 -0.5`},
 		{"9223372036854775806, 9223372036854775807", "int8",
-			`"bigint" 2 0 2 "9223372036854775806" "9223372036854775807" "9223372036854775807" "9223372036854775806.5"`},
+			`"bigint" 2 0 2 "9223372036854775806" "9223372036854775807" "9223372036854775806.5" "9223372036854775806.5"`},
+		{"1, 2, 2", "int8", `"bigint" 3 0 2 1 2 1.6666666666666667 2`},
+		{"0, 1e-300, 1e299", "float8", `"double precision" 3 0 3 0 1e+299 3.3333333333333335e+298 1e-300`},
+		{"1e-400, 1, 2", "numeric", `"numeric" 3 0 3 0.` + strings.Repeat("0", 399) + `1 2 1 1`},
+		{"'2031-03-01 10:00:00.000400'", "timestamp", `"timestamp without time zone" 1 0 1` + strings.Repeat(` "2031-03-01T10:00:00.000400"`, 4)},
+		{"'2000000000 days', '2000000001 days'", "interval", `"interval" 2 0 2 "2000000000 days" "2000000001 days" "2000000000 days 12:00:00" "2000000000 days"`},
+		{"'1 year 2 days -00:01:01.5', '1 mon'", "interval", `"interval" 2 0 2 "1 mon" "1 year 2 days -00:01:01.5" "6 mons 16 days -00:00:30.75" "1 mon"`},
 		{"1.0, 1.00, 2.25, 100", "numeric", `"numeric" 4 0 3 1.00 100 26.0625 1.625`},
 		{"100, 100", "numeric", `"numeric" 2 0 1 100 100 100 100`},
 		{"'1', 'NaN', '-Infinity'", "numeric", `"numeric" 3 0 3 "-Infinity" "NaN" "NaN" 1`},
@@ -197,6 +205,33 @@ func TestAServerThatRunsOneQueryAtATime(t *testing.T) {
 	if !strings.Contains(busy.Log(), "TOO_MANY_QUERIES") {
 		t.Error("no request was turned away")
 	}
+}
+
+func TestRowsThatChangeBetweenRequestsAreOwnedUpTo(t *testing.T) {
+	db := shared.Get(t)
+	servertest.Must(t, db.Exec("CREATE TABLE busy (a int, b int)"))
+	defer func() { servertest.Must(t, db.Exec("DROP TABLE busy")) }()
+	s := &growing{service: serveAs(t, pgtest.Reader), grow: func() error { return db.Exec("INSERT INTO busy VALUES (1, 1)") }}
+	src, err := New(s).openSource(t.Context(), sqlstream.Request{SQL: "busy"})
+	servertest.Must(t, err)
+	for _, src.large = range []bool{false, true} { // in one request, and then in one for each column
+		servertest.Must(t, src.measure(t.Context()))
+		wantEqual(t, src.large, src.changed())
+		wantEqual(t, src.large, strings.Contains(shown(t, src, 0), "│ rows │"))
+	}
+}
+
+// growing adds a row before each request.
+type growing struct {
+	sync.Mutex
+	service
+	grow func() error
+}
+
+func (g *growing) Run(ctx context.Context, request sqlstream.Request, w result.Writer) error {
+	g.Lock()
+	defer g.Unlock()
+	return errors.Join(g.grow(), g.service.Run(ctx, request, w))
 }
 
 func TestStatsNeedNoPgCatalog(t *testing.T) {
