@@ -14,18 +14,18 @@ import (
 	"peekq/internal/output/grid"
 	"peekq/internal/result"
 	"peekq/internal/result/value"
-	"peekq/internal/sqlstream"
+	"peekq/internal/session"
 	"peekq/internal/sqltext"
 	"peekq/internal/term"
 )
 
-// Stats sums up each column of the table or query in request.SQL, over every row.
+// Stats sums up each column of the table or query in statement.SQL, over every row.
 // A terminal also gets sparklines and the commonest values.
-func (p Printer) Stats(ctx context.Context, request sqlstream.Request) error {
+func (p Printer) Stats(ctx context.Context, statement session.Statement) error {
 	var s *source
 	err := p.print(ctx, "column", func(ctx context.Context) (_ answer, err error) {
-		if s, err = p.Catalog.openSource(ctx, request); err != nil {
-			return nil, err
+		if s, err = p.Catalog.openSource(ctx, statement.Request); err != nil {
+			return nil, statement.Locate(err)
 		}
 		return s, s.measure(ctx)
 	})

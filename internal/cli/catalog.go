@@ -89,10 +89,10 @@ of each number or time and the commonest values follow.`,
 	}
 	flags.statement.bind(cmd)
 	return flags.bind(a, cmd, func(p catalog.Printer, _ []string) error {
-		request, err := flags.statement.readOne(cmd.Context(), a)
+		statement, err := flags.statement.readOne(cmd.Context(), a)
 		if err != nil {
 			return err
 		}
-		return p.Stats(cmd.Context(), request)
+		return p.Stats(cmd.Context(), statement)
 	})
 }

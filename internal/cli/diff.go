@@ -78,11 +78,11 @@ func runDiff(cmd *cobra.Command, a *app, opts *diffOptions) error {
 		return err
 	}
 	return opts.connection.withSession(a, func(s *session.Session) error {
-		request, err := opts.statement.readOne(ctx, a)
+		statement, err := opts.statement.readOne(ctx, a)
 		if err != nil {
 			return err
 		}
-		request.Limit = int64(opts.limit)
-		return command.Run(ctx, s, request)
+		statement.Limit = int64(opts.limit)
+		return command.Run(ctx, s, statement.Request)
 	})
 }

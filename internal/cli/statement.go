@@ -15,7 +15,6 @@ import (
 	"peekq/internal/config"
 	"peekq/internal/fault"
 	"peekq/internal/session"
-	"peekq/internal/sqlstream"
 	"peekq/internal/textfile"
 )
 
@@ -106,12 +105,12 @@ func (f *statementFlags) read(ctx context.Context, a *app) ([]session.Statement,
 }
 
 // readOne is read for a command that works on a single statement.
-func (f *statementFlags) readOne(ctx context.Context, a *app) (sqlstream.Request, error) {
+func (f *statementFlags) readOne(ctx context.Context, a *app) (session.Statement, error) {
 	statements, err := f.read(ctx, a)
 	if err = cmp.Or(err, wantOne(statements, "this command")); err != nil {
-		return sqlstream.Request{}, err
+		return session.Statement{}, err
 	}
-	return statements[0].Request, nil
+	return statements[0], nil
 }
 
 // wantOne refuses several statements if what, such as a flag, has room for only one result.

@@ -31,6 +31,26 @@ func (s Statement) explain(err error, inShell bool) error {
 	return statementError{s.locate(fault.Wrap(fault.KindOf(err), err).WithHint("%s", advice(err, s.Request, inShell))), s}
 }
 
+// Locate takes the failure of SQL that has s as a subquery. If the mistake is in s,
+// it returns one that points into s's own script, and so at the line that the user wrote.
+func (s Statement) Locate(err error) error {
+	failed, _ := errors.AsType[statementError](err)
+	offset, known := ErrorOffset(err)
+	parts := sqltext.Split(s.SQL)
+	if !known || len(parts) != 1 {
+		return err
+	}
+	start := strings.Index(failed.statement.SQL, parts[0].SQL)
+	if offset -= start; start < 0 || offset < 0 || offset > len(parts[0].SQL)+len("\n") { // SQL that stops short fails at the closing parenthesis
+		return err
+	}
+	queryErr, _ := errors.AsType[*sqlstream.QueryError](err)
+	moved := *queryErr
+	moved.Position = sqltext.Position(s.SQL, parts[0].Offset+min(offset, len(parts[0].SQL)))
+	s.ID = failed.statement.ID
+	return s.explain(fault.Wrap(fault.KindOf(err), &moved), false)
+}
+
 // ErrorOffset returns the byte in its script at which a statement went wrong, if that is known.
 func ErrorOffset(err error) (offset int, known bool) {
 	failed, _ := errors.AsType[statementError](err)

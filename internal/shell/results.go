@@ -12,7 +12,6 @@ import (
 	"peekq/internal/output/format"
 	"peekq/internal/result"
 	"peekq/internal/session"
-	"peekq/internal/sqlstream"
 	"peekq/internal/sqltext"
 	"peekq/internal/watch"
 )
@@ -106,7 +105,7 @@ func (sh *shell) stats(ctx context.Context, tableOrSQL string) error {
 		if err != nil {
 			return err
 		}
-		return p.Stats(ctx, sqlstream.Request{SQL: statement.SQL, Params: statement.Params})
+		return p.Stats(ctx, statement)
 	})
 }
 
