@@ -127,17 +127,17 @@ func (o *overview) folded(strips []*strip) {
 
 // row adds a line with one field of each strip.
 func (o *overview) row(strips []*strip, widths []int, pick func(*strip) grid.Field) {
-	var line string
+	cells := make([]string, len(strips))
 	for i, s := range strips {
 		field := pick(s)
 		text := term.Clip(field.String(), widths[i])
 		if padding := strings.Repeat(" ", widths[i]-term.Width(text)); s.right {
-			line += padding + o.paint(text, field.Color) + gap
+			cells[i] = padding + o.paint(text, field.Color)
 		} else {
-			line += o.paint(text, field.Color) + padding + gap
+			cells[i] = o.paint(text, field.Color) + padding
 		}
 	}
-	o.text = fmt.Appendln(o.text, strings.TrimRight(line, " "))
+	o.text = fmt.Appendln(o.text, strings.TrimRight(strings.Join(cells, gap), " "))
 }
 
 // labelled adds the fields of row i, each behind its strip's name, in as many lines as they take.
