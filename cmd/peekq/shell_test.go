@@ -34,6 +34,8 @@ const (
 		CREATE TABLE customers (id int PRIMARY KEY, name text);
 		CREATE TABLE orders (id int PRIMARY KEY, customer_id int REFERENCES customers, total numeric(10, 2));
 		CREATE TABLE "Order Lines" (order_id int REFERENCES orders, "Line" int);
+		CREATE TYPE job_state AS ENUM ('queued', 'done');
+		CREATE VIEW jobs AS SELECT 'done'::job_state AS current_state, '{queued}'::job_state[] AS earlier_states;
 		INSERT INTO customers VALUES (1, 'Ada'), (2, 'Bo');
 		INSERT INTO orders SELECT n, 1 + n % 2, n FROM generate_series(1, 150) n`
 )
@@ -129,6 +131,23 @@ func TestShellOnPostgres(t *testing.T) {
 		u.enter("\\d lin\t", `order_id.*orders`)
 		u.await(`\\d "Order Lines"`)
 		u.enter("select length('cus\t') * 1111;", `4444`)
+	})
+
+	run("an enum", func(_ *testing.T, u shellUser) {
+		u.Type("select * from jobs where current_state = 'd")
+		u.WaitFor("'done'")
+		u.Type("\t;\r")
+		u.await(`(?s)│ job_state +│ job_state\[\].*│ done.*>\z`)
+		u.enter(`select 1 from jobs where current_state = "queued";`, `did you mean 'queued'`)
+	})
+
+	run("lists of tables and columns", func(_ *testing.T, u shellUser) {
+		u.awaitCatalogue()
+		u.enter(`\x`, `vertical`)
+		u.enter("\\dt lin\t", `Order Lines" +│ table`)
+		u.enter(`\d orders`, `total +│ numeric`)
+		u.enter(`describe orders;`, `hint: \\dt lists the tables`)
+		u.enter(`show tables;`, `hint: \\dt lists the tables`)
 	})
 
 	run("a paste of two statements", func(t *testing.T, u shellUser) {

@@ -36,7 +36,7 @@ type readerLine struct {
 }
 
 func cellReader(cell result.Cell, column result.Column) *reader {
-	r := &reader{title: term.Escape(column.Name) + " (" + column.Type.String() + ")"}
+	r := &reader{title: term.Escape(column.Name + " (" + column.TypeName() + ")")}
 	if !cell.IsNull() {
 		r.text, r.isJSON = value.Spell(cell, column.Type, new([]byte))
 	}

@@ -13,6 +13,17 @@ import (
 type Column struct {
 	Name string
 	Type TypeID
+	// OwnType is the name of a type that is not built in, such as an enum.
+	// A stream has only its id, so this is empty unless a catalogue has told it.
+	OwnType string
+}
+
+// TypeName returns the name of c's type, for a person to read. It is not escaped.
+func (c Column) TypeName() string {
+	if c.OwnType != "" {
+		return c.OwnType
+	}
+	return c.Type.String()
 }
 
 // Row holds one cell per column. A producer reuses a row and the bytes behind

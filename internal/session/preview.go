@@ -27,6 +27,8 @@ type Preview struct {
 	Keep           result.Writer // if set, it gets the rows too
 	InShell        bool          // hints name backslash commands in place of flags
 
+	TypeNames map[result.TypeID]string // of types that are not built in, where they are known
+
 	statement Statement         // the latest that was sent; for a saved stream, only the id in its hello
 	reader    *sqlstream.Reader // of its response, once there is one
 	elapsed   time.Duration     // zero for a saved stream
@@ -128,10 +130,27 @@ func (p *Preview) send(ctx context.Context, s *Session, statement Statement, w r
 	if p.reader = rows.Reader; p.Keep != nil {
 		w = result.Tee(w, p.Keep)
 	}
+	if p.TypeNames != nil {
+		w = namingTypes{w, p.TypeNames}
+	}
 	if err = result.Copy(w, rows); saved == nil {
 		return err
 	}
 	return cmp.Or(saved.Commit(), err)
+}
+
+// namingTypes is a Writer that fills in each column's OwnType.
+type namingTypes struct {
+	result.Writer
+	names map[result.TypeID]string
+}
+
+func (n namingTypes) Begin(columns []result.Column) error {
+	columns = slices.Clone(columns)
+	for i := range columns {
+		columns[i].OwnType = n.names[columns[i].Type]
+	}
+	return n.Writer.Begin(columns)
 }
 
 // Decode shows the result in a saved stream.

@@ -82,6 +82,8 @@ func findByName(name string) (command, error) {
 		hint = `\dt lists every kind of table, with its schema`
 	case `\di`:
 		hint = `\d TABLE shows a table's indexes`
+	case `\dT`:
+		hint = `\d TABLE shows the types of its columns; after COLUMN =, Tab lists an enum's values`
 	case `\df`:
 		hint = `after SELECT, Tab completes the names of functions`
 	case `\l`:

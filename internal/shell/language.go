@@ -95,7 +95,7 @@ func (l language) completeCommand(line string, cursor int, asked bool) editor.Co
 			return shifted(names.Complete(line[start:], len(typed), asked), start)
 		}
 		fallthrough
-	case tableArgument:
+	case tableArgument, patternArgument:
 		const lead = "table "
 		return shifted(names.Complete(lead+line[start:], len(lead)+len(typed), asked), start-len(lead))
 	case formatArgument:

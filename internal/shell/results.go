@@ -3,6 +3,7 @@ package shell
 import (
 	"cmp"
 	"context"
+	"strings"
 
 	"peekq/internal/browse"
 	"peekq/internal/catalog"
@@ -39,6 +40,9 @@ func (sh *shell) show(opts output.Options, run func(opts output.Options, keep *r
 		sh.last = last
 		sh.target.retryNames()
 	}
+	if fault.KindOf(last.outcome) == fault.Truncated {
+		sh.truncated++
+	}
 	return last.outcome
 }
 
@@ -52,6 +56,10 @@ func (sh *shell) bind(s step) (session.Statement, error) {
 	return statement, err
 }
 
+func (sh *shell) preview() session.Preview {
+	return session.Preview{Console: sh.Console, InShell: true, TypeNames: sh.target.names.Load().TypeNames()}
+}
+
 // query runs the last statement.
 func (sh *shell) query(ctx context.Context, opts output.Options) error {
 	return sh.show(opts, func(opts output.Options, keep *result.Table) error {
@@ -59,7 +67,8 @@ func (sh *shell) query(ctx context.Context, opts output.Options) error {
 		if err != nil {
 			return err
 		}
-		p := session.Preview{Console: sh.Console, Output: opts, Keep: keep, InShell: true}
+		p := sh.preview()
+		p.Output, p.Keep = opts, keep
 		return p.Query(ctx, sh.target.Session, statement)
 	})
 }
@@ -72,27 +81,39 @@ func (sh *shell) rerunVertical(ctx context.Context, _ string) error {
 	return sh.query(ctx, opts)
 }
 
-func (sh *shell) showCatalog(run func(catalog.Printer) error) error {
-	return sh.show(sh.opts.Output, func(opts output.Options, keep *result.Table) error {
+func (sh *shell) showCatalog(opts output.Options, run func(catalog.Printer) error) error {
+	return sh.show(opts, func(opts output.Options, keep *result.Table) error {
 		return run(catalog.Printer{Catalog: sh.target.catalog, Console: sh.Console, Output: opts, Keep: keep, Target: sh.target.Target()})
 	})
 }
 
 func (sh *shell) listTables(ctx context.Context, pattern string) error {
-	return sh.showCatalog(func(p catalog.Printer) error { return p.Tables(ctx, pattern) })
+	return sh.list(ctx, pattern)
 }
 
 func (sh *shell) listViews(ctx context.Context, pattern string) error {
-	return sh.showCatalog(func(p catalog.Printer) error {
-		return p.Tables(ctx, pattern, catalog.KindView, catalog.KindMaterializedView)
-	})
+	return sh.list(ctx, pattern, catalog.KindView, catalog.KindMaterializedView)
+}
+
+func (sh *shell) list(ctx context.Context, pattern string, kinds ...catalog.Kind) error {
+	pattern = strings.ReplaceAll(pattern, `"`, "") // as Tab writes a name
+	return sh.showCatalog(sh.overview(), func(p catalog.Printer) error { return p.Tables(ctx, pattern, kinds...) })
+}
+
+// overview returns the output for a list of tables or columns, which \x is not meant for.
+func (sh *shell) overview() output.Options {
+	opts := sh.opts.Output
+	if opts.Format == format.Vertical {
+		opts.Format = format.Table
+	}
+	return opts
 }
 
 func (sh *shell) describe(ctx context.Context, name string) error {
 	if name == "" {
 		return sh.listTables(ctx, "")
 	}
-	return sh.showCatalog(func(p catalog.Printer) error { return p.Describe(ctx, name) })
+	return sh.showCatalog(sh.overview(), func(p catalog.Printer) error { return p.Describe(ctx, name) })
 }
 
 func (sh *shell) stats(ctx context.Context, tableOrSQL string) error {
@@ -100,7 +121,7 @@ func (sh *shell) stats(ctx context.Context, tableOrSQL string) error {
 	if tableOrSQL != "" {
 		s = step{Statement: sqltext.Statement{SQL: tableOrSQL}, script: session.Script{Text: tableOrSQL}}
 	}
-	return sh.showCatalog(func(p catalog.Printer) error {
+	return sh.showCatalog(sh.opts.Output, func(p catalog.Printer) error {
 		statement, err := sh.bind(s)
 		if err != nil {
 			return err
@@ -125,9 +146,10 @@ func (sh *shell) watch(ctx context.Context, interval string) error {
 		return err
 	}
 	sh.last = nil
+	p := sh.preview() // once, since names that arrive later would look like other columns
 	err = repeat.Run(ctx, func(ctx context.Context, w result.Writer) error {
 		run := &lastResult{limited: sh.opts.Limit != 0}
-		p := session.Preview{Console: sh.Console, Keep: &run.table, InShell: true}
+		p.Keep = &run.table
 		// A run that Ctrl-C cuts short leaves the one before it, which is the one on the screen.
 		if run.outcome = p.Read(ctx, sh.target.Session, statement, w); !fault.Voids(run.outcome) {
 			sh.last = run
@@ -176,6 +198,9 @@ func (sh *shell) save(ctx context.Context, file string) (err error) {
 	opts.Path = expand(file)
 	if opts.Format, err = output.FormatOfFile(opts.Path); err != nil {
 		return err
+	}
+	if set := sh.opts.Output.Format; opts.Format == "" && set != format.Table && set != format.Vertical { // \x sets those two
+		opts.Format = set
 	}
 	switch err = sh.showAgain(ctx, opts); {
 	case fault.Voids(err):

@@ -3,15 +3,11 @@ package shell
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
 
 	"peekq/internal/fault"
 	"peekq/internal/human"
 	"peekq/internal/session"
-	"peekq/internal/sqlstream"
-	"peekq/internal/sqltext"
 	"peekq/internal/term"
 )
 
@@ -69,11 +65,11 @@ func (sh *shell) runScript(ctx context.Context, script session.Script) error {
 		if _, known := session.ErrorOffset(err); sh.unsent && known {
 			s = sh.statement
 		}
+		rewordHints(err)
 		switch sh.unsent = false; {
 		case err == nil:
 		case !fault.Voids(err):
 			sh.report(err)
-			sh.truncated++
 		case errors.Is(err, errQuit):
 			return err
 		default:
@@ -87,30 +83,4 @@ func (sh *shell) runScript(ctx context.Context, script session.Script) error {
 func takesStatement(s step) bool {
 	c, _ := findByName(s.command)
 	return slices.Contains([]string{`\g`, `\gx`, `\watch`, `\browse`, `\chart`, `\o`}, c.name) || s.SQL == "" && (c.name == `\e` || c.name == `\stats`)
-}
-
-// locate says where a step failed: in the message for a file, and by the cursor for what was
-// typed. It also names the table or column that was probably meant.
-func (sh *shell) locate(err error, s step) error {
-	if s.command != "" {
-		if c, _ := findByName(s.command); s.script.Name != "" && c.name != `\i` {
-			return fmt.Errorf("%s:%d: %w", s.script.Name, sqltext.LineAt(s.script.Text, s.Offset), err)
-		}
-		return err
-	}
-	offset, known := session.ErrorOffset(err)
-	if !known || offset < s.Offset { // the latter is about SQL that \stats has made
-		return err
-	}
-	if s.script.Name == "" {
-		sh.editor.PointAt(offset)
-	}
-	const undefinedColumn, undefinedTable = "42703", "42P01"
-	if failure, ok := errors.AsType[*sqlstream.QueryError](err); ok && (failure.Code == undefinedColumn || failure.Code == undefinedTable) &&
-		!strings.Contains(err.Error(), "Perhaps you meant") { // PostgreSQL's own guess
-		if nearest := sh.target.names.Load().Nearest(s.SQL, min(offset-s.Offset, len(s.SQL))); nearest != "" {
-			return fault.Wrap(fault.KindOf(err), err).WithHint("did you mean %s?", nearest)
-		}
-	}
-	return err
 }

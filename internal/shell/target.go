@@ -111,11 +111,14 @@ func (t *target) readNames(ctx context.Context, use func(*complete.Index)) error
 	}
 	index := complete.NewIndex(tables)
 	use(index)
-	// A service may deny either of these and still list its tables.
+	// A service may deny any of these and still list its tables.
+	types, typesErr := t.catalog.Types(ctx)
+	index = index.WithTypes(types)
+	use(index)
 	functions, functionsErr := t.catalog.Functions(ctx)
 	system, systemErr := t.catalog.LoadSystem(ctx)
 	use(index.With(functions, system))
-	return errors.Join(functionsErr, systemErr)
+	return errors.Join(typesErr, functionsErr, systemErr)
 }
 
 func (t *target) stopLoading() {

@@ -21,10 +21,14 @@ func Headings(columns []result.Column) []grid.Heading {
 		h.Name, h.Right = ShowName(column.Name), alignsRight(column.Type)
 		h.Name.Color = grid.NameColor
 		if typed {
-			h.Type, h.MinorType = grid.Label(column.Type.String(), grid.Faint), !column.Type.IsBuiltin()
+			h.Type, h.MinorType = showType(column), !column.Type.IsBuiltin()
 		}
 	}
 	return headings
+}
+
+func showType(column result.Column) grid.Field {
+	return grid.Label(term.Escape(column.TypeName()), grid.Faint)
 }
 
 // ShowName is Show for a column's name. A name has to be typed again, so a space

@@ -115,7 +115,7 @@ func (e *tableEncoder) appendEnd(dst []byte) []byte {
 	// The header alone cannot fit, so it becomes a list of the columns and their types.
 	var types []grid.Field
 	for _, column := range e.columns {
-		types = append(types, grid.Label(column.Type.String(), grid.Faint))
+		types = append(types, showType(column))
 	}
 	list := verticalEncoder{out: e.out, layout: e.layout, columns: e.columns}
 	list.layout.NoTypes = true

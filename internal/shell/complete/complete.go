@@ -20,6 +20,13 @@ func (x *Index) Complete(text string, cursor int, asked bool) editor.Completions
 		return editor.Completions{Literal: true}
 	}
 	p := x.placeOf(s)
+	if s.typed.Kind == sqltext.String {
+		var items []editor.Item
+		if rest := text[s.end:]; rest == "" || strings.IndexByte(" \t\n,);", rest[0]) >= 0 { // not in the middle of a string
+			items = match(s.typed.Text, [][]candidate{p.labels()})
+		}
+		return editor.Completions{From: s.typed.Offset, To: s.end, Items: items, Literal: items == nil}
+	}
 	if asked && strings.HasSuffix(text[:cursor], "*") {
 		return editor.Completions{From: cursor - 1, To: cursor, Items: p.expandStar()}
 	}
@@ -46,7 +53,7 @@ func unlessWhole(items []editor.Item, typed string, asked bool) []editor.Item {
 	return items
 }
 
-// Nearest returns the table or column that the unknown name at offset probably meant, or "".
+// Nearest returns the table, column or enum's label that the unknown name at offset probably meant, or "".
 func (x *Index) Nearest(text string, offset int) string {
 	var name sqltext.Token // the last part of a.b.c
 	dotted := true
@@ -62,9 +69,15 @@ func (x *Index) Nearest(text string, offset int) string {
 	if !ok || name.Name() == "" {
 		return ""
 	}
+	p := x.placeOf(s)
+	for _, label := range p.labels() {
+		if label.key == "'"+strings.ToLower(name.Name())+"'" {
+			return label.Text
+		}
+	}
 	var keys []string
 	texts := map[string]string{}
-	for _, group := range x.placeOf(s).candidates() {
+	for _, group := range p.candidates() {
 		for _, c := range group {
 			if c.loose && texts[c.key] == "" {
 				keys, texts[c.key] = append(keys, c.key), c.Text
@@ -84,6 +97,7 @@ type place struct {
 	level   nodes // the innermost parenthesis, which may be the query
 	at      int   // the cursor's index in level
 	opener  *node // what comes before that parenthesis, such as a function's name
+	outside nodes // all that comes before it, in the parenthesis around it
 	clause  string
 	typed   string
 	capital bool // keywords are being written in capitals
@@ -102,7 +116,7 @@ func (x *Index) placeOf(s site) place {
 		if p.level[p.at].inner == nil {
 			return p
 		}
-		p.opener, p.level = p.level.at(p.at-1), p.level[p.at].inner
+		p.opener, p.outside, p.level = p.level.at(p.at-1), p.level[:p.at], p.level[p.at].inner
 	}
 }
 
@@ -140,7 +154,7 @@ func (p place) candidates() [][]candidate {
 		return [][]candidate{keywords(afterOperandWords)}
 	}
 
-	var groups [][]candidate
+	groups := [][]candidate{p.labels()}
 	if p.clause == "on" && last.Is("on", "and") {
 		groups = append(groups, p.joinConditions())
 	}

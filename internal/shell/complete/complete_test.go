@@ -140,6 +140,33 @@ func TestQuotedNamesAmongManyTables(t *testing.T) {
 	}
 }
 
+func TestTheLabelsOfAnEnum(t *testing.T) {
+	jobs := table("public", "jobs", "id,state")
+	jobs.Columns[1].Type = "job_state"
+	x := shop(jobs).WithTypes([]catalog.Type{{ID: 16400, Name: "job_state", Labels: []string{"queued", "Done", "won't run"}}})
+	const start = "select 1 from staff s, jobs j where "
+	for marked, want := range map[string]string{
+		"state = |":                         "state = 'queued'",
+		"state = '|":                        "state = 'queued'",
+		"j.state<>'d|' and true":            "j.state<>'Done' and true",
+		"state not in ('queued', 'x', 'w|)": "state not in ('queued', 'x', 'won''t run')",
+		"state = 'q|ueued'":                 "state = 'q|ueued'",
+		"state = que|":                      "state = 'queued'",
+		"state = 'x|":                       "state = 'x|",
+		"s.state = '|":                      "s.state = '|",
+		"j.id = '|":                         "j.id = '|",
+	} {
+		before, _, _ := strings.Cut(start+marked, "|")
+		_, got := offers(x, start+marked, true)
+		if x.Complete(strings.Replace(start+marked, "|", "", 1), len(before), true).Literal { // Tab types a tab
+			got = start + marked
+		}
+		if got != start+want {
+			t.Errorf("%s: got %s", marked, got)
+		}
+	}
+}
+
 func TestKeywordsNeedNoCatalogue(t *testing.T) {
 	if _, got := offers(new(Index), "select * from t wh|", true); got != "select * from t where" {
 		t.Errorf("got %s", got)
@@ -176,7 +203,7 @@ func checkEverywhere(t rapid.TB, x *Index, text string) {
 
 func TestAnyOrderOfWords(t *testing.T) {
 	x := shop()
-	words := strings.Fields(`select from join on using with as union table only lateral order by is distinct orders staff o sales " ' ( ) ( ) , . * :: 1 ;`)
+	words := strings.Fields(`select from join on using with as union table only lateral order by is distinct = in not orders staff o sales " ' ( ) ( ) , . * :: 1 ;`)
 	rapid.Check(t, func(t *rapid.T) {
 		checkEverywhere(t, x, strings.Join(rapid.SliceOfN(rapid.SampledFrom(words), 8, 24).Draw(t, "words"), " "))
 	})

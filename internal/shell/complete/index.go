@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"peekq/internal/catalog"
+	"peekq/internal/result"
 	"peekq/internal/sqltext"
 )
 
@@ -22,6 +23,9 @@ type Index struct {
 	inSchema                    map[string][]candidate
 	schemas, columns, functions []candidate
 	system                      *Index // PostgreSQL's own tables; nil until they are known
+
+	typeNames map[result.TypeID]string
+	labels    map[string][]candidate // of each enum, by its name
 }
 
 // NewIndex arranges tables, which may still lack their columns.
@@ -30,13 +34,23 @@ func NewIndex(tables []*catalog.Table) *Index {
 		byName:    make(map[sqltext.TableName]*catalog.Table, 2*len(tables)),
 		referrers: map[sqltext.TableName][]*catalog.Table{},
 		inSchema:  map[string][]candidate{},
+		tables:    make([]candidate, 0, len(tables)),
+	}
+	// Each list gets its size at once: collecting the garbage of growing it would delay the keys.
+	sizes := map[string]int{}
+	for _, table := range tables {
+		sizes[table.Name.Schema]++
+	}
+	for schema, size := range sizes {
+		x.inSchema[schema] = make([]candidate, 0, size)
 	}
 	var hidden []candidate
 	columns := map[string]bool{}
-	byName := func(a, b *catalog.Table) int {
+	tables = slices.Clone(tables)
+	slices.SortFunc(tables, func(a, b *catalog.Table) int {
 		return cmp.Or(strings.Compare(a.Name.Name, b.Name.Name), strings.Compare(a.Name.Schema, b.Name.Schema))
-	}
-	for _, table := range slices.SortedFunc(slices.Values(tables), byName) {
+	})
+	for _, table := range tables {
 		c := named(table.Name.Name, string(table.Kind))
 		x.byName[table.Name], x.inSchema[table.Name.Schema] = table, append(x.inSchema[table.Name.Schema], c)
 		if table.Visible {
@@ -60,6 +74,7 @@ func NewIndex(tables []*catalog.Table) *Index {
 		c.Text += "."
 		x.schemas = append(x.schemas, c)
 	}
+	x.columns = make([]candidate, 0, len(columns))
 	for _, column := range slices.Sorted(maps.Keys(columns)) {
 		x.columns = append(x.columns, named(column, "column"))
 	}
@@ -79,6 +94,24 @@ func (x Index) With(functions []string, system []*catalog.Table) *Index {
 	}
 	return &x
 }
+
+// WithTypes returns x with the database's own types.
+func (x Index) WithTypes(types []catalog.Type) *Index {
+	x.typeNames, x.labels = map[result.TypeID]string{}, map[string][]candidate{}
+	for _, t := range types {
+		x.typeNames[t.ID] = t.Name
+		for _, label := range t.Labels {
+			literal := "'" + strings.ReplaceAll(label, "'", "''") + "'"
+			c := word(literal, t.Name)
+			c.loose = true // so that it is found without its quote
+			x.labels[t.Name] = append(x.labels[t.Name], c)
+		}
+	}
+	return &x
+}
+
+// TypeNames returns the names of the types that WithTypes has added. The caller does not change it.
+func (x *Index) TypeNames() map[result.TypeID]string { return x.typeNames }
 
 // table returns nil for an unknown name.
 func (x *Index) table(name sqltext.TableName) *catalog.Table {

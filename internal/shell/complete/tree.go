@@ -45,11 +45,11 @@ func (ns nodes) isQuery() bool { return ns.at(0).Is("select", "with", "values", 
 // site is the place to complete.
 type site struct {
 	statement nodes         // without comments
-	typed     sqltext.Token // the start of a name before the cursor; empty if there is none
+	typed     sqltext.Token // the start of a name or a label before the cursor; empty if there is none
 	end       int           // of the text that a completion replaces
 }
 
-// locate reads the statement around the cursor. It reports false inside a string, a number or a comment.
+// locate reads the statement around the cursor. It reports false inside a number, a comment, or a string that cannot be an enum's label.
 func locate(text string, cursor int) (site, bool) {
 	s := site{typed: sqltext.Token{Offset: cursor}, end: cursor}
 	var b builder
@@ -58,7 +58,7 @@ func locate(text string, cursor int) (site, bool) {
 		switch touches := t.End() == cursor; {
 		case t.Text == ";":
 			b = builder{read: b.read[:0]}
-		case touches && (t.Kind == sqltext.Word || t.Kind == sqltext.QuotedName):
+		case touches && (t.Kind == sqltext.Word || t.Kind == sqltext.QuotedName || t.Unclosed && t.Text[0] == '\''):
 			s.typed = t
 		case touches && t.Kind != sqltext.Operator && t.Kind != sqltext.Punctuation:
 			return site{}, false
@@ -66,7 +66,7 @@ func locate(text string, cursor int) (site, bool) {
 			b.add(t)
 		}
 	}
-	if s.typed.Unclosed && strings.HasPrefix(text[cursor:], `"`) {
+	if s.typed.Unclosed && strings.HasPrefix(text[cursor:], s.typed.Text[:1]) {
 		s.end++
 	}
 	b.read = append(b.read, node{Token: sqltext.Token{Kind: sqltext.Word}, cursor: true})

@@ -49,6 +49,14 @@ func TestTheStoredFormat(t *testing.T) {
 	}
 }
 
+// The file stays as it is, so that a later peekq still opens what users have today.
+func TestAVersion1FileOpensWhole(t *testing.T) {
+	want := []string{`\dt`, "select id -- key\nfrom t;", "select '\t東京 👨\u200d👩\u200d👧' as \"Order Lines\", E'\\';';", "select '\x1b[2J\r\n';"}
+	if got := load(t, "testdata/version1.history"); !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestAnotherFileIsLeftAlone(t *testing.T) {
 	for _, content := range []string{"select 1;\n", "peekq history 2\n"} {
 		f := fileWith(t, content)
