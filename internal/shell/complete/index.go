@@ -70,6 +70,7 @@ func NewIndex(tables []*catalog.Table) *Index {
 	}
 	x.tables = append(x.tables, hidden...)
 	for _, schema := range slices.Sorted(maps.Keys(x.inSchema)) {
+		pack(x.inSchema[schema])
 		c := named(schema, "schema")
 		c.Text += "."
 		x.schemas = append(x.schemas, c)
@@ -78,6 +79,8 @@ func NewIndex(tables []*catalog.Table) *Index {
 	for _, column := range slices.Sorted(maps.Keys(columns)) {
 		x.columns = append(x.columns, named(column, "column"))
 	}
+	pack(x.tables)
+	pack(x.columns)
 	return x
 }
 

@@ -27,6 +27,19 @@ func word(text, note string) candidate {
 	return candidate{Item: editor.Item{Text: text, Note: note}, key: strings.ToLower(text)}
 }
 
+// pack puts the keys side by side in memory. A search reads them all, and names
+// as a large catalogue leaves them would each cost a miss of the processor's cache.
+func pack(candidates []candidate) {
+	keys := make([]string, len(candidates))
+	for i, c := range candidates {
+		keys[i] = c.key
+	}
+	all := strings.Join(keys, "")
+	for i, key := range keys {
+		candidates[i].key, all = all[:len(key)], all[len(key):]
+	}
+}
+
 // match returns the candidates that start with typed, and then those that hold it.
 // If there are none, it returns those that hold its letters in order: ordl finds order_lines.
 func match(typed string, groups [][]candidate) []editor.Item {
