@@ -98,8 +98,15 @@ func (e *markdownEncoder) appendText(dst, text []byte) []byte {
 	}
 	special, done := markdownSpecial(), 0
 	for i := skipOrdinary(special, text, 0); i < len(text); i = skipOrdinary(special, text, i+size) {
-		if size = 1; special[text[i]] == alwaysSyntax && i-done < pieceBytes { // JSON is full of these
+		size = 1
+		switch short := i-done < pieceBytes; { // JSON is full of the first, and prose of the others
+		case short && special[text[i]] == alwaysSyntax:
 			dst, done = e.out.spillWithinRow(append(appendShort(dst, text[done:i]), '\\', text[i])), i+1
+			continue
+		case short && text[i] == '\n':
+			dst, done = e.out.spillWithinRow(appendReference(appendShort(dst, text[done:i]), '\n')), i+1
+			continue
+		case text[i] == '.' && (i == 0 || text[i-1] != 'w'):
 			continue
 		}
 		var r rune
