@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"peekq/internal/dev/pgtest"
+	"peekq/internal/human"
 )
 
 // psqlCommand runs one command in psql, connected directly.
@@ -57,12 +58,12 @@ const salesTable = `CREATE TABLE sales AS SELECT
   n % 7 = 0 AS gift,
   CASE WHEN n % 10 > 0 THEN md5(n::text) END AS note,
   abs(hashint4(n + 6) % 10) AS quantity
-FROM generate_series(1, 1000000) n`
+FROM generate_series(1, `
 
-// benchStats times the two ways to write the figures by hand: in one scan, and with
+// compareStats times the two ways to write the figures by hand: in one scan, and with
 // a scan for each column, which PostgreSQL can share out among its parallel workers.
-func benchStats(s *served) error {
-	if err := errors.Join(s.cluster.Exec(salesTable), s.cluster.Exec("VACUUM ANALYZE sales")); err != nil {
+func (s *served) compareStats(rows int64) error {
+	if err := errors.Join(s.cluster.Exec(fmt.Sprint(salesTable, rows, ") n")), s.cluster.Exec("VACUUM ANALYZE sales")); err != nil {
 		return err
 	}
 	const (
@@ -82,7 +83,7 @@ func benchStats(s *served) error {
 	}
 	const before, after = "SELECT count(*), ", " FROM sales"
 	return s.compare(work{
-		name: "stats of 1,000,000 rows, 10 columns", env: s.env,
+		name: "stats of " + human.Count(rows, "row") + ", 10 columns", env: s.env,
 		peer: new(s.psqlCommand("psql, a parallel scan for each column", before+strings.Join(figures, after+" UNION ALL "+before)+after, 10+4)),
 		commands: []command{
 			s.psqlCommand("psql, one scan", before+strings.Join(figures, ", ")+after, 1+4),
