@@ -125,6 +125,15 @@ func TestShellOnPostgres(t *testing.T) {
 		})
 	}
 
+	run("lists", func(_ *testing.T, u shellUser) {
+		u.enter(`\di ORDERS`, `(?s)orders_pkey .* orders .* unique btree \(id\).*\n1 index `)
+		u.enter(`\di`, `\n2 indexes `)
+		u.enter(`\df split_part`, `(?s)pg_catalog .* text, text, integer .* text.*\n1 function `)
+		u.enter(`\df`, `\n0 functions `)
+		u.enter(`\dn`, `(?s) public .*\n1 schema `)
+		u.enter(`\l`, `(?s) postgres .* UTF8 .*\n1 database `)
+	})
+
 	run("completion", func(_ *testing.T, u shellUser) {
 		u.awaitCatalogue()
 		u.enter("sel\t count(*) fr\t cust\t c join ord\t o on \t wh\t tot\t > 100;", `\b50\b`)

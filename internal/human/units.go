@@ -9,7 +9,9 @@ import (
 
 // Count spells a number of things for people: 1 row, 12,000 rows.
 func Count(n int64, noun string) string {
-	if n != 1 {
+	if n != 1 && strings.HasSuffix(noun, "x") {
+		noun += "es"
+	} else if n != 1 {
 		noun += "s"
 	}
 	return Number(n) + " " + noun

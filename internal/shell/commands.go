@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"peekq/internal/catalog"
 	"peekq/internal/fault"
 	"peekq/internal/human"
 )
@@ -31,10 +32,17 @@ const (
 	optionalFileArgument argument = "[FILE]"
 )
 
+// namePattern is a pattern for other things than tables, which is not completed.
+const namePattern argument = "[NAME]"
+
 func commands() []command {
 	return []command{
 		{`\dt`, patternArgument, "list tables and views", (*shell).listTables},
 		{`\dv`, patternArgument, "list views", (*shell).listViews},
+		{`\di`, namePattern, "list indexes", listOf(catalog.Indexes)},
+		{`\df`, namePattern, "list functions; with a pattern, PostgreSQL's own too", listOf(catalog.Functions)},
+		{`\dn`, namePattern, "list schemas", listOf(catalog.Schemas)},
+		{`\l`, namePattern, "list databases", listOf(catalog.Databases)},
 		{`\d`, tableArgument, "describe a table", (*shell).describe},
 		{`\stats`, tableOrSQLArgument, "sum up each column; by default, of the last statement", (*shell).stats},
 		{`\browse`, "", "browse the last result", (*shell).browse},
@@ -78,16 +86,10 @@ func findByName(name string) (command, error) {
 	}
 	hint := `\? lists the commands`
 	switch known {
-	case `\dn`, `\dm`, `\dS`:
+	case `\dm`, `\dS`:
 		hint = `\dt lists every kind of table, with its schema`
-	case `\di`:
-		hint = `\d TABLE shows a table's indexes`
 	case `\dT`:
 		hint = `\d TABLE shows the types of its columns; after COLUMN =, Tab lists an enum's values`
-	case `\df`:
-		hint = `after SELECT, Tab completes the names of functions`
-	case `\l`:
-		hint = `select datname from pg_database lists them; \c takes a profile or a postgres:// URL`
 	case `\timing`:
 		hint = "the line under each result always has its time"
 	case `\copy`:

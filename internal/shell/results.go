@@ -100,6 +100,12 @@ func (sh *shell) list(ctx context.Context, pattern string, kinds ...catalog.Kind
 	return sh.showCatalog(sh.overview(), func(p catalog.Printer) error { return p.Tables(ctx, pattern, kinds...) })
 }
 
+func listOf(list catalog.List) func(*shell, context.Context, string) error {
+	return func(sh *shell, ctx context.Context, pattern string) error {
+		return sh.showCatalog(sh.overview(), func(p catalog.Printer) error { return p.List(ctx, list, pattern) })
+	}
+}
+
 // overview returns the output for a list of tables or columns, which \x is not meant for.
 func (sh *shell) overview() output.Options {
 	opts := sh.opts.Output
