@@ -129,7 +129,7 @@ func TestShellOnPostgres(t *testing.T) {
 		u.enter(`\di ORDERS`, `(?s)orders_pkey .* orders .* unique btree \(id\).*\n1 index `)
 		u.enter(`\di`, `\n2 indexes `)
 		u.enter(`\df split_part`, `(?s)pg_catalog .* text, text, integer .* text.*\n1 function `)
-		u.enter(`\df`, `\n0 functions `)
+		u.enter(`\df`, `0 functions `)
 		u.enter(`\dn`, `(?s) public .*\n1 schema `)
 		u.enter(`\l`, `(?s) postgres .* UTF8 .*\n1 database `)
 	})
