@@ -200,7 +200,7 @@ func (d *database) open(ctx context.Context) (server.Session, error) {
 	if err := s.acquire(ctx); err != nil {
 		return nil, err
 	}
-	if d.far > 0 && s.facts.servedBy != "" {
+	if s.servedBy = s.facts.servedBy; d.far > 0 && s.servedBy != "" {
 		return s, nil // the transaction begins in the statement's own round trip
 	}
 	err := s.attempt(ctx, func() error {
@@ -211,5 +211,6 @@ func (d *database) open(ctx context.Context) (server.Session, error) {
 		s.Close()
 		return nil, err
 	}
+	s.servedBy = s.facts.servedBy
 	return s, nil
 }

@@ -23,6 +23,7 @@ import (
 type session struct {
 	*database
 	*wire
+	servedBy sqlstream.ServedBy // copied, since facts are another session's once the connection is released
 }
 
 // errAgain says that the statement has been changed for another try.
@@ -55,7 +56,7 @@ func (s *session) attempt(ctx context.Context, exchanges func() error) error {
 }
 
 // ServedBy is the database's own word, so it stays true after a failover.
-func (s *session) ServedBy() sqlstream.ServedBy { return s.facts.servedBy }
+func (s *session) ServedBy() sqlstream.ServedBy { return s.servedBy }
 
 // Query ends the transaction before it returns, so that a client that has the
 // terminal finds nothing left of its query.
