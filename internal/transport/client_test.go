@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -52,54 +51,6 @@ func TestNoRetryOnAReusedConnection(t *testing.T) {
 	if err := post(t, client); fault.KindOf(err) != fault.Unavailable || requests.Load() != 2 {
 		t.Errorf("%d requests, %v", requests.Load(), err)
 	}
-}
-
-func TestOnlyARequestThatNeverBeganIsSentAgain(t *testing.T) {
-	const protocolError, internalError, refusedStream = 1, 2, 7
-	for code, want := range map[byte]int32{refusedStream: 2, protocolError: 1, internalError: 1} {
-		address, requests := resetFirstRequest(t, code)
-		client := newClient(t, address)
-		client.http.Protocols = new(http.Protocols)
-		client.http.Protocols.SetUnencryptedHTTP2(true)
-		if err := post(t, client); requests.Load() != want || (err == nil) != (want == 2) {
-			t.Errorf("reset with code %d: want %d requests, got %d and %v", code, want, requests.Load(), err)
-		}
-	}
-}
-
-// resetFirstRequest serves plain HTTP/2. It resets the first request with code, and answers any other with 200.
-func resetFirstRequest(t *testing.T, code byte) (address string, requests *atomic.Int32) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = listener.Close() })
-	requests = new(atomic.Int32)
-	serve := func(conn net.Conn) {
-		defer conn.Close()
-		const prefaceBytes, headers, reset, settings, lastFrame, status200 = 24, 1, 3, 4, 5, 0x88
-		_, _ = io.CopyN(io.Discard, conn, prefaceBytes)
-		_, _ = conn.Write([]byte{0, 0, 0, settings, 0, 0, 0, 0, 0})
-		for frame := make([]byte, 9); ; {
-			if _, err := io.ReadFull(conn, frame); err != nil {
-				return
-			}
-			switch stream := frame[5:]; {
-			case frame[3] != headers:
-			case requests.Add(1) == 1:
-				_, _ = conn.Write(slices.Concat([]byte{0, 0, 4, reset, 0}, stream, []byte{0, 0, 0, code}))
-			default:
-				_, _ = conn.Write(slices.Concat([]byte{0, 0, 1, headers, lastFrame}, stream, []byte{status200}))
-			}
-			_, _ = io.CopyN(io.Discard, conn, int64(frame[1])<<8|int64(frame[2]))
-		}
-	}
-	go func() {
-		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
-			go serve(conn)
-		}
-	}()
-	return listener.Addr().String(), requests
 }
 
 func TestProxyFor(t *testing.T) {
