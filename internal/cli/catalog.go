@@ -7,6 +7,7 @@ import (
 
 	"peekq/internal/catalog"
 	"peekq/internal/config"
+	"peekq/internal/safefile"
 	"peekq/internal/session"
 )
 
@@ -26,7 +27,7 @@ func (f *catalogFlags) bind(a *app, cmd *cobra.Command, use func(p catalog.Print
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		files := f.statement.files()
 		files["--output"] = f.output.file()
-		if err := checkDistinct(f.connection.withFiles(files)); err != nil {
+		if err := safefile.CheckDistinct(f.connection.withFiles(files)); err != nil {
 			return err
 		}
 		options := f.output.options(a)

@@ -9,7 +9,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
@@ -19,6 +18,7 @@ import (
 	"peekq/internal/human"
 	"peekq/internal/interrupt"
 	"peekq/internal/output"
+	"peekq/internal/safefile"
 )
 
 // maxJobs is as many connections as the HTTP client keeps for reuse.
@@ -87,7 +87,7 @@ found before any request. If a check could not be run, its cause decides: 4, 5, 
 	flags.SortFlags = false
 	flags.BoolVar(&opts.init, "init", false, "print a suite for the tables named, or for all")
 	flags.StringArrayVar(&opts.selection.Only, "only", nil, "run only the checks with `TEXT` in their name; repeatable")
-	flags.Var(variablesValue(opts.selection.Vars), "var", "set a variable, as `NAME=VALUE`; repeatable")
+	flags.Var(variablesValue{values: opts.selection.Vars}, "var", "set a variable, as `NAME=VALUE`; repeatable")
 	flags.BoolVar(&opts.selection.Strict, "strict", false, "count a warning as a failure")
 	flags.BoolVar(&opts.selection.UpdateSnapshots, "update-snapshots", false, "write each snapshot from the present result")
 	flags.Var(&opts.jobs, "jobs", "run `N` checks at once")
@@ -109,7 +109,7 @@ func runCheck(ctx context.Context, a *app, opts *checkOptions) error {
 			WithHint("give the report a name of its own, such as report.xml")
 	}
 	for _, path := range opts.selection.Paths {
-		if err := checkDistinct(map[string]string{"--junit": opts.verdict.junitPath, "the suite": path}); err != nil {
+		if err := safefile.CheckDistinct(map[string]string{"--junit": opts.verdict.junitPath, "the suite": path}); err != nil {
 			return err
 		}
 	}
@@ -186,23 +186,5 @@ func (v *jobsValue) Set(text string) error {
 		return errors.New("want a whole number from 1 to " + strconv.Itoa(maxJobs))
 	}
 	*v = jobsValue(n)
-	return nil
-}
-
-// variablesValue collects NAME=VALUE. pflag's own map would split a value at its commas.
-type variablesValue map[string]string
-
-func (variablesValue) String() string { return "" }
-func (variablesValue) Type() string   { return "stringArray" }
-
-func (v variablesValue) Set(text string) error {
-	name, value, ok := strings.Cut(text, "=")
-	if !ok || name == "" || !utf8.ValidString(text) {
-		return errors.New("want NAME=VALUE, in UTF-8")
-	}
-	if known, repeated := v[name]; repeated && known != value {
-		return errors.New("the variable " + name + " already has another value")
-	}
-	v[name] = value
 	return nil
 }

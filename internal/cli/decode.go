@@ -2,12 +2,9 @@ package cli
 
 import (
 	"context"
-	"os"
 
 	"github.com/spf13/cobra"
 
-	"peekq/internal/fault"
-	"peekq/internal/interrupt"
 	"peekq/internal/session"
 	"peekq/internal/term"
 )
@@ -48,7 +45,7 @@ standard input. The rules, formats and exit codes are those of query.`,
 
 func runDecode(ctx context.Context, a *app, opts *decodeOptions) error {
 	return opts.preview.run(ctx, a, map[string]string{"the stream": opts.path}, func(p *session.Preview) error {
-		file, err := openStream(ctx, a, opts.path)
+		file, err := a.OpenStream(ctx, opts.path)
 		if err != nil {
 			return err
 		}
@@ -57,25 +54,5 @@ func runDecode(ctx context.Context, a *app, opts *decodeOptions) error {
 			return p.Records(ctx, term.Stream{File: file})
 		}
 		return p.Decode(ctx, term.Stream{File: file})
-	})
-}
-
-// openStream opens a saved stream, or standard input for "" and "-".
-func openStream(ctx context.Context, a *app, path string) (*os.File, error) {
-	if path == "" || path == "-" {
-		if a.In.Terminal {
-			return nil, fault.New(fault.Usage, "no stream was given").WithHint("name a file, or pipe the stream in")
-		}
-		return a.In.File, nil
-	}
-	return interrupt.Call(ctx, func() (*os.File, error) {
-		if info, err := os.Stat(path); err == nil && info.IsDir() {
-			return nil, fault.New(fault.Usage, "%s is a folder, not a saved stream", path)
-		}
-		file, err := os.Open(path)
-		if err != nil {
-			return nil, fault.Wrap(fault.Usage, err)
-		}
-		return file, nil
 	})
 }

@@ -7,6 +7,7 @@ import (
 
 	"peekq/internal/config"
 	"peekq/internal/diff"
+	"peekq/internal/safefile"
 	"peekq/internal/session"
 )
 
@@ -74,7 +75,7 @@ func runDiff(cmd *cobra.Command, a *app, opts *diffOptions) error {
 	command.Output.MayCut = session.MayCut(false, opts.limit != 0)
 	files := opts.statement.files()
 	files["--output"], files["--against"] = opts.output.file(), command.Against
-	if err := errors.Join(command.Check(), checkDistinct(opts.connection.withFiles(files))); err != nil {
+	if err := errors.Join(command.Check(), safefile.CheckDistinct(opts.connection.withFiles(files))); err != nil {
 		return err
 	}
 	return opts.connection.withSession(a, func(s *session.Session) error {

@@ -18,7 +18,7 @@ type repeatFlags struct{ watch.Repeat }
 func (f *repeatFlags) bind(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.Var((*durationValue)(&f.Every), "every", "run again every `DURATION`, such as 2s: a live table on a terminal, else each run's rows")
-	flags.Var((*limitValue)(&f.Count), "count", "with --every, stop after `N` runs")
+	flags.Var((*countValue)(&f.Count), "count", "with --every, stop after `N` runs")
 	for _, flag := range []string{"pager", "browse", "save", "summary", "request-id", "dry-run"} {
 		cmd.MarkFlagsMutuallyExclusive("every", flag)
 	}

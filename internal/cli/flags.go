@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
@@ -78,19 +79,42 @@ func (v *rowLimitValue) Set(text string) error {
 	return err
 }
 
-// limitValue is a count from 1 up. It reads decimal only: pflag's own would take 010 for eight.
-type limitValue int64
+// countValue is a count from 1 up. It reads decimal only: pflag's own would take 010 for eight.
+type countValue int64
 
-func (v *limitValue) String() string { return strconv.FormatInt(int64(*v), 10) }
-func (v *limitValue) Type() string   { return "int" }
+func (v *countValue) String() string { return strconv.FormatInt(int64(*v), 10) }
+func (v *countValue) Type() string   { return "int" }
 
-func (v *limitValue) Set(text string) error {
+func (v *countValue) Set(text string) error {
 	n, err := strconv.ParseInt(text, 10, 64)
 	if err != nil || n < 1 || n > sqlstream.MaxSafeInteger {
 		return fmt.Errorf("want a whole number from 1 to %d", int64(sqlstream.MaxSafeInteger))
 	}
-	*v = limitValue(n)
+	*v = countValue(n)
 	return nil
+}
+
+// variablesValue collects NAME=VALUE. pflag's own map would split a value at its commas.
+type variablesValue struct {
+	values    map[string]string
+	checkName func(string) error // nil takes any name
+}
+
+func (variablesValue) String() string { return "" }
+func (variablesValue) Type() string   { return "stringArray" }
+
+func (v variablesValue) Set(text string) error {
+	name, value, ok := strings.Cut(text, "=")
+	if !ok || name == "" || !utf8.ValidString(text) {
+		return errors.New("want NAME=VALUE, in UTF-8")
+	}
+	if known, repeated := v.values[name]; repeated && known != value {
+		return errors.New("the variable " + name + " already has another value")
+	}
+	if v.values[name] = value; v.checkName == nil {
+		return nil
+	}
+	return v.checkName(name)
 }
 
 // durationValue is a length of time that is not negative. Zero means none.

@@ -7,6 +7,7 @@ import (
 
 	"peekq/internal/fault"
 	"peekq/internal/output/format"
+	"peekq/internal/safefile"
 	"peekq/internal/session"
 )
 
@@ -37,7 +38,7 @@ func (f *previewFlags) run(ctx context.Context, a *app, files map[string]string,
 			return fault.New(fault.Usage, "%s: want a file, got -", flag).WithHint("standard output carries the rows")
 		}
 	}
-	if err := checkDistinct(files); err != nil {
+	if err := safefile.CheckDistinct(files); err != nil {
 		return err
 	}
 	f.Console, f.Output = a.Console, f.output.options(a)

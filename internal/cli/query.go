@@ -96,16 +96,16 @@ func runQuery(ctx context.Context, a *app, opts *queryOptions) error {
 
 // read returns the statements to run, unless there are several where only one result fits.
 func (opts *queryOptions) read(ctx context.Context, a *app) ([]session.Statement, error) {
-	statements, err := opts.statement.read(ctx, a)
+	statements, err := a.ReadStatements(ctx, opts.statement.Input)
 	for i := range statements {
 		statements[i].ID, statements[i].Limit = opts.requestID, int64(opts.limit)
 	}
-	return statements, cmp.Or(err, wantOne(statements, opts.takesOneResult(a)))
+	return statements, cmp.Or(err, wantOne(statements, opts.takesOneResult()))
 }
 
 // takesOneResult names what has room for only one result, if anything does.
-func (opts *queryOptions) takesOneResult(a *app) string {
-	switch name := opts.preview.output.options(a).Format; {
+func (opts *queryOptions) takesOneResult() string {
+	switch name := opts.preview.output.format; {
 	case opts.repeat.Every > 0:
 		return "--every"
 	case opts.preview.value:

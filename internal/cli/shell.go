@@ -5,7 +5,6 @@ import (
 
 	"peekq/internal/config"
 	"peekq/internal/output/format"
-	"peekq/internal/session"
 	"peekq/internal/shell"
 )
 
@@ -13,8 +12,8 @@ func newShellCommand(a *app) *cobra.Command {
 	var (
 		connection connectionFlags
 		limit      rowLimitValue
+		opts       shell.Options
 	)
-	opts := shell.Options{Vars: session.Vars{}}
 	cmd := &cobra.Command{
 		Use:   "shell",
 		Short: "Explore a database at a prompt, with completion and history",
@@ -37,7 +36,7 @@ to its first failure.`,
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.Var(&limit, "limit", "keep at most `N` rows of a result, or all (default 100, or the profile's)")
-	flags.Var(sqlVarsValue(opts.Vars), "var", "bind :NAME in the SQL, given as `NAME=VALUE`; repeatable")
+	opts.Vars = bindSQLVariables(cmd)
 	enumFlag(cmd, &opts.Output.Format, "format", format.Names, "`FORMAT` of the rows, until \\format changes it")
 	flags.BoolVar(&opts.Pager, "pager", false, "page results through $PAGER, until \\pager changes it")
 	bindStyle(cmd, &opts.Output.Style)

@@ -7,54 +7,33 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
-	"github.com/go-json-experiment/json"
 	"github.com/spf13/cobra"
 
 	"peekq/internal/config"
 	"peekq/internal/fault"
 	"peekq/internal/session"
-	"peekq/internal/textfile"
 )
 
 // statementFlags give a query's SQL and parameters.
-type statementFlags struct {
-	argument   *string
-	paths      []string
-	params     []string
-	paramsJSON string
-	vars       session.Vars
-	only       limitValue // the number of the one statement to run, or 0
-}
+type statementFlags struct{ session.Input }
 
 func (f *statementFlags) bind(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringArrayVarP(&f.paths, "file", "f", nil, "read the SQL from `FILE`; repeatable")
-	flags.Var(&f.only, "statement", "run only statement `N` of several")
-	f.vars = session.Vars{}
-	flags.Var(sqlVarsValue(f.vars), "var", "bind :NAME in the SQL, given as `NAME=VALUE`; repeatable")
-	flags.StringArrayVarP(&f.params, "param", "p", nil, "the next parameter ($1, $2, …), as `TEXT`")
+	flags.StringArrayVarP(&f.Paths, "file", "f", nil, "read the SQL from `FILE`; repeatable")
+	flags.Var((*countValue)(&f.Only), "statement", "run only statement `N` of several")
+	f.Vars = bindSQLVariables(cmd)
+	flags.StringArrayVarP(&f.Params, "param", "p", nil, "the next parameter ($1, $2, …), as `TEXT`")
 	_ = flags.SetAnnotation("param", mayBeEmpty, []string{})
-	flags.StringVar(&f.paramsJSON, "params", "", "all parameters, as one `JSON` array")
+	flags.StringVar(&f.ParamsJSON, "params", "", "all parameters, as one `JSON` array")
 	cmd.MarkFlagsMutuallyExclusive("param", "params")
 }
 
-// sqlVarsValue collects the values of --var.
-type sqlVarsValue session.Vars
-
-func (sqlVarsValue) String() string { return "" }
-func (sqlVarsValue) Type() string   { return "stringArray" }
-
-func (v sqlVarsValue) Set(text string) error {
-	name, value, ok := strings.Cut(text, "=")
-	if !ok {
-		return errors.New("want NAME=VALUE")
-	}
-	if _, ok := v[name]; ok {
-		return fmt.Errorf("%s is given twice", name)
-	}
-	return session.Vars(v).Set(name, value)
+// bindSQLVariables adds --var, and returns the map that it fills.
+func bindSQLVariables(cmd *cobra.Command) session.Vars {
+	vars := session.Vars{}
+	cmd.Flags().Var(variablesValue{vars, session.CheckVariableName}, "var", "bind :NAME in the SQL, given as `NAME=VALUE`; repeatable")
+	return vars
 }
 
 func (f *statementFlags) takeArguments(_ *cobra.Command, args []string) error {
@@ -63,20 +42,20 @@ func (f *statementFlags) takeArguments(_ *cobra.Command, args []string) error {
 		return errors.New("want SQL as the argument; a database's URL goes after --url")
 	case len(args) > 1:
 		return fmt.Errorf("want the SQL as one argument, got %d; put it in quotes", len(args))
-	case len(args) == 1 && f.paths != nil:
+	case len(args) == 1 && f.Paths != nil:
 		return errors.New("want the SQL as an argument or with --file, got both")
 	case len(args) == 1 && args[0] == "-":
-		f.paths = args
+		f.Paths = args
 	case len(args) == 1:
-		f.argument = &args[0]
+		f.Argument = &args[0]
 	}
 	return nil
 }
 
-// files returns the SQL's files, as checkDistinct takes them. One may be named twice.
+// files returns the SQL's files, as safefile.CheckDistinct takes them. One may be named twice.
 func (f *statementFlags) files() map[string]string {
 	files := map[string]string{}
-	for i, path := range slices.Compact(slices.Sorted(slices.Values(f.paths))) {
+	for i, path := range slices.Compact(slices.Sorted(slices.Values(f.Paths))) {
 		if i == 0 {
 			files["--file"] = path
 		} else {
@@ -86,27 +65,9 @@ func (f *statementFlags) files() map[string]string {
 	return files
 }
 
-// read returns the statements to run.
-func (f *statementFlags) read(ctx context.Context, a *app) ([]session.Statement, error) {
-	values := session.Values{Vars: f.vars}
-	if f.paramsJSON != "" {
-		values.Params = []byte(f.paramsJSON)
-	}
-	if i := slices.IndexFunc(f.params, func(param string) bool { return !utf8.ValidString(param) }); i >= 0 {
-		return nil, fault.New(fault.Usage, "parameter %d is not valid UTF-8", i+1)
-	} else if f.params != nil {
-		values.Params, _ = json.Marshal(f.params) // cannot fail for valid text
-	}
-	scripts, err := f.readScripts(ctx, a)
-	if err != nil {
-		return nil, err
-	}
-	return session.Prepare(scripts, values, int64(f.only))
-}
-
-// readOne is read for a command that works on a single statement.
+// readOne returns the statement of a command that works on a single one.
 func (f *statementFlags) readOne(ctx context.Context, a *app) (session.Statement, error) {
-	statements, err := f.read(ctx, a)
+	statements, err := a.ReadStatements(ctx, f.Input)
 	if err = cmp.Or(err, wantOne(statements, "this command")); err != nil {
 		return session.Statement{}, err
 	}
@@ -119,28 +80,6 @@ func wantOne(statements []session.Statement, what string) error {
 		return nil
 	}
 	return fault.New(fault.Usage, "the SQL has %d statements, and %s takes only one", len(statements), what).WithHint("choose one with --statement N")
-}
-
-func (f *statementFlags) readScripts(ctx context.Context, a *app) ([]session.Script, error) {
-	paths := f.paths
-	switch {
-	case f.argument != nil: // "$(cat file)" brings the file's byte order mark along
-		text, err := textfile.Read(strings.NewReader(*f.argument), "the SQL argument", len(*f.argument)*2)
-		return []session.Script{{Text: string(text)}}, err
-	case paths == nil && a.In.Terminal:
-		return nil, fault.New(fault.Usage, "no SQL was given").
-			WithHint(`give it as an argument (peekq query "SELECT 1 AS one"), in a file (-f FILE), or through a pipe; peekq shell has a prompt`)
-	case paths == nil:
-		paths = []string{"-"}
-	}
-	scripts := make([]session.Script, len(paths))
-	for i, path := range paths {
-		var err error
-		if scripts[i], err = a.ReadScript(ctx, path); err != nil {
-			return nil, err
-		}
-	}
-	return scripts, nil
 }
 
 // shieldSQLComment moves a command's SQL behind a "--" if it begins with a comment

@@ -35,7 +35,7 @@ func (f *verdictFlags) bind(a *app, cmd *cobra.Command) {
 // run has fill add results to a report on things called noun. The files are
 // written however early fill stops, so that an old one cannot stand for this run.
 func (f *verdictFlags) run(ctx context.Context, a *app, noun string, fill func(*report.Report) error) (*report.Report, error) {
-	err := checkDistinct(f.connection.withFiles(map[string]string{"--junit": f.junitPath, "--report": f.markdownPath}))
+	err := safefile.CheckDistinct(f.connection.withFiles(map[string]string{"--junit": f.junitPath, "--report": f.markdownPath}))
 	if err != nil {
 		return nil, err
 	}

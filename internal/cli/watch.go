@@ -8,6 +8,7 @@ import (
 
 	"peekq/internal/config"
 	"peekq/internal/gaq"
+	"peekq/internal/safefile"
 	"peekq/internal/session"
 	"peekq/internal/term"
 	"peekq/internal/watch"
@@ -47,7 +48,7 @@ This follows Atoti's published documents, and has not been run against a real se
 	flags.SortFlags = false
 	opts.queries.bind(cmd)
 	flags.BoolVar(&opts.Once, "once", false, "print the first view as an ordinary result, in any format, and stop")
-	flags.Var((*limitValue)(&opts.Updates), "updates", "stop after `N` updates, counting the first view")
+	flags.Var((*countValue)(&opts.Updates), "updates", "stop after `N` updates, counting the first view")
 	flags.Var((*durationValue)(&opts.For), "for", "stop after `DURATION`, such as 30s")
 	flags.Var((*alertsValue)(&opts.Alerts), "alert", "report each row that crosses `BOUND`, such as 'PnL < -1000'; repeat for more")
 	flags.BoolVar(&opts.FailOnAlert, "fail-on-alert", false, "exit with 1 after the first epoch with a breach")
@@ -74,7 +75,7 @@ func runWatch(ctx context.Context, a *app, opts *watchOptions) (err error) {
 	w.Console, w.Output = a.Console, opts.output.options(a)
 	w.Output.Chatty = opts.connection.Verbose
 	files := map[string]string{"--file": opts.queries.path, "--output": opts.output.path, "--save": opts.savePath, "--replay": opts.replayPath}
-	if err := cmp.Or(checkDistinct(opts.connection.withFiles(files)), w.CheckOutput()); err != nil {
+	if err := cmp.Or(safefile.CheckDistinct(opts.connection.withFiles(files)), w.CheckOutput()); err != nil {
 		return err
 	}
 	if w.Queries, err = opts.queries.read(opts.connection.Demo, opts.replayPath != ""); err != nil {
@@ -90,7 +91,7 @@ func runWatch(ctx context.Context, a *app, opts *watchOptions) (err error) {
 			return w.Follow(ctx, &gaq.Client{HTTP: client.HTTP, BasePath: opts.basePath}, opts.savePath)
 		})
 	}
-	file, err := openStream(ctx, a, opts.replayPath)
+	file, err := a.OpenStream(ctx, opts.replayPath)
 	if err != nil {
 		return err
 	}

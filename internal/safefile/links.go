@@ -27,14 +27,14 @@ func followLinks(path string) string {
 	return path
 }
 
-// Place gives one name to the paths that lead to one file, which need not exist yet.
-func Place(path string) string {
+// place gives one name to the paths that lead to one file, which need not exist yet.
+func place(path string) string {
 	dir, name := filepath.Split(followLinks(path))
 	if resolved, err := filepath.EvalSymlinks(dir + "."); err == nil {
 		dir = resolved
 	}
-	place, _ := filepath.Abs(filepath.Join(dir, name)) // fails only where no relative path can be opened either
-	return place
+	name, _ = filepath.Abs(filepath.Join(dir, name)) // fails only where no relative path can be opened either
+	return name
 }
 
 // Descriptor reports which of this process's open files path stands for, as /dev/stdout does for 1.

@@ -2,10 +2,8 @@ package session
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strconv"
 	"unicode/utf8"
@@ -15,11 +13,9 @@ import (
 
 	"peekq/internal/fault"
 	"peekq/internal/human"
-	"peekq/internal/interrupt"
 	"peekq/internal/result"
 	"peekq/internal/sqlstream"
 	"peekq/internal/sqltext"
-	"peekq/internal/textfile"
 )
 
 // The bounds on a file of SQL. Each statement in it has the request's own limit.
@@ -34,31 +30,21 @@ type Script struct {
 	Text string
 }
 
-// ReadScript reads the file at path, or standard input for "-".
-func (c *Console) ReadScript(ctx context.Context, path string) (Script, error) {
-	if path == "-" {
-		text, err := textfile.Read(c.In.Reader(ctx), "standard input", maxScriptBytes)
-		if cause := context.Cause(ctx); cause != nil {
-			err = cause
-		}
-		return Script{Text: string(text)}, err
-	}
-	text, err := interrupt.Call(ctx, func() ([]byte, error) {
-		if info, err := os.Stat(path); err == nil && info.IsDir() {
-			return nil, fault.New(fault.Usage, "%s is a folder, not a file of SQL", path)
-		}
-		return textfile.ReadFile(path, maxScriptBytes)
-	})
-	return Script{Name: path, Text: string(text)}, err
-}
-
 // Vars are the values of :NAME in SQL.
 type Vars map[string]string
 
-// Set refuses a name that SQL could not refer to.
-func (v Vars) Set(name, value string) error {
+// CheckVariableName refuses a name that SQL could not refer to.
+func CheckVariableName(name string) error {
 	if !sqltext.IsVariableName(name) {
 		return fault.New(fault.Usage, "want a variable's name of letters, digits and _, got %q", name)
+	}
+	return nil
+}
+
+// Set gives a variable its value, if both are valid.
+func (v Vars) Set(name, value string) error {
+	if err := CheckVariableName(name); err != nil {
+		return err
 	}
 	if !utf8.ValidString(value) {
 		return fault.New(fault.Usage, "the value of %s is not valid UTF-8", name)

@@ -1,4 +1,4 @@
-package cli
+package safefile
 
 import (
 	"maps"
@@ -6,12 +6,11 @@ import (
 	"slices"
 
 	"peekq/internal/fault"
-	"peekq/internal/safefile"
 )
 
-// checkDistinct refuses two flags that name one file, since one would destroy what
-// the other holds. The files that the shell opened for the command's output count too.
-func checkDistinct(files map[string]string) error {
+// CheckDistinct refuses two flags that name one file, since one would destroy what the other
+// holds. Files maps each flag to its path. The files that the shell opened for the command's output count too.
+func CheckDistinct(files map[string]string) error {
 	maps.DeleteFunc(files, func(_, path string) bool { return path == "" || path == "-" })
 	flags := slices.Sorted(maps.Keys(files))
 	if files["--output"] == "" {
@@ -30,8 +29,8 @@ func checkDistinct(files map[string]string) error {
 
 func clash(a, b string, bIsLog bool) bool {
 	// Writing through a descriptor destroys nothing. Two that share a file, as after 2>&1, do so at the user's wish.
-	if fdA, ok := safefile.Descriptor(a); ok {
-		if fdB, ok := safefile.Descriptor(b); ok && (fdA != fdB || bIsLog) {
+	if fdA, ok := Descriptor(a); ok {
+		if fdB, ok := Descriptor(b); ok && (fdA != fdB || bIsLog) {
 			return false
 		}
 	}
@@ -40,5 +39,5 @@ func clash(a, b string, bIsLog bool) bool {
 	if errA == nil && errB == nil {
 		return infoA.Mode().IsRegular() && os.SameFile(infoA, infoB)
 	}
-	return safefile.Place(a) == safefile.Place(b)
+	return place(a) == place(b)
 }
