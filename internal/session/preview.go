@@ -130,8 +130,10 @@ func (p *Preview) send(ctx context.Context, s *Session, statement Statement, w r
 	if p.reader = rows.Reader; p.Keep != nil {
 		w = result.Tee(w, p.Keep)
 	}
-	if p.TypeNames != nil {
-		w = namingTypes{w, p.TypeNames}
+	if s.database != nil {
+		w = namingTypes{w, s.database.TypeName}
+	} else if p.TypeNames != nil {
+		w = namingTypes{w, func(id result.TypeID) string { return p.TypeNames[id] }}
 	}
 	if err = result.Copy(w, rows); saved == nil {
 		return err
@@ -142,13 +144,13 @@ func (p *Preview) send(ctx context.Context, s *Session, statement Statement, w r
 // namingTypes is a Writer that fills in each column's OwnType.
 type namingTypes struct {
 	result.Writer
-	names map[result.TypeID]string
+	name func(result.TypeID) string
 }
 
 func (n namingTypes) Begin(columns []result.Column) error {
 	columns = slices.Clone(columns)
 	for i := range columns {
-		columns[i].OwnType = n.names[columns[i].Type]
+		columns[i].OwnType = n.name(columns[i].Type)
 	}
 	return n.Writer.Begin(columns)
 }

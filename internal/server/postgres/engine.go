@@ -17,6 +17,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -60,6 +61,7 @@ type database struct {
 	what         string // "database" or "replica"
 	far, timeout time.Duration
 	settings     []string // SET statements for each transaction
+	typeNames    sync.Map // by result.TypeID
 }
 
 // New returns an engine, which the caller closes. It makes no connection yet.

@@ -15,12 +15,12 @@ import (
 func FuzzSpellings(f *testing.F) {
 	for _, seed := range []string{
 		"2026-03-01", "12345-06-07 08:09:10.123456+05:30:15 BC", "Sun Mar 01 12:00:00 2026 UTC", "infinity",
-		"-1 years +2 mons 3 days -04:05:06.789", "@ 1 day ago", "P1DT2H", `\xdead`, `\\x\001`,
+		"-1 years +2 mons 3 days -04:05:06.789", "@ 1 day ago", "P1DT2H", `["2026-03-01 12:00:00+09",)`, `\xdead`, `\\x\001`,
 	} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, text []byte) {
-		for _, encode := range []encoder{sqlstream.AppendString, orString(appendInstant), orString(appendInterval), orString(appendBytea)} {
+		for _, encode := range []encoder{sqlstream.AppendString, appendRangeInUTC, orString(appendInstant), orString(appendInterval), orString(appendBytea)} {
 			if cell := encode(nil, text); !jsontext.Value(cell).IsValid(jsontext.AllowDuplicateNames(true)) {
 				t.Errorf("%q became %s", text, cell)
 			}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"net"
+	"slices"
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgproto3"
@@ -108,12 +109,16 @@ func (s *session) runPlanned(q *statement, dst result.Writer) error {
 	if err := s.lookUpTypes(p.columns); err != nil {
 		return err
 	}
+	sql, err := s.restyled(q, p.columns)
+	if err != nil {
+		return err
+	}
 	encoders, formats := s.facts.encoders(p.columns, true)
 	if err := dst.Begin(p.columns); err != nil {
 		return err
 	}
 	s.queueGuards()
-	s.queueBind(portal, q.text(), q, formats)
+	s.queueBind(portal, sql, q, formats)
 	return s.fetch(s.newOrders(q, p.isHeavy(heavyCost)), encoders, dst)
 }
 
@@ -134,7 +139,7 @@ func (s *session) runAtOnce(q *statement, dst result.Writer) error {
 		return err
 	}
 	if loadsTypes {
-		if err := s.awaitTypes(); err != nil {
+		if err := s.awaitRows(s.noteType); err != nil {
 			return err
 		}
 		s.facts.typesLoaded = true
@@ -143,7 +148,8 @@ func (s *session) runAtOnce(q *statement, dst result.Writer) error {
 	if err != nil {
 		return err
 	}
-	if !s.facts.defaultStyles || s.facts.unknownTypes(p.columns) != nil || p.isHeavy(restartCost) {
+	if !s.facts.defaultStyles || s.facts.unknownTypes(p.columns) != nil ||
+		slices.ContainsFunc(p.columns, s.facts.needsRestyling) || p.isHeavy(restartCost) {
 		return errAgain
 	}
 	if err := dst.Begin(p.columns); err != nil {

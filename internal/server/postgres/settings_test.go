@@ -33,6 +33,44 @@ func TestSettingsDecideWhatSQLMeans(t *testing.T) {
 	serveFar(t, cluster.DSN("plain")+"&TimeZone=America/Lima").Run("SELECT '2031-03-01'::timestamptz", "", 1).Want(t, "complete", `"2031-03-01T05:00:00.000Z"`)
 }
 
+func TestRangesAndCompositesAreSpelledAlikeForEveryRole(t *testing.T) {
+	cluster := shared(t)
+	servertest.Must(t, cluster.Exec(`CREATE TYPE visit AS (day date, at timestamptz, stay interval, tag bytea, score float8, note text);
+		CREATE TYPE spans AS RANGE (subtype = interval); CREATE DOMAIN booking AS tstzrange`))
+	for _, s := range []*servertest.Server{
+		serveAs(t, pgtest.Reader), serveFar(t, cluster.DSN(pgtest.Reader)),
+		serveAs(t, "plain"), serveFar(t, cluster.DSN("plain")), serveFar(t, cluster.DSN("plain")+"&TimeZone=UTC"),
+	} {
+		for sql, want := range map[string]string{
+			"daterange('2031-03-01', '2031-04-02')":                                                           `"[2031-03-01,2031-04-02)"`,
+			"tsmultirange(tsrange('2031-03-01 12:00', NULL))":                                                 `"{[\"2031-03-01 12:00:00\",)}"`,
+			"tstzrange('0005-02-29 23:00:00.25Z BC', 'infinity')":                                             `"[\"0005-02-29 23:00:00.25+00 BC\",infinity)"`,
+			"'{(,1800-01-01Z],[12000-01-01Z,)}'::tstzmultirange":                                              `"{(,\"1800-01-01 00:00:00+00\"],[\"12000-01-01 00:00:00+00\",)}"`,
+			"'{empty,NULL,\"[2031-03-01Z,)\"}'::booking[], NULL::spans":                                       `["empty",null,"[\"2031-03-01 00:00:00+00\",)"],null`,
+			"spans('-1 day +2 hours', '1 mon')":                                                               `"[\"-1 days +02:00:00\",\"1 mon\")"`,
+			"lseg '(0.30000000000000004,0),(1,1)'":                                                            `"[(0.30000000000000004,0),(1,1)]"`,
+			"('2031-03-01', '2031-03-01Z', '1 day', 'a', 0.1::float8 + 0.2, '2031-03-01 09:00:00+09')::visit": `"(2031-03-01,\"2031-03-01 00:00:00+00\",\"1 day\",\"\\\\x61\",0.30000000000000004,\"2031-03-01 09:00:00+09\")"`,
+			"'(,,,,,)'::visit, ARRAY[ROW(timestamptz '2031-03-01Z')], 1 AS c0":                                `"(,,,,,)",["(\"2031-03-01 00:00:00+00\")"],1`,
+		} {
+			s.Run("SELECT "+sql, "", 1).Want(t, "complete", want)
+		}
+	}
+	// Every row is still worked out under the role's settings, or those that the query sets.
+	const rows = "SELECT ROW(t, t::text) FROM generate_series($1::timestamptz, '2031-03-03', '1 day') t"
+	s := serveAs(t, pgtest.Reader)
+	s.Run(rows, `["2031-03-01"]`, 2).Want(t, "row_limit",
+		`"(\"2031-02-28 15:00:00+00\",\"01.03.2031 00:00:00 JST\")"`+"\n"+`"(\"2031-03-01 15:00:00+00\",\"02.03.2031 00:00:00 JST\")"`)
+	s.Run("SELECT ROW(to_timestamp(n)::time) FROM set_config('TimeZone', 'America/Lima', true), generate_series(0, 1) n", "", 2).
+		Want(t, "complete", `"(19:00:00)"`+"\n"+`"(19:00:01)"`)
+}
+
+func TestARoleWithoutSetConfigGetsItsOwnSpelling(t *testing.T) {
+	cluster := pgtest.New(t)
+	servertest.Must(t, cluster.Exec("REVOKE EXECUTE ON FUNCTION set_config FROM PUBLIC"))
+	serve(t, postgres.Config{DSN: cluster.DSN(pgtest.Reader) + "&TimeZone=Asia/Tokyo"}, server.Config{}).
+		Run("SELECT ROW(to_timestamp(0))", "", 1).Want(t, "complete", `"(\"1970-01-01 09:00:00+09\")"`)
+}
+
 func TestAStyleThatChangesBetweenStatements(t *testing.T) {
 	cluster := pgtest.New(t)
 	s := serveFar(t, cluster.DSN(pgtest.Reader))

@@ -25,7 +25,7 @@ pg_catalog.current_setting('extra_float_digits')::int > 0,
 pg_catalog.current_setting('DateStyle') LIKE 'ISO%' AND pg_catalog.current_setting('IntervalStyle') = 'postgres'
 AND pg_catalog.current_setting('bytea_output') = 'hex',
 pg_catalog.version() LIKE '%linux%' AND pg_catalog.current_setting('client_connection_check_interval', true) = '0',
-pg_catalog.current_setting('statement_timeout'), pg_catalog.setseed($1)`
+pg_catalog.current_setting('statement_timeout'), pg_catalog.current_setting('TimeZone'), pg_catalog.setseed($1)`
 
 // pooledSettings returns the statements that repeat some of a DSN's settings. PgBouncer
 // passes these on with SET, so DISCARD ALL undoes them, and it takes that for the client's wish.
@@ -72,6 +72,7 @@ func (s *session) awaitBegin() error {
 		}
 		f.exactFloats = isTrue(values[1])
 		f.defaultStyles = f.exactFloats && isTrue(values[2])
+		f.utc = strings.TrimPrefix(string(values[5]), "Etc/") == "UTC"
 		f.canCheckClient = isTrue(values[3])
 		f.timeout, _ = time.ParseDuration(strings.TrimSuffix(string(values[4]), "in")) // "min"; days count as none
 	})

@@ -1,11 +1,11 @@
 package postgres
 
 import (
+	"bytes"
 	"fmt"
 	"strconv"
 	"strings"
 
-	"github.com/jackc/pgx/v5/pgproto3"
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"peekq/internal/result"
@@ -35,29 +35,29 @@ func textEncoder(id result.TypeID) encoder {
 		return server.AppendJSON
 	case result.Point, result.Circle:
 		return appendGeometry
+	case result.TimestampTZRange, result.TimestampTZMultirange:
+		return appendRangeInUTC
 	default:
 		return sqlstream.AppendString
 	}
 }
 
-// derivation says what a domain or an array type is made of. It is zero for any other type.
+// derivation says what a type is made of.
 type derivation struct {
-	from      result.TypeID
-	delimiter byte // of an array; zero for a domain
+	from      result.TypeID // of a domain or an array
+	delimiter byte          // of an array; zero for a domain
+	hasParts  bool          // it is a database's own composite, range or multirange
 }
-
-// firstLocalType is the lowest id that can mean another type in each database.
-const firstLocalType = 10_000
 
 func (f *facts) derivation(id result.TypeID) (d derivation, known bool) {
 	switch element, isArray := id.Element(); {
-	case id >= firstLocalType:
+	case !id.IsBuiltin():
 		d, known = f.types[id]
 		return d, known
 	case id == pgtype.BoxArrayOID:
-		return derivation{element, ';'}, true
+		return derivation{from: element, delimiter: ';'}, true
 	case isArray:
-		return derivation{element, ','}, true
+		return derivation{from: element, delimiter: ','}, true
 	default:
 		return derivation{}, true
 	}
@@ -73,28 +73,39 @@ func (f *facts) unknownTypes(columns []result.Column) (ids []string) {
 }
 
 // typesSQL follows domains and arrays down from a list of types.
-const typesSQL = `WITH RECURSIVE types (id, base, delimiter) AS (
-  SELECT 0::pg_catalog.oid, pg_catalog.unnest(%s::pg_catalog.oid[]), NULL::pg_catalog."char"
+const typesSQL = `WITH RECURSIVE types (id, base, delimiter, kind) AS (
+  SELECT 0::pg_catalog.oid, pg_catalog.unnest(%s::pg_catalog.oid[]), NULL::pg_catalog."char", NULL::pg_catalog."char"
   UNION
-  SELECT t.oid, CASE WHEN t.is_array THEN t.typelem ELSE t.typbasetype END, CASE WHEN t.is_array THEN t.typdelim END
+  SELECT t.oid, CASE WHEN t.is_array THEN t.typelem ELSE t.typbasetype END, CASE WHEN t.is_array THEN t.typdelim END, t.typtype
   FROM types JOIN (
-    SELECT oid, typelem, typbasetype, typdelim, typinput = 'pg_catalog.array_in'::pg_catalog.regproc AS is_array FROM pg_catalog.pg_type
+    SELECT oid, typelem, typbasetype, typdelim, typtype, typinput = 'pg_catalog.array_in'::pg_catalog.regproc AS is_array FROM pg_catalog.pg_type
   ) t ON t.oid = types.base
-) SELECT * FROM types WHERE id <> 0`
+) SELECT *, pg_catalog.format_type(id, NULL) FROM types WHERE id <> 0`
 
 // commonTypes lists a database's own types and their arrays, but not the row type of each table.
 const commonTypes = `ARRAY(SELECT ARRAY[oid, typarray] FROM pg_catalog.pg_type WHERE oid >= 10000 AND typtype <> 'c' AND typarray <> 0)`
 
 func (s *session) queueTypes(list string) { s.queueSQL(fmt.Sprintf(typesSQL, list)) }
 
-func (s *session) awaitTypes() error {
-	return s.awaitRows(func(values [][]byte) {
-		d := derivation{from: parseTypeID(values[1])}
-		if len(values[2]) > 0 {
-			d.delimiter = values[2][0]
-		}
-		s.facts.types[parseTypeID(values[0])] = d
-	})
+// noteType takes in a row of typesSQL.
+func (s *session) noteType(values [][]byte) {
+	id, d := parseTypeID(values[0]), derivation{from: parseTypeID(values[1]), hasParts: bytes.ContainsAny(values[3], "crm")}
+	if len(values[2]) > 0 {
+		d.delimiter = values[2][0]
+	}
+	if !id.IsBuiltin() {
+		s.facts.types[id] = d
+		s.typeNames.Store(id, string(values[4]))
+	}
+}
+
+// TypeName returns the name of one of the primary's own types that a result has had, or else "".
+// v1 has no place for it, so only a client in the same process can know.
+func (e *Engine) TypeName(id result.TypeID) string {
+	if name, ok := e.primary.typeNames.Load(id); ok {
+		return name.(string)
+	}
+	return ""
 }
 
 func parseTypeID(digits []byte) result.TypeID {
@@ -109,15 +120,7 @@ func (s *session) lookUpTypes(columns []result.Column) error {
 		return nil
 	}
 	s.queueTypes("'{" + strings.Join(unknown, ",") + "}'")
-	s.queue(&pgproto3.Flush{})
-	if err := s.send(); err != nil {
-		return err
-	}
-	if err := s.awaitTypes(); err != nil {
-		return err
-	}
-	s.busy = false
-	return nil
+	return s.exchange(s.noteType)
 }
 
 // encoders returns each column's encoder, and the format to fetch it in.

@@ -10,6 +10,8 @@ import (
 
 	"peekq/internal/dev/servertest"
 	"peekq/internal/result"
+	"peekq/internal/server"
+	"peekq/internal/server/postgres"
 )
 
 func TestEveryTypeAloneAndInAnArray(t *testing.T) { bothWays(t, testEveryTypeAloneAndInAnArray) }
@@ -124,6 +126,19 @@ func testValues(t *testing.T, s *servertest.Server) {
 	}
 	deep := strings.Repeat("[", 9999) + strings.Repeat("]", 9999)
 	s.Run("SELECT $1::json", `["`+deep+`"]`, 1).Want(t, "complete", `"`+deep+`"`)
+}
+
+func TestTheEngineNamesTheTypesOfItsResults(t *testing.T) {
+	engine, err := postgres.Connect(t.Context(), postgres.Config{DSN: shared(t).DSN("plain"), MaxConnections: 1})
+	servertest.Must(t, err)
+	t.Cleanup(engine.Close)
+	var names []string
+	for _, id := range servertest.Start(t, server.Config{Engine: engine}).Run("SELECT 'sad'::mood, ARRAY[3::small], 1", "", 1).Types {
+		names = append(names, engine.TypeName(id))
+	}
+	if !slices.Equal(names, []string{"mood", "small[]", ""}) {
+		t.Errorf("got %q", names)
+	}
 }
 
 func TestParameters(t *testing.T) { bothWays(t, testParameters) }

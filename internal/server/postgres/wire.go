@@ -29,6 +29,7 @@ type facts struct {
 	standardStrings bool               // a backslash means what sqltext takes it to mean
 	exactFloats     bool               // the text of a float has all its digits
 	defaultStyles   bool               // the text of every type is as values.go reads it
+	utc             bool               // the time zone is UTC
 	canCheckClient  bool               // PostgreSQL could notice during a query that its client is gone
 	timeout         time.Duration      // the role's statement_timeout; 0 is none
 	types           map[result.TypeID]derivation
@@ -131,6 +132,19 @@ func (w *wire) awaitRows(see func(values [][]byte)) error {
 			return nil
 		}
 	}
+}
+
+// exchange sends what queueSQL has queued, and reads its answer.
+func (w *wire) exchange(see func(values [][]byte)) error {
+	w.queue(&pgproto3.Flush{})
+	if err := w.send(); err != nil {
+		return err
+	}
+	if err := w.awaitRows(see); err != nil {
+		return err
+	}
+	w.busy = false
+	return nil
 }
 
 func (w *wire) release() {
