@@ -48,7 +48,7 @@ func (q bucketQuery) repeatedKeySQL() string {
 	var keys []string
 	for _, c := range q.columns[:q.keys] {
 		key := fmt.Sprint("c", c.at[q.side])
-		if t := c.types[q.side]; !hashesByValue(t) || elementOrSelf(t) == result.Interval { // PostgreSQL groups 1 mon with 30 days
+		if t := c.types[q.side]; !hashesByValue(t) || t.ElementOrSelf() == result.Interval { // PostgreSQL groups 1 mon with 30 days
 			key += "::text"
 		}
 		keys = append(keys, key)
@@ -134,13 +134,13 @@ func isDecimal(t result.TypeID) bool { return isInteger(t) || t == result.Numeri
 
 // spellsAsText reports whether a cast to text gives what the server sends.
 func spellsAsText(t result.TypeID) bool {
-	return isText(t) && t != result.BPChar || isDecimal(t) || t == result.UUID || !isBuiltin(t)
+	return isText(t) && t != result.BPChar || isDecimal(t) || t == result.UUID || !t.IsBuiltin()
 }
 
 // hashesByValue reports whether PostgreSQL can hash and group t, or its elements,
 // and keeps together all the values that peekq takes to be equal.
 func hashesByValue(t result.TypeID) bool {
-	t = elementOrSelf(t)
+	t = t.ElementOrSelf()
 	return value.ClassOf(t) == value.Numeric || isText(t) || slices.Contains([]result.TypeID{
 		result.Bool, result.Bytea, result.UUID, result.JSONB,
 		result.Date, result.Time, result.Timestamp, result.TimestampTZ, result.Interval,
@@ -150,13 +150,6 @@ func hashesByValue(t result.TypeID) bool {
 
 // isShaped reports whether peekq compares t by structure, though PostgreSQL cannot hash it.
 func isShaped(t result.TypeID) bool {
-	t = elementOrSelf(t)
+	t = t.ElementOrSelf()
 	return t == result.JSON || t == result.Point || t == result.Circle
-}
-
-func elementOrSelf(t result.TypeID) result.TypeID {
-	if element, isArray := t.Element(); isArray {
-		return element
-	}
-	return t
 }

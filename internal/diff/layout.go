@@ -15,14 +15,11 @@ import (
 // firstOwnType is the lowest id of a type that a database has made for itself.
 const firstOwnType = 10000
 
-// isBuiltin reports whether t means the same in every database. An enum, say, does not.
-func isBuiltin(t result.TypeID) bool { return t < firstOwnType }
-
 // ownTypeName stands for every type that is not built in.
 const ownTypeName = "user-defined"
 
 func typeName(t result.TypeID) string {
-	if !isBuiltin(t) {
+	if !t.IsBuiltin() {
 		return ownTypeName
 	}
 	return t.String()
@@ -38,7 +35,7 @@ type column struct {
 
 // retyped cannot tell one enum from another, since a stream has only their ids.
 func (c column) retyped() bool {
-	return c.types[left] != c.types[right] && (isBuiltin(c.types[left]) || isBuiltin(c.types[right]))
+	return c.types[left] != c.types[right] && (c.types[left].IsBuiltin() || c.types[right].IsBuiltin())
 }
 
 // columnChange is a column that one side lacks, or that has another type there.

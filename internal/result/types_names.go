@@ -167,6 +167,14 @@ func (t TypeID) Element() (TypeID, bool) {
 	return 0, false
 }
 
+// ElementOrSelf returns the type of an array's elements, and any other type as it is.
+func (t TypeID) ElementOrSelf() TypeID {
+	if element, isArray := t.Element(); isArray {
+		return element
+	}
+	return t
+}
+
 // Array returns the type of an array of t. As in PostgreSQL, that is t if it is an array already.
 func (t TypeID) Array() TypeID {
 	for i := range builtinTypes {

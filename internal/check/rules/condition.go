@@ -15,9 +15,9 @@ import (
 // This file writes each rule as SQL that gives the verdict of its test in stream.go.
 // Where PostgreSQL has no exact equivalent, the rule is untestable, and fails.
 
-const inet result.TypeID = 869
+const xml, inet result.TypeID = 142, 869
 
-// breaks returns the condition that a row breaks a rule, which must not be Unique.
+// breaks returns the condition that a row breaks a rule. For Unique, which no single row breaks, it is that the row has no value.
 func (s *statement) breaks(f *finding) string {
 	if sql, ok := f.Test.(Always); ok {
 		return s.embed(string(sql)) + " IS NOT TRUE"
@@ -27,12 +27,15 @@ func (s *statement) breaks(f *finding) string {
 	isNull, hasValue := operand+" IS NOT DISTINCT FROM NULL", operand+" IS DISTINCT FROM NULL"
 	holds := ""
 	switch test := f.Test.(type) {
-	case NotNull:
+	case NotNull, Unique:
 		return isNull
 	case References:
 		alias := sqltext.QuoteName("referenced " + test.Table.Name) // the table may be the one that is checked
-		return hasValue + " AND NOT EXISTS (SELECT 1 FROM " + test.Table.String() + " AS " + alias +
-			" WHERE " + alias + "." + sqltext.QuoteName(test.Column) + " = " + operand + ")"
+		parent := alias + "." + sqltext.QuoteName(test.Column)
+		if lacksEquality(f.t) {
+			parent, operand = s.standIn(parent, f.t), s.standIn(s.column(f.Column), f.t)
+		}
+		return hasValue + " AND NOT EXISTS (SELECT 1 FROM " + test.Table.String() + " AS " + alias + " WHERE " + parent + " = " + operand + ")"
 	case Bound:
 		holds = s.within(operand, f.t, test)
 	case MaxAge:
@@ -54,13 +57,36 @@ func (s *statement) breaks(f *finding) string {
 	return "(" + holds + ") IS NOT TRUE" // no condition is true of NULL
 }
 
-// operand returns a rule's column. JSON's null counts as NULL, since a stream cannot tell them apart.
+// operand returns a rule's column, and JSON as jsonb.
 func (s *statement) operand(f *finding) string {
-	column := s.column(f.Column)
 	if value.ClassOf(f.t) == value.JSON {
-		return "NULLIF(" + s.cast(column, result.JSONB) + ", 'null')"
+		return s.standIn(s.column(f.Column), f.t)
 	}
-	return column
+	return s.column(f.Column)
+}
+
+// lacksEquality reports whether SQL has no = for t, or a loose one: two boxes are equal if their areas are.
+func lacksEquality(t result.TypeID) bool {
+	t = t.ElementOrSelf()
+	return value.ClassOf(t) == value.JSON || value.IsGeometric(t) || t == xml
+}
+
+// standIn returns a form that has an exact =, for a column whose type lacksEquality.
+func (s *statement) standIn(column string, t result.TypeID) string {
+	switch element := t.ElementOrSelf(); {
+	case value.ClassOf(t) == value.JSON: // JSON's null counts as NULL, since a stream cannot tell them apart
+		return "NULLIF(" + s.cast(column, result.JSONB) + ", 'null')"
+	case value.ClassOf(element) == value.JSON:
+		return s.cast(column, result.JSONB.Array())
+	case element == xml:
+		return s.text(column, t)
+	default: // the binary form, since the text may have fewer digits
+		exact := s.cast(column, t)
+		if t == result.Point || t == result.Circle {
+			exact += " + point(0, 0)" // a stream has their coordinates as numbers, and so -0 is 0
+		}
+		return "CASE WHEN " + column + " IS NOT NULL THEN record_send(ROW(" + exact + ")) END"
+	}
 }
 
 // cast leaves times and JSON alone in SQLite, which keeps them as text.
@@ -143,22 +169,19 @@ func nearestValue(text []byte, t result.TypeID) (spelled string, as result.TypeI
 
 // comparable returns a form of the value that is equal, in SQL, where value.Equal says so.
 func (s *statement) comparable(operand string, t result.TypeID) string {
-	switch {
+	switch element := t.ElementOrSelf(); {
 	case t == result.OID:
 		return s.cast(operand, result.Int8)
-	case t == result.BPChar && !s.sqlite:
+	case element == result.BPChar && !s.sqlite:
 		return operand + ` COLLATE "C"` // its padding does not count
-	case isText(t) && value.ClassOf(t) != value.Clock, hasIntervals(t):
+	case value.ClassOf(element) == value.JSON && element != t:
+		return s.standIn(operand, t)
+	case isText(element) && value.ClassOf(element) != value.Clock,
+		element == result.Interval: // only as text does PostgreSQL tell 1 mon from 30 days
 		return s.text(operand, t)
 	default:
 		return operand
 	}
-}
-
-// hasIntervals reports whether t is interval or its array. Only as text does PostgreSQL tell 1 mon from 30 days.
-func hasIntervals(t result.TypeID) bool {
-	element, _ := t.Element()
-	return t == result.Interval || element == result.Interval
 }
 
 // isText reports whether a stream has t's values as the strings that PostgreSQL writes.
@@ -188,7 +211,7 @@ func (s *statement) text(operand string, t result.TypeID) string {
 }
 
 func (s *statement) in(operand string, t result.TypeID, list In) string {
-	if t == result.Point || t == result.Circle {
+	if element := t.ElementOrSelf(); element == result.Point || element == result.Circle {
 		return ""
 	}
 	var items []string

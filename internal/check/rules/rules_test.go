@@ -30,7 +30,7 @@ var kinds = []struct {
 	name, sqlType    string
 	values, expected []string
 
-	lacksMatches bool
+	lacksMatches, lacksIn bool
 }{
 	{name: "int", sqlType: "int8",
 		values:   []string{"0", "7", "-1", "9007199254740993", "9223372036854775807"},
@@ -61,8 +61,16 @@ var kinds = []struct {
 	{name: "jsonb", sqlType: "jsonb", lacksMatches: true, values: documents, expected: documents},
 	{name: "json", sqlType: "json", lacksMatches: true, values: documents, expected: documents},
 	{name: "interval", sqlType: "interval", lacksMatches: true, values: []string{"1 day", "24 hours", "-3 days"}, expected: []string{`{"days":1}`, `"-3 days"`}},
-	{name: "intervals", sqlType: "interval[]", lacksMatches: true, values: []string{"{1 mon}", "{30 days}"}, expected: []string{`[{"days":30}]`}},
+	{name: "intervals", sqlType: "interval[]", lacksMatches: true, values: []string{"{1 mon}", "{30 days}", "{1 day}"}, expected: []string{`[{"days":30}]`}},
 	{name: "bytea", sqlType: "bytea", lacksMatches: true, values: []string{`\x00c8`, ""}, expected: []string{`"\\x00c8"`}},
+	{name: "case-blind texts", sqlType: "text[] COLLATE blind", lacksMatches: true, values: []string{"{a}", "{A}", `{"a b",NULL}`}, expected: []string{`["a"]`, `["a b",null]`}},
+	{name: "jsons", sqlType: "json[]", lacksMatches: true, values: []string{"{1}", "{1.0}", `{"{\"a\": 1}"}`}, expected: []string{"[1]", `[{"a":1}]`}},
+	{name: "xml", sqlType: "xml", values: []string{"<a/>", "<a></a>"}, expected: []string{`"<a/>"`}},
+	{name: "xmls", sqlType: "xml[]", lacksMatches: true, values: []string{"{<a/>}", "{<b/>}"}, expected: []string{`["<a/>"]`}},
+	{name: "box", sqlType: "box", values: []string{"(0,0),(1,4)", "(0,0),(2,2)"}, expected: []string{`"(2,2),(0,0)"`}},
+	{name: "point", sqlType: "point", lacksMatches: true, lacksIn: true, values: []string{"(0,0.1)", "(-0,0.1)", "(0,0.10000000000000002)"}, expected: []string{`{"x":0,"y":0.1}`}},
+	{name: "points", sqlType: "point[]", lacksMatches: true, lacksIn: true, values: []string{`{"(0,1)"}`, `{"(1,0)"}`}, expected: []string{`[{"x":0,"y":1}]`}},
+	{name: "circle", sqlType: "circle", lacksMatches: true, lacksIn: true, values: []string{"<(0,0),1>", "<(0,1),1>"}, expected: []string{`{"x":0,"y":0,"radius":1}`}},
 	{name: "array", sqlType: "int8[]", lacksMatches: true, values: []string{"{}", "{1,2}", "{1,NULL}"}, expected: []string{"[]", "[1,2]", "[1,null]", "1"}},
 }
 
@@ -86,10 +94,26 @@ func fixtures() string {
 		for _, value := range kind.values {
 			sql += fmt.Sprintf(", ($v$%s$v$), ($v$%[1]s$v$)", value)
 		}
-		sql += ";"
+		sql += fmt.Sprintf("; CREATE VIEW %s AS SELECT * FROM %s WHERE id = 3;", sqltext.QuoteName("first "+kind.name), table)
 	}
-	return sql
+	return sql + indexedTables
 }
+
+// indexedTables all have a unique index on v. Only that of the first two rules a repeat out.
+const indexedTables = `
+CREATE TABLE kept (id int, v int UNIQUE); INSERT INTO kept VALUES (1, 1), (2, 2), (3, NULL);
+CREATE TABLE divided (id int, v int UNIQUE) PARTITION BY RANGE (v); CREATE TABLE share PARTITION OF divided DEFAULT; INSERT INTO divided VALUES (1, 1);
+CREATE TABLE partial (id int, v int); CREATE UNIQUE INDEX ON partial (v) WHERE id = 1;
+CREATE TABLE wider (id int, v int, UNIQUE (v, id));
+CREATE TABLE computed (id int, v int); CREATE UNIQUE INDEX ON computed ((v + id));
+CREATE TABLE deferred (id int, v int UNIQUE DEFERRABLE);
+CREATE TABLE inherited (id int, v int UNIQUE); CREATE TABLE heir () INHERITS (inherited);
+CREATE TABLE unfinished (id int, v int) PARTITION BY RANGE (v); CREATE TABLE piece PARTITION OF unfinished DEFAULT; CREATE UNIQUE INDEX ON ONLY unfinished (v);
+CREATE TABLE orphaned (id int, v int REFERENCES kept (v));
+SET session_replication_role = replica;
+INSERT INTO partial VALUES (1, 7), (2, 7); INSERT INTO wider TABLE partial; INSERT INTO computed TABLE partial; INSERT INTO deferred TABLE partial;
+INSERT INTO heir TABLE partial; INSERT INTO unfinished TABLE partial; INSERT INTO orphaned TABLE partial;
+RESET session_replication_role;`
 
 var database = pgtest.Shared{Fixtures: fixtures()}
 
@@ -108,7 +132,7 @@ type counter struct {
 }
 
 func (c *counter) Run(ctx context.Context, request sqlstream.Request, w result.Writer) error {
-	c.sent = append(c.sent, request.SQL)
+	c.sent, request.ID = append(c.sent, request.SQL), sqlstream.NewRequestID()
 	rows, err := c.client.Query(ctx, request, sqlstream.ReaderOptions{})
 	if err != nil {
 		return err
@@ -192,14 +216,74 @@ func TestTheServerGivesTheVerdictsOfAStream(t *testing.T) {
 			for i, got := range findings {
 				want := stream.findings[i]
 				_, isMatches := got.Test.(Matches)
+				_, isIn := got.Test.(In)
 				switch {
 				case got.broken == want.broken && got.onlyNulls == want.onlyNulls:
-				case got.untestable && got.broken > want.broken && isMatches && kind.lacksMatches:
+				case got.untestable && got.broken > want.broken && (isMatches && kind.lacksMatches || isIn && kind.lacksIn):
 				default:
 					t.Errorf("%s %v, %s (nullable: %v): %d rows break it on the server, and %d in a stream", kind.name, ids, got.Test.expected(), got.Nullable, got.broken, want.broken)
 				}
 			}
 		}
+	}
+}
+
+// Each table has every value twice, and NULL too. Its view has the first value.
+func TestEveryTypeCanBeAKeyAndAReference(t *testing.T) {
+	db := connect(t)
+	for _, kind := range kinds {
+		source := Source{Table: sqltext.TableName{Name: `A "` + kind.name}}
+		unmet, err := judgeOnServer(t.Context(), db, source, []Rule{
+			{Name: "unique", Column: "The value", Test: Unique{}},
+			{Name: "itself", Column: "The value", Test: References{source.Table, "The value"}},
+			{Name: "first", Column: "The value", Test: References{sqltext.TableName{Name: "first " + kind.name}, "The value"}},
+		})
+		servertest.Must(t, err)
+		remote, err := source.Open(t.Context(), db, strings.Clone, nil)
+		servertest.Must(t, err)
+		repeated, err := remote.JudgeKey(t.Context(), []string{"The value"}, 1)
+		servertest.Must(t, err)
+		var broken []string
+		for _, m := range append(unmet, repeated...) {
+			if broken = append(broken, m.Assertion); !strings.HasPrefix(m.Rows[0].Text, "The value = ") {
+				t.Errorf("%s, %s: got the sample %v", kind.name, m.Assertion, m.Rows)
+			}
+		}
+		want := "unique first key"
+		if len(kind.values) == 1 {
+			want = "unique key"
+		}
+		if got := strings.Join(broken, " "); got != want {
+			t.Errorf("%s: got %q, want %q", kind.name, got, want)
+		}
+	}
+}
+
+func TestOnlyAnIndexThatRulesRepeatsOutIsTrusted(t *testing.T) {
+	db := connect(t)
+	const repeated = "broken by 1 row of 2"
+	for _, c := range []struct{ table, where, want string }{
+		{"kept", "", ""}, {"divided", "", ""}, {"kept", "id = 3", "NULL in every row"},
+		{"partial", "", repeated}, {"wider", "", repeated}, {"computed", "", repeated},
+		{"deferred", "", repeated}, {"inherited", "", repeated}, {"unfinished", "", repeated},
+	} {
+		db.sent = nil
+		unmet, err := judgeOnServer(t.Context(), db, Source{Table: sqltext.TableName{Name: c.table}, Where: c.where}, []Rule{{Column: "v", Test: Unique{}}})
+		got := ""
+		for _, m := range unmet {
+			got += m.Actual
+		}
+		if searched := strings.Contains(strings.Join(db.sent, ""), "count(DISTINCT"); err != nil || got != c.want || searched != (c.want == repeated) {
+			t.Errorf("%s: got %q, %v after %q", c.table, got, err, db.sent)
+		}
+	}
+}
+
+func TestAValidForeignKeyIsNotTrusted(t *testing.T) {
+	rules := []Rule{{Column: "v", Test: References{sqltext.TableName{Name: "kept"}, "v"}}}
+	unmet, err := judgeOnServer(t.Context(), connect(t), Source{Table: sqltext.TableName{Name: "orphaned"}}, rules)
+	if err != nil || len(unmet) != 1 || unmet[0].Actual != "broken by 2 rows of 2" {
+		t.Errorf("got %v, %v", unmet, err)
 	}
 }
 

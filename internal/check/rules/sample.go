@@ -24,7 +24,7 @@ func (r *Remote) sampleOffenders(ctx context.Context, f *finding) []report.Sampl
 	switch test := f.Test.(type) {
 	case Unique:
 		return r.fetch(ctx, st, nil, "SELECT "+st.distinctAs(f)+`, count(*) AS "number of rows" FROM `+
-			st.from()+" GROUP BY 1 HAVING count("+st.operand(f)+") > 1 ORDER BY 2 DESC, 1")
+			st.from()+" GROUP BY "+st.distinct(f)+" HAVING count("+st.operand(f)+") > 1 ORDER BY 2 DESC, 1")
 	case Always:
 		return r.sample(ctx, st, r.namedIn(string(test)), f)
 	default:

@@ -15,6 +15,7 @@ import (
 	"peekq/internal/fault"
 	"peekq/internal/human"
 	"peekq/internal/result"
+	"peekq/internal/result/value"
 	"peekq/internal/sqlstream"
 	"peekq/internal/sqltext"
 )
@@ -106,7 +107,7 @@ func (r *Remote) counts(ctx context.Context, request sqlstream.Request, n int) (
 }
 
 // Judge counts the rows, and returns the rules that they break. One scan serves all the rules
-// that look at a single row. Unique and References each take a statement, and so does each broken rule's sample.
+// that look at a single row. References takes a statement, as do Unique without an index and each broken rule's sample.
 func (r *Remote) Judge(ctx context.Context, rules []Rule) (rows int64, unmet []report.Mismatch, err error) {
 	findings, missing := newFindings(rules, r.Columns, r.Redact)
 	if rows, err = r.count(ctx, findings); err != nil {
@@ -141,11 +142,16 @@ func (r *Remote) count(ctx context.Context, findings []*finding) (rows int64, er
 			_ = task()
 		}
 	}
+	keptUnique := sync.OnceValue(func() []string { return r.keptUnique(ctx) })
 	for _, f := range findings {
 		switch f.Test.(type) {
 		case Unique:
-			start(r.countRepeats, f)
-		case References:
+			if sortsByValue(f.t) && slices.Contains(keptUnique(), f.Column) {
+				single = append(single, f) // all that is left to learn is whether it has a value
+			} else {
+				start(r.countRepeats, f)
+			}
+		case References: // a foreign key proves nothing, since replication and restores turn its triggers off
 			start(r.countOrphans, f)
 		default:
 			single = append(single, f)
@@ -156,6 +162,20 @@ func (r *Remote) count(ctx context.Context, findings []*finding) (rows int64, er
 	}
 	running.Wait()
 	return rows, context.Cause(ctx)
+}
+
+// keptUnique returns the columns that need no search for repeats. If the server will not say, there are none.
+func (r *Remote) keptUnique(ctx context.Context) []string {
+	if r.source.SQL != "" || r.source.sqlite {
+		return nil
+	}
+	columns, _ := catalog.New(r.server).KeptUnique(ctx, r.source.Table)
+	return columns
+}
+
+// sortsByValue reports whether PostgreSQL's own order for t has the equality of value.Equal.
+func sortsByValue(t result.TypeID) bool {
+	return slices.Contains([]value.Class{value.Numeric, value.Instant, value.UUID}, value.ClassOf(t))
 }
 
 func (s *Source) scanRequest(findings []*finding) sqlstream.Request {
@@ -182,22 +202,34 @@ func (r *Remote) scan(ctx context.Context, findings []*finding) (rows int64, err
 		return 0, err
 	}
 	for i, f := range findings {
-		f.broken = counts[1+i]
+		if _, isUnique := f.Test.(Unique); isUnique {
+			f.onlyNulls = counts[1+i] == counts[0]
+		} else {
+			f.broken = counts[1+i]
+		}
 	}
 	return counts[0], nil
 }
 
 // distinct returns the value that Unique compares.
 func (s *statement) distinct(f *finding) string {
-	if f.t == result.UUID {
-		return s.operand(f) // it sorts faster than its text
+	switch {
+	case sortsByValue(f.t):
+		return s.operand(f)
+	case lacksEquality(f.t):
+		return s.standIn(s.column(f.Column), f.t)
+	default:
+		return s.comparable(s.operand(f), f.t)
 	}
-	return s.comparable(s.operand(f), f.t)
 }
 
-// distinctAs is distinct, under the column's name.
+// distinctAs shows the value of a group that distinct has made, under the column's name.
 func (s *statement) distinctAs(f *finding) string {
-	return s.distinct(f) + " AS " + sqltext.QuoteName(f.Column)
+	shown := s.distinct(f)
+	if value.IsGeometric(f.t.ElementOrSelf()) {
+		shown = "min(CAST(" + s.column(f.Column) + " AS text))"
+	}
+	return shown + " AS " + sqltext.QuoteName(f.Column)
 }
 
 func (r *Remote) countRepeats(ctx context.Context, f *finding) error {

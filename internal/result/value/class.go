@@ -50,3 +50,9 @@ func ClassOf(t result.TypeID) Class {
 		return Other
 	}
 }
+
+// IsGeometric reports whether t is point, lseg, path, box, polygon, line or circle.
+func IsGeometric(t result.TypeID) bool {
+	const polygon, line = 604, 628
+	return result.Point <= t && t <= polygon || t == line || t == result.Circle
+}
