@@ -25,6 +25,9 @@ func TestMistakesInSQLGetTheirNextStep(t *testing.T) {
 		"select 'a\u00a0', ‘b’":          "a curly quote (U+2018)",
 		`select '{"a":}'::jsonb`:         "\n  DETAIL: Expected JSON value, but found \"}\".\n",
 		"select lower(1)":                "\n  HINT: No function matches the given name and argument types. You might need to\n    add explicit type casts.\n  request id:",
+		"show tables":                    "hint: `peekq tables` lists the tables",
+		"describe orders":                "`peekq describe TABLE` describes one",
+		`select 'a' = "paid"`:            "hint: double quotes name a column; text goes in single quotes",
 		"select relnam from pg_class\n;": "does not exist\n  line 1: select relnam",
 	} {
 		if code, _, stderr := outcome(t, env, "query", sql); code != 1 || !strings.Contains(stderr, want) {
@@ -34,6 +37,14 @@ func TestMistakesInSQLGetTheirNextStep(t *testing.T) {
 	if _, _, stderr := outcome(t, env, "query", "select 1/0"); strings.Contains(stderr, "hint") {
 		t.Errorf("want no hint where peekq knows no better, got\n%s", stderr)
 	}
+
+	t.Run("a request id is shown only where a server's log has it", func(t *testing.T) {
+		for _, args := range [][]string{{"--url", cluster.DSN(pgtest.Reader), "select 1/0"}, {"--demo", "selec"}, {"--limit", "1", "values (1), (2)"}} {
+			if code, _, stderr := outcome(t, env, append([]string{"query"}, args...)...); code != 1 && code != 3 || strings.Contains(stderr, "request id") {
+				t.Errorf("%q: got exit code %d and\n%s", args, code, stderr)
+			}
+		}
+	})
 
 	t.Run("a wrapped line of the server's is no workflow command", func(t *testing.T) {
 		_, _, stderr := outcome(t, env, "query", `select ('"' || repeat(' ::error::x', 20))::json`)

@@ -11,5 +11,5 @@ import (
 
 func main() {
 	ctx, _ := term.SignalContext() // the signals stay caught to the end, so that the exit code is ours
-	os.Exit(cli.Main(ctx, session.NewConsole(ctx, os.Stdin, os.Stdout, os.Stderr, os.Getenv), os.Args[1:]))
+	os.Exit(cli.Main(ctx, session.NewConsole(ctx, os.Stdin, os.Stdout, os.Stderr, os.LookupEnv), os.Args[1:]))
 }

@@ -35,7 +35,8 @@ A profile's credential goes only to that profile's URL.`,
 			}
 			return nil
 		},
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true}, // in "profile add --url", the mistake is add
+		RunE:               func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(newProfileSetCommand(a), newProfileListCommand(a), &cobra.Command{
 		Use:               "use NAME",

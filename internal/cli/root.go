@@ -74,12 +74,24 @@ without a server, add --demo.`,
 			// Cobra would check these only after this hook, when errors no longer count as usage.
 			err := cmd.ValidateFlagGroups()
 			if err == nil && !cmd.DisableFlagParsing {
-				err = checkTextFlags(cmd, a.args)
+				err = cmp.Or(checkNoURL(cmd), checkTextFlags(cmd, a.args))
 			}
 			a.started = err == nil
 			return err
 		},
 	}
+	usualUsage := root.UsageFunc()
+	root.SetUsageFunc(func(cmd *cobra.Command) error {
+		if !cmd.HasSubCommands() {
+			printUsage(cmd, a.Out)
+			return nil
+		}
+		err := usualUsage(cmd)
+		if cmd == root {
+			cmd.Println("\n" + exitCodesHelp)
+		}
+		return err
+	})
 	if len(args) > 0 && args[0] == "query" { // a small preview is quick enough to notice the others being built
 		root.AddCommand(newQueryCommand(a))
 		return root
@@ -98,14 +110,9 @@ without a server, add --demo.`,
 	group("For users of Atoti cubes:", newWatchCommand(a), newCubesCommand(a))
 	group("For owners of a v1 service:", newServeCommand(a), newCertifyCommand(a), newDecodeCommand(a))
 
-	printUsage := root.UsageFunc()
-	root.SetUsageFunc(func(cmd *cobra.Command) error {
-		err := printUsage(cmd)
-		if cmd == root {
-			cmd.Println("\n" + exitCodesHelp)
-		}
-		return err
-	})
+	// Cobra would otherwise take the command in "peekq --demo query" for the flag's value.
+	root.Flags().Bool("demo", false, "")
+	root.Flags().Lookup("demo").Hidden = true
 	return root
 }
 

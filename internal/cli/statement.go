@@ -10,7 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"peekq/internal/config"
 	"peekq/internal/fault"
 	"peekq/internal/session"
 )
@@ -38,8 +37,6 @@ func bindSQLVariables(cmd *cobra.Command) session.Vars {
 
 func (f *statementFlags) takeArguments(_ *cobra.Command, args []string) error {
 	switch {
-	case slices.ContainsFunc(args, config.IsDatabaseURL):
-		return errors.New("want SQL as the argument; a database's URL goes after --url")
 	case len(args) > 1:
 		return fmt.Errorf("want the SQL as one argument, got %d; put it in quotes", len(args))
 	case len(args) == 1 && f.Paths != nil:

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"peekq/internal/config"
 	"peekq/internal/fault"
 	"peekq/internal/human"
 )
@@ -41,14 +42,30 @@ func checkTextFlags(cmd *cobra.Command, args []string) error {
 	})
 }
 
+// checkNoURL refuses a database's URL as an argument, where psql takes it. It would pass
+// for SQL or a table's name, and the command would run on another server.
+func checkNoURL(cmd *cobra.Command) error {
+	args := cmd.Flags().Args()
+	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
+		args = args[:dash]
+	}
+	if cmd.Flags().Lookup("url") != nil && slices.ContainsFunc(args, config.IsDatabaseURL) {
+		return errors.New("a database's URL goes after --url")
+	}
+	return nil
+}
+
 // usageError puts Cobra's complaint about a command line on one plain line, with what to do next.
 func usageError(cmd *cobra.Command, err error) error {
+	err = cmp.Or(checkNoURL(cmd), err)
 	message := strings.Join(strings.Fields(err.Error()), " ")
 	both := func(names string) string { return "--" + strings.ReplaceAll(names, " ", " and --") }
 	if match := regexp.MustCompile(`^if any flags.*; \[(.*)\] were all set$`).FindStringSubmatch(message); match != nil {
 		message = both(match[1]) + " cannot be used together"
 	} else if match := regexp.MustCompile(`^if any flags in the group \[(.*)\] are set they must all`).FindStringSubmatch(message); match != nil {
 		message = both(match[1]) + " are needed together"
+	} else if strings.HasPrefix(message, "accepts ") {
+		message = fmt.Sprintf("want `%s`, got %s", strings.TrimSuffix(cmd.UseLine(), " [flags]"), human.Count(int64(cmd.Flags().NArg()), "argument"))
 	}
 
 	usage := fault.New(fault.Usage, "%s", message)
@@ -59,6 +76,8 @@ func usageError(cmd *cobra.Command, err error) error {
 		usage = usage.WithHint("a database's URL goes after --url, as in `peekq shell --url postgres://user@host/name`")
 	} else if regexp.MustCompile(`^unknown command "[^"]* `).MatchString(message) {
 		usage = usage.WithHint("to run SQL, put query before it")
+	} else if strings.HasPrefix(message, `unknown command "version"`) {
+		usage = usage.WithHint("did you mean --version?")
 	}
 	return usage.WithHint("see `%s --help`", cmd.CommandPath())
 }

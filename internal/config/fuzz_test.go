@@ -24,7 +24,7 @@ func FuzzProfiles(f *testing.F) {
 			return
 		}
 		const elsewhere = "https://elsewhere.invalid/nobody/would/type/this"
-		conn, err := Resolve(GAQ, Sources{Flags: Settings{URL: elsewhere}, Getenv: func(string) string { return "" }, Profiles: profiles})
+		conn, err := Resolve(GAQ, Sources{Flags: Settings{URL: elsewhere}, LookupEnv: func(string) (string, bool) { return "", false }, Profiles: profiles})
 		if err != nil || !conn.Login.IsZero() || conn.AllowHTTP {
 			t.Fatalf("a profile's trust reached another URL: %+v, %v", conn, err)
 		}

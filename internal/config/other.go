@@ -34,7 +34,7 @@ func ResolveOther(protocol Protocol, src Sources, first *Connection) (*Connectio
 		if c.Login.IsZero() {
 			c.Login, c.Withheld = first.Login, first.Withheld
 		}
-	case c.Login.isBasic() && passwordIsElsewhere(c, first, src.Getenv(URL.Variable)):
+	case c.Login.isBasic() && passwordIsElsewhere(c, first, src.getenv(URL.Variable)):
 		c.Login, c.Withheld = Login{}, "PEEKQ_PASSWORD was not sent, because it is for another server"
 	case c.Login.IsZero() && c.Withheld == "":
 		c.Withheld = "profile " + name + " has no credential of its own, and the one in the flags or variables is not for its server"

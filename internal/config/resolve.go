@@ -3,7 +3,6 @@ package config
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"net/url"
 	"strings"
 
@@ -11,16 +10,27 @@ import (
 	"peekq/internal/sqlstream"
 )
 
-const defaultPriority = "high"
+const (
+	defaultPriority = "high"
+	profileVariable = "PEEKQ_PROFILE"
+)
+
+// FileVariable names another file of profiles than the user's own.
+const FileVariable = "PEEKQ_CONFIG"
 
 // Sources are everything that a connection is made from.
 type Sources struct {
-	Flags    Settings
-	Profile  string // from --profile
-	Getenv   func(string) string
-	Profiles *Profiles
+	Flags     Settings
+	Profile   string // from --profile
+	LookupEnv func(string) (string, bool)
+	Profiles  *Profiles
 
 	apart bool // the variables are for another connection
+}
+
+func (src Sources) getenv(name string) string {
+	value, _ := src.LookupEnv(name)
+	return value
 }
 
 // Connection is a checked way to one server.
@@ -42,8 +52,19 @@ type layer struct {
 	Settings
 	name      func(Setting) string // how this source calls a setting
 	profile   string
+	isDefault bool // the profile is one that the user did not name
 	variables bool
 	dsn       string // see hidePasswords
+}
+
+// firstWith returns the source that decides a setting.
+func firstWith(setting Setting, layers []layer) (_ layer, found bool) {
+	for _, l := range layers {
+		if *setting.Field(&l.Settings) != "" {
+			return l, true
+		}
+	}
+	return layer{}, false
 }
 
 // Resolve takes each setting from the first source that has it: the flags, a
@@ -56,17 +77,16 @@ func Resolve(protocol Protocol, src Sources) (*Connection, error) {
 	var merged Settings
 	var problems []error
 	for _, setting := range protocol.Settings() {
-		for _, l := range layers {
-			if value := *setting.Field(&l.Settings); value != "" {
-				if err := setting.Check(value); err != nil {
-					problems = append(problems, fault.New(fault.Usage, "%s: %w", l.name(setting), err))
-				}
-				*setting.Field(&merged) = value
-				break
-			}
+		source, _ := firstWith(setting, layers)
+		value := *setting.Field(&source.Settings)
+		if err := setting.Check(value); err != nil {
+			problems = append(problems, fault.New(fault.Usage, "%s: %w", source.name(setting), err))
 		}
+		*setting.Field(&merged) = value
 	}
-	if err := errors.Join(append(problems, src.disagreement(protocol, layers), src.missing(protocol, &merged))...); err != nil {
+	required := targetSettings(protocol, merged.URL)
+	problems = append(problems, src.disagreement(protocol, layers), cmp.Or(src.emptyVariable(required, layers), src.missing(required, layers)))
+	if err := errors.Join(problems...); err != nil {
 		return nil, err
 	}
 
@@ -86,14 +106,14 @@ func Resolve(protocol Protocol, src Sources) (*Connection, error) {
 		// A profile vouches for the network to its own server only.
 		c.AllowHTTP = c.AllowHTTP || l.AllowHTTP && (l.profile == "" || sameURL(l.URL, c.URL))
 	}
-	c.chooseLogin(protocol, layers, src.Getenv)
+	c.chooseLogin(protocol, layers, src.getenv)
 	return c, nil
 }
 
 func (src Sources) layers() ([]layer, error) {
 	flags := layer{Settings: src.Flags, name: func(s Setting) string { return "--" + s.Flag() }}
 	variables := layer{variables: true, name: func(s Setting) string { return s.Variable }}
-	getenv := src.Getenv
+	getenv := src.getenv
 	if src.apart {
 		getenv, flags.name = func(string) string { return "" }, func(s Setting) string { return s.Key }
 	}
@@ -106,7 +126,7 @@ func (src Sources) layers() ([]layer, error) {
 	variables.hidePasswords()
 	variables.token, variables.cookie = getenv(TokenVariable), getenv("PEEKQ_COOKIE")
 
-	named := cmp.Or(src.Profile, strings.TrimSpace(getenv("PEEKQ_PROFILE")))
+	named := cmp.Or(src.Profile, strings.TrimSpace(getenv(profileVariable)))
 	name := cmp.Or(named, src.Profiles.Default)
 	if name == "" {
 		return []layer{flags, variables}, nil
@@ -119,53 +139,8 @@ func (src Sources) layers() ([]layer, error) {
 	if named != "" {
 		return []layer{flags, profile, variables}, nil
 	}
+	profile.isDefault = true
 	return []layer{flags, variables, profile}, nil
-}
-
-// disagreement refuses a profile in PEEKQ_PROFILE beside a variable that names another
-// target. Either could be the one left over from earlier work, so neither may win.
-func (src Sources) disagreement(protocol Protocol, layers []layer) error {
-	if src.Profile != "" || len(layers) < 3 || layers[1].profile == "" {
-		return nil
-	}
-	flags, profile, variables := &layers[0], &layers[1], &layers[2]
-	for _, setting := range protocol.Settings() {
-		ours, theirs := *setting.Field(&profile.Settings), *setting.Field(&variables.Settings)
-		if !setting.PicksTarget || *setting.Field(&flags.Settings) != "" || ours == "" || theirs == "" || ours == theirs {
-			continue
-		}
-		values := fmt.Sprintf(": %q and %q", ours, theirs)
-		if setting.Key == URL.Key {
-			if u, err := parseURL(theirs); err == nil && sameURL(ours, u) {
-				continue
-			}
-			values = "" // a URL that does not parse may hold a password
-		}
-		return fault.New(fault.Usage, "PEEKQ_PROFILE=%s and %s disagree on the %s%s", profile.profile, setting.Variable, setting.Key, values).
-			WithHint("unset one of them, or choose with --profile or --%s", setting.Flag())
-	}
-	return nil
-}
-
-func (src Sources) missing(protocol Protocol, merged *Settings) error {
-	required := []Setting{URL, Env, Tenant}
-	if protocol == GAQ || IsDatabaseURL(merged.URL) {
-		required = required[:1]
-	}
-	var names []string
-	for _, setting := range required {
-		if *setting.Field(merged) == "" && src.apart {
-			return fault.New(fault.Usage, "profile %s has no %s", src.Profile, setting.Key).
-				WithHint("the flags and variables are for the first connection, so add it with `peekq profile set`")
-		} else if *setting.Field(merged) == "" {
-			names = append(names, "--"+setting.Flag()+" (or "+setting.Variable+")")
-		}
-	}
-	if names == nil {
-		return nil
-	}
-	return fault.New(fault.Usage, "missing %s", strings.Join(names, ", ")).
-		WithHint("save a connection with `peekq profile set`, or try the built-in server with --demo")
 }
 
 // sameServer reports whether text names u's scheme, host and port.

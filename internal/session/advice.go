@@ -68,15 +68,27 @@ func statementAdvice(queryErr *sqlstream.QueryError, request sqlstream.Request, 
 	if sqltext.FirstWord(sql).Is("set", "reset", "begin", "start", "commit", "rollback") {
 		return noSettingLasts
 	}
+	const undefinedColumn = "42703"
+	at := sqltext.Offset(sql, queryErr.Position)
+	var before sqltext.Token
 	for t := range sqltext.Tokens(sql) {
-		if t.Text == `\` {
+		switch asksCatalog := before.Is("show") && t.Is("tables") || before.Text == "" && t.Is("describe", "desc"); {
+		case t.Kind == sqltext.Comment:
+			continue
+		case asksCatalog && inShell:
+			return `\dt lists the tables, and \d TABLE describes one`
+		case asksCatalog:
+			return "`peekq tables` lists the tables, and `peekq describe TABLE` describes one"
+		case t.Text == `\`:
 			return "a line that begins with a backslash is for psql, and is no SQL: remove it, or try it in `peekq shell`"
+		case queryErr.Code == undefinedColumn && t.Offset == at && t.Kind == sqltext.QuotedName && before.Is("=", "<>", "!=", "like", "ilike"):
+			return "double quotes name a column; text goes in single quotes"
 		}
+		before = t
 	}
 
 	var params []jsontext.Value
 	_ = json.Unmarshal(request.Params, &params) // there may be none
-	at := sqltext.Offset(sql, queryErr.Position)
 	for p := range sqltext.Placeholders(sql) {
 		unset := p.Name != "" && queryErr.Position > 0 && p.Start <= at && at < p.End
 		switch {

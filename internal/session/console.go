@@ -26,6 +26,8 @@ type Console struct {
 	Getenv       func(string) string
 	Version      string
 
+	lookupEnv func(string) (string, bool) // unlike Getenv, it tells an empty variable from none
+
 	writing  sync.Mutex
 	messages io.Writer // standard error, until a signal finds it blocked
 	hurry    context.CancelFunc
@@ -36,12 +38,13 @@ type Console struct {
 }
 
 // NewConsole returns a Console on the given files. Once ctx ends, a message no longer waits for a blocked stderr.
-func NewConsole(ctx context.Context, stdin, stdout, stderr *os.File, getenv func(string) string) *Console {
+func NewConsole(ctx context.Context, stdin, stdout, stderr *os.File, lookupEnv func(string) (string, bool)) *Console {
+	getenv := func(name string) string { value, _ := lookupEnv(name); return value }
 	dumb := getenv("TERM") == "dumb"
 	ctx, hurry := context.WithCancel(ctx)
 	c := &Console{
 		In: term.NewStream(stdin, dumb), Out: term.NewStream(stdout, dumb), Err: term.NewStream(stderr, dumb),
-		Getenv: getenv, messages: output.NewWriter(ctx, stderr), hurry: hurry,
+		Getenv: getenv, lookupEnv: lookupEnv, messages: output.NewWriter(ctx, stderr), hurry: hurry,
 	}
 	if token, err := transport.Bearer(getenv(config.TokenVariable)); err == nil {
 		c.keepSecret(token)
@@ -108,7 +111,7 @@ func (c *Console) ColorMode(flag term.ColorMode) term.ColorMode {
 
 // ConfigPath names the file of profiles. It is empty where the system has no folder for one.
 func (c *Console) ConfigPath() string {
-	if path := c.Getenv("PEEKQ_CONFIG"); path != "" {
+	if path := c.Getenv(config.FileVariable); path != "" {
 		return path
 	}
 	dir, err := os.UserConfigDir()

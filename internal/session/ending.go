@@ -33,8 +33,8 @@ func (p *Preview) ending(truncation error) func() {
 		truncation = p.statement.locate(truncation)
 	}
 	return func() {
-		if p.Err.Terminal {
-			p.Println("%s", footer)
+		if width, _ := p.Err.Size(); p.Err.Terminal {
+			p.printWrapped("", footer, width)
 		}
 		if truncation != nil {
 			p.Note("%v", truncation)

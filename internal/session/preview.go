@@ -116,7 +116,7 @@ func (p *Preview) Read(ctx context.Context, s *Session, statement Statement, w r
 // send gives one statement's rows to w. Pace wraps the body, and saved, if there is one, gets a copy of it.
 func (p *Preview) send(ctx context.Context, s *Session, statement Statement, w result.Writer, pace func(io.Reader) io.Reader, saved *Recording) error {
 	defer func(start time.Time) { p.elapsed = time.Since(start) }(time.Now())
-	statement.Request = s.complete(statement.Request)
+	statement.Request, statement.inProcess = s.complete(statement.Request), s.isInProcess()
 	p.statement, p.reader = statement, nil
 	through := pace
 	if saved != nil {

@@ -47,7 +47,7 @@ func (s Statement) Locate(err error) error {
 	queryErr, _ := errors.AsType[*sqlstream.QueryError](err)
 	moved := *queryErr
 	moved.Position = sqltext.Position(s.SQL, parts[0].Offset+min(offset, len(parts[0].SQL)))
-	s.ID = failed.statement.ID
+	s.ID, s.inProcess = failed.statement.ID, failed.statement.inProcess
 	return s.explain(fault.Wrap(fault.KindOf(err), &moved), false)
 }
 
@@ -79,7 +79,8 @@ func (c *Console) report(prefix string, err error) {
 	if _, ok := errors.AsType[*sqlstream.QueryError](err); ok {
 		message, notes = sqlstream.CutNotes(message)
 	}
-	c.Note("%s%s", prefix, message)
+	width, _ := c.Err.Size()
+	c.printWrapped("", "peekq: "+prefix+message, width)
 	failed, _ := errors.AsType[statementError](err)
 	if offset, known := ErrorOffset(err); known {
 		script := failed.statement.script.Text
@@ -88,26 +89,27 @@ func (c *Console) report(prefix string, err error) {
 		}
 	}
 
-	width, _ := c.Err.Size()
 	for _, note := range notes {
 		const logWidth = 80
-		c.printWrapped(note, cmp.Or(width, logWidth))
+		c.printWrapped("  ", note, cmp.Or(width, logWidth))
 	}
 	for _, hint := range fault.Hints(err) {
-		c.printWrapped("hint: "+hint, width)
+		c.printWrapped("  ", "hint: "+hint, width)
 	}
 	if status, ok := errors.AsType[*transport.StatusError](err); ok && status.Withheld != "" {
-		c.printWrapped("note: "+status.Withheld, width)
+		c.printWrapped("  ", "note: "+status.Withheld, width)
 	}
-	if failed.statement.ID != "" {
+	// The id finds the request in a server's log, which is of no use for a truncation.
+	if failed.statement.ID != "" && !failed.statement.inProcess && fault.Voids(err) {
 		c.Println("  request id: %s", failed.statement.ID)
 	}
 }
 
-// printWrapped prints an indented paragraph, broken between words to fit width, unless that is 0.
-func (c *Console) printWrapped(text string, width int) {
-	line := " "
-	for word := range strings.SplitSeq(c.clean(text), " ") {
+// printWrapped prints a paragraph, broken between words to fit width, unless that is 0.
+func (c *Console) printWrapped(indent, text string, width int) {
+	words := strings.Split(c.clean(text), " ")
+	line := indent + words[0]
+	for _, word := range words[1:] {
 		if width > 0 && strings.TrimSpace(line) != "" && term.Width(line)+1+term.Width(word) > width {
 			c.Println("%s", line)
 			line = "   "

@@ -67,6 +67,8 @@ type Statement struct {
 	offset int           // of the statement in script.Text
 	bound  sqltext.Bound // what the SQL was made of; zero if it is sent as written
 	number int           // among several, from 1; 0 for the only one
+
+	inProcess bool // it ran inside this process, so no server's log has its id
 }
 
 // Bind returns the statement that stands in script at part, with its variables as parameters.

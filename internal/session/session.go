@@ -54,7 +54,7 @@ func newSession(console *Console, opts Options) *Session {
 // reads no credential and sends nothing yet. The caller calls Close.
 func Open(console *Console, opts Options) (*Session, error) {
 	s := newSession(console, opts)
-	sources := config.Sources{Flags: opts.Settings, Profile: opts.Profile, Getenv: console.Getenv, Profiles: &config.Profiles{}}
+	sources := config.Sources{Flags: opts.Settings, Profile: opts.Profile, LookupEnv: console.lookupEnv, Profiles: &config.Profiles{}}
 	var err error
 	if opts.Demo {
 		// The user's own settings and secrets are for other servers, so only the flags count.
@@ -62,7 +62,7 @@ func Open(console *Console, opts Options) (*Session, error) {
 		if variables, s.stop, err = startDemo(opts.Protocol); err != nil {
 			return nil, fault.New(fault.Unavailable, "cannot start the demo: %w", err)
 		}
-		sources.Getenv = func(name string) string { return variables[name] }
+		sources.LookupEnv = func(name string) (string, bool) { return variables[name], variables[name] != "" }
 	} else if sources.Profiles, err = config.Load(console.ConfigPath()); err != nil {
 		return nil, err
 	}
@@ -178,8 +178,10 @@ func (s *Session) Run(ctx context.Context, request sqlstream.Request, w result.W
 		defer rows.Close()
 		err = result.Copy(w, rows)
 	}
-	return Statement{Request: request}.explain(err, false)
+	return Statement{Request: request, inProcess: s.isInProcess()}.explain(err, false)
 }
+
+func (s *Session) isInProcess() bool { return s.opts.Demo || s.database != nil }
 
 // query has the credential read again after a 401, since the user may renew it before the next statement.
 func (s *Session) query(ctx context.Context, request sqlstream.Request, opts sqlstream.ReaderOptions) (*sqlstream.Rows, error) {

@@ -39,7 +39,7 @@ func newConsole(ctx context.Context, t *testing.T, dir string, variables map[str
 		return file
 	}
 	variables["PEEKQ_CONFIG"] = filepath.Join(dir, "config.yaml")
-	return NewConsole(ctx, create("stdin"), create("stdout"), create("stderr"), func(name string) string { return variables[name] })
+	return NewConsole(ctx, create("stdin"), create("stdout"), create("stderr"), func(name string) (string, bool) { value, ok := variables[name]; return value, ok })
 }
 
 // HTTP/2 can cancel a request and keep its connection, so the server's view of the client's address shows the reuse.

@@ -28,7 +28,7 @@ import (
 func newRunner(t *testing.T, url string) *Runner {
 	t.Helper()
 	variables := map[string]string{"PEEKQ_TOKEN": "t0ken", "PEEKQ_CONFIG": filepath.Join(t.TempDir(), "none.yaml")}
-	console := session.NewConsole(t.Context(), os.Stdin, os.Stdout, os.Stderr, func(name string) string { return variables[name] })
+	console := session.NewConsole(t.Context(), os.Stdin, os.Stdout, os.Stderr, func(name string) (string, bool) { value, ok := variables[name]; return value, ok })
 	options := session.Options{Protocol: config.SQLStream, Settings: config.Settings{URL: url, Env: "e", Tenant: "t"}}
 	return &Runner{Console: console, Options: options, Jobs: 4}
 }
