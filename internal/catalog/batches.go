@@ -12,31 +12,37 @@ import (
 )
 
 const (
-	// mostColumns bounds one statement's share of the columns. Each takes seven of
-	// PostgreSQL's 1,664 target entries, and two sorts of up to work_mem on the server.
+	// mostColumns bounds one batch.
 	mostColumns = 50
-	// mostRequests run at once: as many processes as PostgreSQL gives a parallel query
-	// by default. It runs neither count(DISTINCT) nor a percentile in parallel itself.
-	mostRequests = 3
-	// largeTable is the number of rows from which mostRequests pay for their connections.
+	// mostWorkers is how many processes PostgreSQL gives a parallel query by default.
+	mostWorkers = 3
+	// largeTable is the number of rows from which more workers pay for their start.
 	largeTable = 50_000
 )
 
-// deal splits columns into batches that take about as long as each other.
-func (s *source) deal(columns []*sourceColumn) [][]*sourceColumn {
-	count := (len(columns) + mostColumns - 1) / mostColumns
+// workers returns how many processes should share the columns.
+func (s *source) workers() int {
 	if s.large {
-		count = min(max(count, mostRequests), len(columns))
+		return mostWorkers
 	}
-	batches := make([][]*sourceColumn, count)
-	for i, column := range slices.SortedStableFunc(slices.Values(columns), func(a, b *sourceColumn) int { return b.cost() - a.cost() }) {
-		turn := i % count
-		if i/count%2 == 1 { // every other round goes backwards, so that the first batch does not always get the most
-			turn = count - 1 - turn
+	return 1
+}
+
+// deal splits items, which come costliest first, into at most count shares that take about as long as each other.
+func deal[T any](items []T, count int) [][]T {
+	shares := make([][]T, min(count, len(items)))
+	for i, item := range items {
+		turn := i % len(shares)
+		if i/len(shares)%2 == 1 { // every other round goes backwards, so that the first share does not always get the most
+			turn = len(shares) - 1 - turn
 		}
-		batches[turn] = append(batches[turn], column)
+		shares[turn] = append(shares[turn], item)
 	}
-	return batches
+	return shares
+}
+
+func costliestFirst(columns []*sourceColumn) []*sourceColumn {
+	return slices.SortedStableFunc(slices.Values(columns), func(a, b *sourceColumn) int { return b.cost() - a.cost() })
 }
 
 // cost ranks a column by how long the server takes to sort it.
@@ -54,7 +60,7 @@ func (c *sourceColumn) cost() int {
 // inBatches shares columns out among statements that are within every limit, and
 // gives read each one's answer. Several calls of read may run at once.
 func (s *source) inBatches(ctx context.Context, columns []*sourceColumn, build func([]*sourceColumn) string, read func([]*sourceColumn, *result.Table) error) error {
-	batches := s.deal(columns)
+	batches := deal(costliestFirst(columns), max(s.workers(), (len(columns)+mostColumns-1)/mostColumns))
 	for i := 0; i < len(batches); {
 		if half := len(batches[i]) / 2; half > 0 && len(build(batches[i])) > sqlstream.MaxSQLBytes {
 			batches = slices.Replace(batches, i, i+1, batches[i][:half], batches[i][half:])
@@ -73,7 +79,7 @@ func (s *source) inBatches(ctx context.Context, columns []*sourceColumn, build f
 	// A server may allow fewer requests at once. What it turned away never ran, and gets one more try, alone.
 	turnedAway := make([]bool, len(batches))
 	group, together := errgroup.WithContext(ctx)
-	group.SetLimit(mostRequests)
+	group.SetLimit(mostWorkers)
 	for i, batch := range batches {
 		group.Go(func() error {
 			err := run(together, batch)

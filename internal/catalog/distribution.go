@@ -22,8 +22,9 @@ const (
 
 // distribution is how a column's rows are spread.
 type distribution struct {
-	bins   []int64 // equal steps from the least finite value to the greatest
-	values []frequency
+	bins      []int64 // equal steps from the least finite value to the greatest
+	values    []frequency
+	drawnFrom int64 // rows
 }
 
 type frequency struct {
@@ -39,6 +40,7 @@ func (c *sourceColumn) wantsCommonest() bool {
 
 // distributionSQL reads the source once, and then groups a narrow copy of it for each
 // column. Its rows are a column's index in batch, a bin or else a value, and a count.
+// The index -1 has the count of all rows.
 func (s *source) distributionSQL(batch []*sourceColumn) string {
 	var inputs, groups []string
 	for i, column := range batch {
@@ -62,6 +64,7 @@ func (s *source) distributionSQL(batch []*sourceColumn) string {
 				i, binWidth(fmt.Sprintf("max(x%d) - min(x%[1]d)", i), t), finite))
 		}
 	}
+	groups = append(groups, "SELECT -1, -1, NULL, count(*) FROM t")
 	return fmt.Sprintf("%s,\nt AS MATERIALIZED (SELECT %s FROM peekq_source)\n%s", s.with(), strings.Join(inputs, ", "), strings.Join(groups, "\nUNION ALL "))
 }
 
@@ -92,7 +95,7 @@ func binWidth(span string, t result.TypeID) string {
 // distribute gives their distribution to the measured columns that have one to show.
 func (s *source) distribute(ctx context.Context) error {
 	columns := slices.DeleteFunc(slices.Clone(s.columns), func(c *sourceColumn) bool { return !c.wantsSparkline() && !c.wantsCommonest() })
-	return s.inBatches(ctx, columns, s.distributionSQL, func(batch []*sourceColumn, answer *result.Table) error {
+	err := s.inBatches(ctx, columns, s.distributionSQL, func(batch []*sourceColumn, answer *result.Table) error {
 		for _, row := range answer.All() {
 			if len(row) != 4 {
 				return errStrangeAnswer()
@@ -100,13 +103,34 @@ func (s *source) distribute(ctx context.Context) error {
 			i, badIndex := strconv.Atoi(row[0].String())
 			rows, badCount := strconv.ParseInt(row[3].String(), 10, 64)
 			bin, ok := value.Float(row[1])
-			if badIndex != nil || badCount != nil || !ok || i < 0 || i >= len(batch) {
+			if badIndex != nil || badCount != nil || !ok || i >= len(batch) {
 				return errStrangeAnswer()
 			}
-			batch[i].add(int(bin), frequency{row[2], rows})
+			if i >= 0 {
+				batch[i].add(int(bin), frequency{row[2], rows})
+				continue
+			}
+			for _, column := range batch {
+				column.drawnFrom = rows
+			}
 		}
 		return nil
 	})
+	s.moved = err == nil && slices.ContainsFunc(columns, (*sourceColumn).disagrees)
+	return err
+}
+
+// disagrees reports whether the distribution has other counts than the figures.
+func (c *sourceColumn) disagrees() bool {
+	var nulls, distinct int64
+	for _, f := range c.values {
+		if f.value.IsNull() {
+			nulls = f.rows
+		} else {
+			distinct++
+		}
+	}
+	return c.drawnFrom != c.rows || c.wantsCommonest() && (nulls != c.nulls || distinct != c.distinct)
 }
 
 func (d *distribution) add(bin int, f frequency) {

@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"context"
 	"fmt"
 	"math"
 	"math/big"
@@ -16,14 +15,14 @@ import (
 	"peekq/internal/term"
 )
 
-// figures sum up one column. All of them come from one statement, and so from the same rows.
+// figures sum up one column.
 type figures struct {
 	rows, nulls, distinct int64
 	// Each of these is NULL, a number or a string, ready for a column of type result.Mixed.
 	min, max, mean, median result.Cell
 }
 
-// longestText bounds min and max, in characters, so that a batch's fit in one frame.
+// longestText bounds min and max, in characters, so that a row of figures fits in one frame.
 const longestText = 500
 
 // aggregates is the SQL for a column's figures, in which @ is the column. An empty one is NULL.
@@ -122,44 +121,6 @@ func (s *source) meanSQL(t result.TypeID) string {
 	default:
 		return "avg(@)"
 	}
-}
-
-// measure gives every column its figures.
-func (s *source) measure(ctx context.Context) error {
-	return s.inBatches(ctx, s.columns, s.figuresSQL, func(batch []*sourceColumn, answer *result.Table) error {
-		if answer.Len() != 1 || len(answer.Columns) != 1+aggregateCount*len(batch) {
-			return errStrangeAnswer()
-		}
-		row := answer.At(0, nil)
-		for i, column := range batch {
-			at := 1 + aggregateCount*i
-			if err := column.readFigures(row[0], row[at:], answer.Columns[at:]); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-}
-
-// figuresSQL reads the source once, however many columns there are.
-func (s *source) figuresSQL(batch []*sourceColumn) string {
-	inputs, outputs := []string{}, []string{"count(*) AS n"}
-	for _, column := range batch {
-		expression, _ := column.expression()
-		inputs = append(inputs, expression+" AS "+column.alias)
-		a := s.aggregates(column)
-		for _, sql := range [aggregateCount]string{a.count, a.distinct, a.min, a.max, a.mean, a.lower, a.upper} {
-			if sql == "" {
-				sql = "NULL"
-			}
-			outputs = append(outputs, strings.ReplaceAll(sql, "@", column.alias)+" AS f"+strconv.Itoa(len(outputs)))
-		}
-	}
-	once := " OFFSET 0" // or PostgreSQL would compute a column's expression again for each aggregate
-	if s.sqlite {
-		once = ""
-	}
-	return fmt.Sprintf("%s,\nt AS (SELECT %s FROM peekq_source%s)\nSELECT %s\nFROM t", s.with(), strings.Join(inputs, ", "), once, strings.Join(outputs, ",\n"))
 }
 
 // readFigures takes cells in the order of aggregates.

@@ -23,16 +23,18 @@ type source struct {
 	subquery string // in parentheses
 	params   jsontext.Value
 	columns  []*sourceColumn
-	large    bool
+	large    bool // it is a table of the server's own, with many rows
+	moved    bool // its distribution was drawn from other rows than its figures
 	sqlite   bool // the server is the demo
 	bytewise bool // texts are known to be equal only if their bytes are
 }
 
 type sourceColumn struct {
 	result.Column
-	typeName string
-	alias    string // its name in our SQL, since its own may be long or repeated
-	sortable bool   // the server can order its values, and so tell equal ones
+	typeName  string
+	alias     string // its name in our SQL, since its own may be long or repeated
+	sortable  bool   // the server can order its values, and so tell equal ones
+	collation string // known only once columns have to be stacked
 	figures
 	distribution
 }
@@ -62,7 +64,8 @@ func (c *Catalog) openSource(ctx context.Context, request sqlstream.Request) (*s
 	if err != nil {
 		return nil, err
 	}
-	s := &source{server: c.server, subquery: subquery, params: request.Params, large: table != nil && table.Rows != nil && *table.Rows >= largeTable}
+	s := &source{server: c.server, subquery: subquery, params: request.Params}
+	s.large = table != nil && table.Kind != KindForeign && table.Rows != nil && *table.Rows >= largeTable
 	if err := s.findColumns(ctx, 0); err != nil {
 		return nil, err
 	}
@@ -116,9 +119,11 @@ func (*columnsOnly) Row(result.Row) error { return nil }
 func (s *source) findColumns(ctx context.Context, rows int) error {
 	var found columnsOnly
 	err := s.run(ctx, fmt.Sprintf("SELECT * FROM %s AS source LIMIT %d", s.subquery, rows), &found)
+	null := result.Cell("null")
 	s.columns = nil
 	for i, column := range found.Columns {
-		s.columns = append(s.columns, &sourceColumn{Column: column, alias: "c" + strconv.Itoa(i+1), sortable: true})
+		s.columns = append(s.columns, &sourceColumn{Column: column, alias: "c" + strconv.Itoa(i+1), sortable: true,
+			figures: figures{min: null, max: null, mean: null, median: null}})
 	}
 	return err
 }

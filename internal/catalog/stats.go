@@ -3,7 +3,6 @@ package catalog
 import (
 	"context"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -29,15 +28,10 @@ func (p Printer) Stats(ctx context.Context, statement session.Statement) error {
 		}
 		return s, s.measure(ctx)
 	})
-	if err == nil && s.changed() {
-		p.Console.Note("the rows changed between two requests: each column's figures are exact, but not all are of the same moment")
+	if err == nil && s.moved {
+		p.Console.Note("the rows are changing: distribution and commonest are of a later moment than the figures")
 	}
 	return err
-}
-
-// changed reports whether rows came or went between the statements that measured two columns.
-func (s *source) changed() bool {
-	return slices.ContainsFunc(s.columns, func(c *sourceColumn) bool { return c.rows != s.columns[0].rows })
 }
 
 func (s *source) result() result.Table {
@@ -56,7 +50,7 @@ func (s *source) show(ctx context.Context, o *overview) error {
 	err := s.distribute(ctx)
 	var (
 		names, types          = &strip{name: "column"}, &strip{name: "type"}
-		rows, nulls, distinct = &strip{name: "rows", right: true}, &strip{name: "nulls", right: true}, &strip{name: "distinct", right: true}
+		nulls, distinct       = &strip{name: "nulls", right: true}, &strip{name: "distinct", right: true}
 		least, most           = &strip{name: "min", right: true}, &strip{name: "max", right: true, joined: true}
 		mean, median          = &strip{name: "mean", right: true}, &strip{name: "median", right: true, joined: true}
 		sparklines, commonest = &strip{name: "distribution"}, &strip{name: "commonest"}
@@ -64,7 +58,6 @@ func (s *source) show(ctx context.Context, o *overview) error {
 	for _, c := range s.columns {
 		names.add(sqltext.QuoteNameIfNeeded(c.Name), 0)
 		types.add(shortType(c.typeName), 0)
-		rows.add(human.Number(c.rows), grid.NumberColor)
 		nulls.add(human.Number(c.nulls), grid.NumberColor)
 		distinct.add(human.Number(c.distinct), grid.NumberColor)
 		least.addFigure(c.min, c.Type)
@@ -74,11 +67,10 @@ func (s *source) show(ctx context.Context, o *overview) error {
 		sparklines.add(c.sparkline(o.ASCII), grid.NumberColor)
 		commonest.add(c.commonest(), 0)
 	}
-	if len(s.columns) > 0 && !s.changed() {
+	if len(s.columns) > 0 {
 		o.heading(human.Count(s.columns[0].rows, "row"))
-		rows.fields = nil
 	}
-	o.table(names, types, rows, nulls, distinct, sparklines, least, most, mean, median, commonest)
+	o.table(names, types, nulls, distinct, sparklines, least, most, mean, median, commonest)
 	return err
 }
 

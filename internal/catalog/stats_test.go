@@ -197,41 +197,90 @@ func TestAServerThatRunsOneQueryAtATime(t *testing.T) {
 	servertest.Must(t, err)
 	t.Cleanup(engine.Close)
 	busy := servertest.Start(t, server.Config{Engine: engine, MaxQueries: 1, QueueTimeout: 200 * time.Millisecond})
-	src, err := New(service{client: busy.Client.Client}).openSource(t.Context(), sqlstream.Request{SQL: "SELECT 1 AS a, 2 AS b FROM pg_sleep(0.6)"})
+	src, err := New(service{client: busy.Client.Client}).openSource(t.Context(), sqlstream.Request{SQL: "SELECT 1 AS a, 2 AS b FROM pg_sleep(0.6), generate_series(1, 2)"})
 	servertest.Must(t, err)
 	src.large = true
-	servertest.Must(t, src.measure(t.Context()))
-	wantEqual(t, []string{`"integer" 1 0 1 1 1 1 1`, `"integer" 1 0 1 2 2 2 2`}, lines(src))
+	servertest.Must(t, errors.Join(src.measure(t.Context()), src.distribute(t.Context())))
+	wantEqual(t, "1 (100%) 2 (100%)", src.columns[0].commonest()+" "+src.columns[1].commonest())
 	if !strings.Contains(busy.Log(), "TOO_MANY_QUERIES") {
 		t.Error("no request was turned away")
 	}
 }
 
-func TestRowsThatChangeBetweenRequestsAreOwnedUpTo(t *testing.T) {
+func TestAllFiguresAreOfOneMoment(t *testing.T) {
 	db := shared.Get(t)
-	servertest.Must(t, db.Exec("CREATE TABLE busy (a int, b int)"))
-	defer func() { servertest.Must(t, db.Exec("DROP TABLE busy")) }()
-	s := &growing{service: serveAs(t, pgtest.Reader), grow: func() error { return db.Exec("INSERT INTO busy VALUES (1, 1)") }}
-	src, err := New(s).openSource(t.Context(), sqlstream.Request{SQL: "busy"})
-	servertest.Must(t, err)
-	for _, src.large = range []bool{false, true} { // in one request, and then in one for each column
-		servertest.Must(t, src.measure(t.Context()))
-		wantEqual(t, src.large, src.changed())
-		wantEqual(t, src.large, strings.Contains(shown(t, src, 0), "│ rows │"))
+	for _, width := range []int{4, 3 * mostStacks} {
+		var columns, updates []string
+		for i := range width {
+			columns, updates = append(columns, fmt.Sprintf("n AS c%d", i)), append(updates, fmt.Sprintf("c%d = c0 + 1", i))
+		}
+		servertest.Must(t, db.Exec("CREATE TABLE busy AS SELECT "+strings.Join(columns, ", ")+" FROM generate_series(1, 3) n"))
+		s := &changing{service: serveAs(t, pgtest.Reader), change: func() error { return db.Exec("UPDATE busy SET " + strings.Join(updates, ", ")) }}
+		for sql, large := range map[string]bool{"busy": true, "SELECT " + strings.Join(columns, ", ") + " FROM random() n": false} {
+			src, err := New(s).openSource(t.Context(), sqlstream.Request{SQL: sql})
+			servertest.Must(t, err)
+			src.large = large
+			servertest.Must(t, src.measure(t.Context()))
+			got := lines(src)
+			wantEqual(t, slices.Repeat(got[:1], width), got)
+			if src.columns[0].distinct == 0 {
+				t.Errorf("got %s", got[0])
+			}
+		}
+		servertest.Must(t, db.Exec("DROP TABLE busy"))
 	}
 }
 
-// growing adds a row before each request.
-type growing struct {
-	sync.Mutex
-	service
-	grow func() error
+func TestADistributionOfLaterRowsIsOwnedUpTo(t *testing.T) {
+	db := shared.Get(t)
+	for change, moved := range map[string]bool{"SELECT 1": false, "INSERT INTO busy VALUES (1)": true, "UPDATE busy SET n = 1": true} {
+		servertest.Must(t, db.Exec("CREATE TABLE busy (n) AS VALUES (1), (1), (2), (NULL)"))
+		src := measured(t, serveAs(t, pgtest.Reader), "busy")
+		servertest.Must(t, errors.Join(db.Exec(change), src.distribute(t.Context()), db.Exec("DROP TABLE busy")))
+		wantEqual(t, moved, src.moved)
+	}
 }
 
-func (g *growing) Run(ctx context.Context, request sqlstream.Request, w result.Writer) error {
+// Columns that share their aggregates, or go to another worker, keep the figures that they have alone.
+func TestStacksAndPartsKeepTheFigures(t *testing.T) {
+	s := serveAs(t, pgtest.Reader)
+	kinds := []string{`w COLLATE "C"`, `w COLLATE "und-x-icu"`, "w", `ARRAY[w COLLATE "und-x-icu"]`, "ARRAY[w]", "n", "nullif(n, 1) * 1.5", "n > 1",
+		"CAST(n AS money)", "date '2031-03-01' + n", "point(n, 1)", "to_json(w)", "(enum_range(NULL::mood))[n]"}
+	for _, rows := range []string{" FROM (VALUES (1, 'a'), (2, 'B'), (3, 'c')) v (n, w)", " FROM (VALUES (1, 'a')) v (n, w) WHERE false"} {
+		want := lines(measured(t, s, "SELECT "+strings.Join(kinds, ", ")+rows))
+		for _, times := range []int{1, 11} {
+			src, err := New(s).openSource(t.Context(), sqlstream.Request{SQL: "SELECT " + strings.Join(slices.Repeat(kinds, times), ", ") + rows})
+			servertest.Must(t, err)
+			src.large = true
+			servertest.Must(t, src.measure(t.Context()))
+			wantEqual(t, slices.Repeat(want, times), lines(src))
+		}
+	}
+}
+
+func TestALargeTableGetsParallelWorkers(t *testing.T) {
+	db := shared.Get(t)
+	servertest.Must(t, db.Exec("CREATE TABLE large AS SELECT n AS a, n AS b, n AS c FROM generate_series(1, 300000) n; ANALYZE large"))
+	defer func() { servertest.Must(t, db.Exec("DROP TABLE large")) }()
+	src, err := New(serveAs(t, pgtest.Reader)).openSource(t.Context(), sqlstream.Request{SQL: "large"})
+	servertest.Must(t, err)
+	var plan result.Table
+	servertest.Must(t, src.run(t.Context(), "EXPLAIN (VERBOSE, FORMAT YAML) "+src.figuresSQL(deal(src.stacks(1), src.workers())), &plan))
+	text := plan.At(0, nil)[0].String()
+	wantEqual(t, []int{1, 1, 3}, []int{strings.Count(text, "Workers Planned: 2"), strings.Count(text, "Parallel Aware: true"), strings.Count(text, "count(DISTINCT")})
+}
+
+// changing changes the database before each request.
+type changing struct {
+	sync.Mutex
+	service
+	change func() error
+}
+
+func (g *changing) Run(ctx context.Context, request sqlstream.Request, w result.Writer) error {
 	g.Lock()
 	defer g.Unlock()
-	return errors.Join(g.grow(), g.service.Run(ctx, request, w))
+	return errors.Join(g.change(), g.service.Run(ctx, request, w))
 }
 
 func TestStatsNeedNoPgCatalog(t *testing.T) {
