@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math/bits"
+	"slices"
 	"sort"
 
 	"peekq/internal/fault"
@@ -72,6 +73,9 @@ func (c *comparison) byBuckets(ctx context.Context, size tooLarge) (*Report, err
 	if err != nil {
 		return nil, err
 	}
+	if err := c.chooseForms(ctx, l); err != nil {
+		return nil, err
+	}
 	if err := c.refuseRepeatedKey(ctx, l); err != nil {
 		return nil, err
 	}
@@ -80,6 +84,22 @@ func (c *comparison) byBuckets(ctx context.Context, size tooLarge) (*Report, err
 		return (&bucketing{comparison: c, layout: l, size: size}).compare(ctx)
 	}
 	return report, err
+}
+
+// chooseForms marks the columns whose text cannot be hashed, since the two sides spell them differently or not exactly.
+func (c *comparison) chooseForms(ctx context.Context, l *layout) error {
+	if !slices.ContainsFunc(l.columns, column.followsSettings) {
+		return nil
+	}
+	var styles [2]result.Table
+	err := c.both(ctx, func(ctx context.Context, side int) error { return c.sides[side].ask(ctx, stylesSQL, &styles[side]) })
+	if err != nil || styles[left].Len() == 1 && styles[right].Len() == 1 && sameCells(styles[left].At(0, nil), styles[right].At(0, nil)) {
+		return err
+	}
+	for i := range l.columns {
+		l.columns[i].binary = l.columns[i].followsSettings()
+	}
+	return nil
 }
 
 // ask runs SQL of our own, whose result must come whole.
@@ -106,9 +126,12 @@ func (b *bucketing) compare(ctx context.Context) (*Report, error) {
 	report.rows, report.Partial = b.totals, !whole || b.moved[left] || b.moved[right]
 	switch {
 	case !whole:
+		hint := "narrow the query, or ignore the columns that always differ"
+		if report.isEmpty() && slices.ContainsFunc(b.layout.columns, func(c column) bool { return c.binary }) {
+			hint = "select a composite's fields one by one, or give both roles the same TimeZone and the default styles"
+		}
 		return report, fault.New(fault.Truncated, "the rows that may differ do not fit in one response, so only %s of the left side's %s were compared",
-			human.Number(int64(sides[left].count)), human.Count(b.totals[left], "row")).
-			WithHint("narrow the query, or ignore the columns that always differ")
+			human.Number(int64(sides[left].count)), human.Count(b.totals[left], "row")).WithHint("%s", hint)
 	case report.Partial:
 		side := right
 		if b.moved[left] {
@@ -124,7 +147,7 @@ func (b *bucketing) compare(ctx context.Context) (*Report, error) {
 // refuseRepeatedKey looks where the typed comparison will not. One side is
 // enough, since a skipped bucket has the same rows on both.
 func (c *comparison) refuseRepeatedKey(ctx context.Context, l *layout) error {
-	if l.keys == 0 || c.opts.isPrimaryKey {
+	if l.keys == 0 || c.opts.IsPrimaryKey {
 		return nil
 	}
 	var found result.Table

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -26,14 +27,18 @@ const fixtures = `
 CREATE SCHEMA reader AUTHORIZATION reader;
 CREATE TYPE reader.mood AS ENUM ('sad', 'fine');
 CREATE DOMAIN reader.amount AS numeric;
+CREATE TYPE reader.stay AS (since date, price float8, at timestamptz);
+ALTER ROLE reader SET DateStyle = 'SQL, MDY';
+CREATE COLLATION blind (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
 CREATE ROLE other LOGIN IN ROLE pg_read_all_data;
 CREATE SCHEMA other AUTHORIZATION other;
 CREATE TYPE other.mood AS ENUM ('fine', 'sad');
 CREATE DOMAIN other.amount AS numeric;
+CREATE TYPE other.stay AS (since date, price float8, at timestamptz);
 ALTER ROLE reader SET extra_float_digits = -5;
 ALTER ROLE other SET extra_float_digits = -5;
 ALTER ROLE other SET TimeZone = 'Asia/Tokyo';
-ALTER ROLE other SET DateStyle = 'ISO, DMY';
+ALTER ROLE other SET DateStyle = 'SQL, DMY';
 ALTER ROLE other SET IntervalStyle = 'iso_8601';
 ALTER ROLE other SET bytea_output = 'escape'`
 
@@ -97,6 +102,7 @@ func TestBuckets(t *testing.T) {
 	t.Run("agree with fetching every row", s.agreeWithFetching)
 	t.Run("see each difference that a weaker hash would miss", s.seeSmallDifferences)
 	t.Run("see what a response hides", s.seeWhatResponsesHide)
+	t.Run("see JSON's null among other changes", s.seeJSONNullAmongOtherChanges)
 	t.Run("fetch little of a result that the planner knows to be large", s.fetchLittle)
 	t.Run("take more rounds for many differences", s.takeMoreRounds)
 	t.Run("go on when every bucket of the first round differs", s.outgrowTheFirstRound)
@@ -122,8 +128,14 @@ var cases = map[string][]string{
 	"mood":           {"'sad'", "'fine'"},
 	"json":           {`'{"a":1,"b":2}'~'{"b":2, "a":1}'`, `'{"a":"1"}'`},
 	"jsonb":          {`'[1]'~'[1.0]'`, `'[-1]'`},
+	"jsonb[]":        {"'{1}'~'{1.0}'", "'{}'"},
 	"float8[]":       {"'{}'", "'{0.1}'", "'{0.10000000000000002}'", "'{NULL}'"},
 	"point":          {"'(0.1,2)'", "'(0.10000000000000002,2)'"},
+	"daterange":      {"'[2026-01-02,)'", "'[2026-02-01,)'", "'empty'"},
+	"polygon":        {"'((0.1,0),(1,1))'", "'((0.10000000000000002,0),(1,1))'"},
+	"mood[]":         {"'{sad}'", "'{fine}'", "'{}'", "'{NULL}'"},
+	"stay":           {"'(2026-01-02,0.1,2026-03-01Z)'", "'(2026-02-01,0.1,2026-03-01Z)'", "'(2026-02-01,0.10000000000000002,2026-03-01Z)'", "'(,,)'"},
+	"stay[]":         {`'{"(2026-01-02,,)"}'`, `'{"(2026-02-01,,)"}'`},
 	"inet":           {"'192.0.2.1'", "'192.0.2.1/24'"},
 }
 
@@ -233,8 +245,11 @@ func (s *servers) seeWhatResponsesHide(t *testing.T) {
 		{"float8", "'NaN'", "NULL", `"NaN"|null`},
 		{"timestamptz", "'infinity'", "'-infinity'", `"infinity"|"-infinity"`},
 		{"float8[]", "'[0:0]={1}'", "'{1}'", `"[0:0]"|null`},
+		{"jsonb[]", "'{1,NULL}'", `'{1,"null"}'`, `null|"2=null"`},
 	} {
-		for _, room := range []int{smallRoom, sqlstream.ByteCeiling} {
+		const asSnapshot = sqlstream.ByteCeiling - 1 // the right side is kept in a file
+		for _, room := range []int{smallRoom, sqlstream.ByteCeiling, asSnapshot} {
+			path := filepath.Join(t.TempDir(), "s.jsonl") // each comparison must update it
 			compare := func(a, b string, opts Options) *Report {
 				var sides [2]Side
 				for side, literal := range []string{a, b} {
@@ -243,6 +258,11 @@ func (s *servers) seeWhatResponsesHide(t *testing.T) {
 					sides[side] = Server("server", sql, func(ctx context.Context, sql string, w result.Writer) error {
 						return run(ctx, sql, &likeNodePostgres{Writer: w})
 					})
+				}
+				if room == asSnapshot {
+					_, err := UpdateSnapshot(t.Context(), path, sides[right], opts)
+					servertest.Must(t, err)
+					sides[right] = savedFile(path)
 				}
 				report, err := Compare(t.Context(), sides[left], sides[right], opts)
 				servertest.Must(t, err)
@@ -255,6 +275,21 @@ func (s *servers) seeWhatResponsesHide(t *testing.T) {
 			if compare(c.a, c.b, Options{}).Same() || !compare(c.a, c.a, Options{}).Same() || !compare(c.b, c.b, Options{}).Same() {
 				t.Errorf("%s in %d bytes: a verdict without a key is wrong", c.t, room)
 			}
+		}
+	}
+}
+
+func (s *servers) seeJSONNullAmongOtherChanges(t *testing.T) {
+	rows := func(first, second string) string {
+		return padded([]string{"jsonb"}, [][]string{{"1", first}, {"2", second}})
+	}
+	for second, want := range map[string][]string{
+		"'null'": {`"changed"|{"id":1}|"v0"|1|2`},
+		"NULL":   {`"changed"|{"id":1}|"v0"|1|2`, `"changed"|{"id":2}|"v0::text"|"null"|null`},
+	} {
+		report, err := s.compare(rows("'1'", "'null'"), rows("'2'", second), smallRoom, Options{Key: []string{"id"}})
+		if err != nil || !slices.Equal(written(report), want) {
+			t.Errorf("with %s: got %v and %v", second, err, report)
 		}
 	}
 }
@@ -315,6 +350,10 @@ func (s *servers) refuseRepeatedKey(t *testing.T) {
 	sql := numbered(1000, "false") + " UNION ALL SELECT 999, 1"
 	if _, err := s.compare(sql, sql, smallRoom, Options{Key: []string{"id"}}); fault.KindOf(err) != fault.Usage || !strings.HasSuffix(err.Error(), "the key id=999") {
 		t.Errorf("got %v", err)
+	}
+	sql = "SELECT (letter || n) COLLATE public.blind AS id FROM generate_series(1, 500) n, unnest('{a,A}'::text[]) letter"
+	if report, err := s.compare(sql, sql, smallRoom, Options{Key: []string{"id"}}); err != nil || !report.Same() {
+		t.Errorf("with keys that only a collation takes for one: got %v", err)
 	}
 }
 

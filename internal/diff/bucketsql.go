@@ -48,8 +48,11 @@ func (q bucketQuery) repeatedKeySQL() string {
 	var keys []string
 	for _, c := range q.columns[:q.keys] {
 		key := fmt.Sprint("c", c.at[q.side])
-		if t := c.types[q.side]; !hashesByValue(t) || t.ElementOrSelf() == result.Interval { // PostgreSQL groups 1 mon with 30 days
-			key += "::text"
+		switch t := c.types[q.side]; {
+		case !hashesByValue(t), t.ElementOrSelf() == result.Interval: // PostgreSQL groups 1 mon with 30 days
+			key += `::text COLLATE "C"`
+		case isText(t.ElementOrSelf()): // and, under some collations, a with A
+			key += ` COLLATE "C"`
 		}
 		keys = append(keys, key)
 	}
@@ -76,11 +79,26 @@ func (q bucketQuery) keptSQL(done []round) string {
 func (q bucketQuery) hashSQL() string {
 	values := make([]string, len(q.columns))
 	for i, c := range q.columns {
-		// The cast also turns a domain, whose id is in the binary form, into its base type.
-		values[i] = fmt.Sprintf("c%d::%s", c.at[q.side], c.sqlType(q.side))
+		if c.binary {
+			values[i] = binarySQL(fmt.Sprint("c", c.at[q.side]), c.types[q.side])
+		} else { // The cast also turns a domain, whose id is in the binary form, into its base type.
+			values[i] = fmt.Sprintf("c%d::%s", c.at[q.side], c.sqlType(q.side))
+		}
 	}
 	return "hash_array_extended(ARRAY[record_send(ROW(" + strings.Join(values, ", ") + "))], 0)"
 }
+
+// binarySQL is a value's binary form without the ids of its type and of an array's elements, which
+// each database chooses for itself. Those of a composite's fields stay, and can only make equal values differ.
+func binarySQL(cell string, t result.TypeID) string {
+	const lengthAt, elementAt = 9, 21 // in the form of a row that has one field
+	elementBytes := fmt.Sprintf("(SELECT CASE WHEN format_type(%d, NULL) LIKE '%%[]' THEN 4 ELSE 0 END)", t)
+	return fmt.Sprintf("substr(overlay(record_send(ROW(%s)) PLACING '' FROM %d FOR %s), %d)", cell, elementAt, elementBytes, lengthAt)
+}
+
+// stylesSQL asks for the settings by which values are spelled. It gives no row if they let two values have one text.
+const stylesSQL = `SELECT current_setting('TimeZone') AS zone, current_setting('IntervalStyle') AS intervals, current_setting('bytea_output') AS bytes
+WHERE current_setting('DateStyle') LIKE 'ISO%' AND current_setting('extra_float_digits')::int > 0`
 
 // placeSQL is a hash that is the same for any two rows that could match: of the key,
 // or else of the columns that must be equal. Here the types' own hash functions are
@@ -97,6 +115,9 @@ func (q bucketQuery) placeSQL() string {
 			continue
 		}
 		cell := fmt.Sprintf("c%d::%s", c.at[q.side], t)
+		if c.binary { // Settings change only a text that has parts in brackets. An enum, say, still helps to place a row.
+			cell = fmt.Sprintf("CASE WHEN left(%s, 1) NOT IN ('(', '[', '{') THEN %[1]s END", cell)
+		}
 		if _, isArray := t.Element(); isText(t) {
 			cell = "ARRAY[convert_to(" + cell + ", 'UTF8')]"
 		} else if !isArray {
@@ -121,6 +142,15 @@ func (c column) sqlType(side int) result.TypeID {
 	}
 }
 
+// followsSettings reports whether the column is hashed as a text that may hold a time, a float or bytes.
+func (c column) followsSettings() bool {
+	if c.retyped() || c.sqlType(left) != result.Text {
+		return false
+	}
+	t := c.Type.ElementOrSelf()
+	return !t.IsBuiltin() || value.IsGeometric(t) || slices.Contains([]string{"record", "daterange", "datemultirange", "tsrange", "tsmultirange"}, t.String())
+}
+
 // The ids of two types that differ from text only in name.
 const nameType, varcharType result.TypeID = 19, 1043
 
@@ -132,7 +162,7 @@ func isInteger(t result.TypeID) bool { return t == result.Int2 || t == result.In
 
 func isDecimal(t result.TypeID) bool { return isInteger(t) || t == result.Numeric }
 
-// spellsAsText reports whether a cast to text gives what the server sends.
+// spellsAsText reports whether a cast to text gives what the server sends, at least under the default settings.
 func spellsAsText(t result.TypeID) bool {
 	return isText(t) && t != result.BPChar || isDecimal(t) || t == result.UUID || !t.IsBuiltin()
 }

@@ -146,7 +146,7 @@ func labels(s, other *session.Session, file string) (string, string) {
 func (c *Command) takePrimaryKey(ctx context.Context, s *session.Session, name string) error {
 	table, err := catalog.New(s).Table(ctx, name)
 	if err == nil && !slices.ContainsFunc(table.PrimaryKey, func(name string) bool { return slices.Contains(c.Ignore, name) }) {
-		c.Key, c.isPrimaryKey = table.PrimaryKey, true
+		c.Key, c.IsPrimaryKey = table.PrimaryKey, true
 	}
 	return err
 }

@@ -33,6 +33,7 @@ type Side struct {
 	read     func(context.Context, result.Writer) error
 	run      Run
 	subquery string // empty unless run can be asked other questions about the result
+	snapshot *Snapshot
 }
 
 // Server returns the side that run gives for sql. A large result takes more
@@ -52,7 +53,8 @@ func InMemory(name string, table *result.Table) Side {
 	return Stored(name, func(_ context.Context, w result.Writer) error { return result.Copy(w, table.Rows()) })
 }
 
-func (s Side) canHash() bool { return s.subquery != "" && !s.Limited }
+func (s Side) canHash() bool    { return s.subquery != "" && !s.Limited }
+func (s Side) isSnapshot() bool { return s.snapshot != nil && s.snapshot.table.Columns != nil }
 
 // SideError says which side an error came from. It has the kind of that error.
 type SideError struct {
@@ -76,7 +78,7 @@ type Options struct {
 	Ignore    []string
 	Tolerance string // the most that two equal numbers may be apart, as a decimal; keys get none
 
-	isPrimaryKey bool // the left side's database keeps Key unique
+	IsPrimaryKey bool // the left side's database keeps Key unique
 }
 
 // comparison is one call of Compare.
@@ -96,7 +98,7 @@ func Compare(ctx context.Context, leftSide, rightSide Side, opts Options) (*Repo
 	}
 	c := &comparison{sides: [2]Side{leftSide, rightSide}, opts: opts}
 	report, err := c.compare(ctx)
-	if err == nil && report.Same() {
+	if err == nil && report.needsConfirming() {
 		return c.confirm(ctx, report)
 	}
 	return report, err

@@ -36,7 +36,10 @@ func (c *comparison) byRows(ctx context.Context, mayGiveUp bool) (*Report, error
 		table := &tables[side]
 		var w result.Writer = table
 		if mayGiveUp {
-			w = &sampler{Table: table, estimateRows: func() float64 { return c.sides[side].estimateRows(ctx) }}
+			w = &sampler{Table: table, estimateRows: func() (float64, error) {
+				rows := c.sides[side].estimateRows(ctx)
+				return rows, context.Cause(ctx) // the other side may have given up meanwhile
+			}}
 		}
 		switch err := c.sides[side].read(ctx, w); {
 		case fault.KindOf(err) != fault.Truncated:
@@ -70,13 +73,15 @@ func (c *comparison) byRows(ctx context.Context, mayGiveUp bool) (*Report, error
 // sampler is a table that stops a result which is not expected to fit in a response.
 type sampler struct {
 	*result.Table
-	estimateRows func() float64
+	estimateRows func() (float64, error)
 }
 
 func (s *sampler) Row(row result.Row) error {
 	if s.Len() == sampleRows {
 		rowBytes := wireBytes(s.Table) / sampleRows
-		if s.estimateRows()*float64(rowBytes) > sqlstream.ByteCeiling {
+		if rows, err := s.estimateRows(); err != nil {
+			return err
+		} else if rows*float64(rowBytes) > sqlstream.ByteCeiling {
 			return &tooLarge{responseBytes: sqlstream.ByteCeiling, rowBytes: rowBytes}
 		}
 	}

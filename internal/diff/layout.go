@@ -31,6 +31,7 @@ type column struct {
 	at            [2]int // its index in each side's result
 	types         [2]result.TypeID
 	tolerant      bool
+	binary        bool // see chooseForms
 }
 
 // retyped cannot tell one enum from another, since a stream has only their ids.

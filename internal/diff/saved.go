@@ -14,7 +14,8 @@ import (
 
 // savedFile returns the side in a saved stream or a snapshot. It is read once, so it may be a pipe.
 func savedFile(path string) Side {
-	return Stored(path, func(ctx context.Context, w result.Writer) error {
+	snapshot := new(Snapshot) // stays empty for a stream
+	return Side{Name: path, snapshot: snapshot, read: func(ctx context.Context, w result.Writer) error {
 		file, err := interrupt.Call(ctx, func() (*os.File, error) { return os.Open(path) })
 		if err != nil {
 			return fault.Wrap(fault.Usage, err)
@@ -31,10 +32,11 @@ func savedFile(path string) Side {
 		} else if err != nil {
 			return err
 		}
-		table, err := parseSnapshot(path, text)
+		parsed, err := parseSnapshot(path, text)
 		if err != nil {
 			return err
 		}
-		return result.Copy(w, table.Rows())
-	})
+		*snapshot = *parsed
+		return snapshot.copy(w)
+	}}
 }

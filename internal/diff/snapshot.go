@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,7 +15,6 @@ import (
 	"peekq/internal/fault"
 	"peekq/internal/human"
 	"peekq/internal/result"
-	"peekq/internal/safefile"
 	"peekq/internal/term"
 	"peekq/internal/textfile"
 )
@@ -30,7 +28,10 @@ import (
 //
 // Values are as the server sent them, so they keep every digit and do not depend
 // on how peekq spells its output. The count of rows shows a file that was cut
-// between lines. Users keep these files for years: a change needs a new version.
+// between lines. Where the response hid a value (see hidden.go), the last columns
+// spell it out, and "hidden" in the header counts those.
+//
+// Users keep these files for years: any change that an older reader would misread needs a new version.
 const (
 	snapshotFormat   = "peekq snapshot"
 	snapshotVersion  = 1
@@ -41,12 +42,52 @@ type snapshotHeader struct {
 	Format  string `json:"format"`
 	Version int    `json:"version"`
 	Rows    *int   `json:"rows"`
+	Hidden  int    `json:"hidden,omitzero"`
+}
+
+// Snapshot is a stored result.
+type Snapshot struct {
+	table  result.Table
+	hidden int // how many of the table's last columns are not the result's own
+}
+
+// Side returns the snapshot as a side of a comparison.
+func (s *Snapshot) Side(name string) Side {
+	return Side{Name: name, snapshot: s, read: func(_ context.Context, w result.Writer) error { return s.copy(w) }}
+}
+
+// copy gives the result to w.
+func (s *Snapshot) copy(w result.Writer) error {
+	return s.copyColumns(w, s.table.Columns[:len(s.table.Columns)-s.hidden])
+}
+
+// copyColumns gives some columns to w. One that the snapshot lacks is NULL.
+func (s *Snapshot) copyColumns(w result.Writer, columns []result.Column) error {
+	places := make([]int, len(columns))
+	for i, column := range columns {
+		places[i] = slices.Index(s.table.Columns, column)
+	}
+	if err := w.Begin(columns); err != nil {
+		return err
+	}
+	row, null := make(result.Row, len(columns)), result.Cell("null")
+	for _, stored := range s.table.All() {
+		for i, place := range places {
+			if row[i] = null; place >= 0 {
+				row[i] = stored[place]
+			}
+		}
+		if err := w.Row(row); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 var errNewerSnapshot = errors.New("a newer peekq wrote it")
 
-// ReadSnapshot returns the result in a snapshot. Its error wraps fs.ErrNotExist if there is none.
-func ReadSnapshot(path string) (*result.Table, error) {
+// ReadSnapshot reads the snapshot at path. Its error wraps fs.ErrNotExist if there is none.
+func ReadSnapshot(path string) (*Snapshot, error) {
 	text, err := textfile.ReadFile(path, maxSnapshotBytes)
 	if err != nil {
 		return nil, err
@@ -60,7 +101,7 @@ func looksLikeSnapshot(text []byte) bool {
 	return bytes.Contains(text[:min(len(text), headerBytes)], []byte(strconv.Quote(snapshotFormat)))
 }
 
-func parseSnapshot(path string, text []byte) (*result.Table, error) {
+func parseSnapshot(path string, text []byte) (*Snapshot, error) {
 	var p snapshotParser
 	number := 0
 	for line := range bytes.Lines(text) {
@@ -81,8 +122,10 @@ func parseSnapshot(path string, text []byte) (*result.Table, error) {
 	case p.table.Len() != *p.header.Rows:
 		return nil, damaged("%s: the snapshot's first line counts %s, but it has %s",
 			path, human.Count(int64(*p.header.Rows), "row"), human.Number(int64(p.table.Len())))
+	case p.header.Hidden < 0 || p.header.Hidden > len(p.places)/2:
+		return nil, damaged("%s: the snapshot's first line counts %d hidden columns, of %d in all", path, p.header.Hidden, len(p.places))
 	}
-	return &p.table, nil
+	return &Snapshot{p.table, p.header.Hidden}, nil
 }
 
 func damaged(format string, args ...any) error {
@@ -184,66 +227,15 @@ func (p *snapshotParser) members(line jsontext.Value, use func(name []byte, cell
 	return nil
 }
 
-// UpdateSnapshot stores side's result at path, without the ignored columns, and
-// reports whether it wrote. A snapshot that already matches is left as it is, and so
-// is any file if the result is not whole, or if it is not a snapshot that peekq could have written.
-func UpdateSnapshot(ctx context.Context, path string, side Side, opts Options) (written bool, err error) {
-	old, err := snapshotToReplace(path)
-	if err != nil {
-		return false, err
-	}
-	var table result.Table
-	if err := side.read(ctx, &table); err != nil {
-		return false, err
-	}
-	// Compared with itself, a result shows a repeated key or an unknown column.
-	fresh := InMemory(side.Name, &table)
-	report, err := Compare(ctx, fresh, fresh, opts)
-	if blamed, ok := errors.AsType[*SideError](err); ok {
-		return false, blamed.Err
-	} else if err != nil {
-		return false, err
-	}
-	if old != nil {
-		if against, err := Compare(ctx, fresh, InMemory(path, old), opts); err == nil && against.Same() {
-			return false, nil
-		}
-	}
-	text, err := report.matcher.snapshot()
-	if err == nil {
-		err = safefile.Write(ctx, path, safefile.Usual, text)
-	}
-	return err == nil, err
-}
-
-// snapshotToReplace returns the result at path, or nil if the file is missing or a damaged snapshot.
-func snapshotToReplace(path string) (*result.Table, error) {
-	text, err := textfile.ReadFile(path, maxSnapshotBytes)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	isOurs := looksLikeSnapshot(text)
-	switch {
-	case err != nil && !isOurs:
-		return nil, err
-	case !isOurs && len(bytes.TrimSpace(text)) > 0:
-		return nil, fault.New(fault.Usage, "%s is not a snapshot, so it was not replaced", path).WithHint("name another file, or remove this one")
-	}
-	table, err := parseSnapshot(path, text)
-	if errors.Is(err, errNewerSnapshot) {
-		return nil, err
-	}
-	return table, nil
-}
-
 // snapshot encodes the left side, in the order of its key or else of its values.
-func (m *matcher) snapshot() ([]byte, error) {
+func (m *matcher) snapshot(hidden int) ([]byte, error) {
 	order := make([]int32, m.first)
 	for n := range order {
 		order[n] = int32(n)
 	}
 	m.sort(order)
-	text := fmt.Appendf(nil, `{"format":%q,"version":%d,"rows":%d}`+"\n", snapshotFormat, snapshotVersion, len(order))
+	text, _ := json.Marshal(snapshotHeader{snapshotFormat, snapshotVersion, new(len(order)), hidden}) // it has only numbers and our own text
+	text = append(text, '\n')
 	names := m.quotedNames()
 	var line []byte
 	add := func(appendValue func(dst []byte, i int) []byte) {

@@ -52,7 +52,7 @@ func TestVersion1OpensWholeHoweverItWasSaved(t *testing.T) {
 		"members reordered":  strings.Replace(text, `"id":"10","name":""`, `"name":"","id":"10"`, 1),
 	} {
 		got, err := ReadSnapshot(save(t, variant))
-		if err != nil || !slices.Equal(got.Columns, want.Columns) || !slices.Equal(lines(got), lines(want)) {
+		if err != nil || !slices.Equal(got.table.Columns, want.Columns) || !slices.Equal(lines(&got.table), lines(want)) {
 			t.Errorf("%s: got %v, %v", name, err, got)
 		}
 	}
@@ -94,6 +94,7 @@ func TestDamageIsNamed(t *testing.T) {
 		{`"version":1,"rows":3`, `"version":2,"rows":{}`, "s: a newer peekq wrote it: the snapshot has version 2, and this peekq reads version 1"},
 		{`peekq snapshot`, `other`, "s:1: want a snapshot's first line"},
 		{`"rows":3`, `"rows":4`, "s: the snapshot's first line counts 4 rows, but it has 3"},
+		{`"rows":3`, `"rows":3,"hidden":9`, "s: the snapshot's first line counts 9 hidden columns, of 9 in all"},
 		{`"int8"`, `"integer"`, `s:2: want each column once with its type, got "id" as "integer"`},
 		{`{"id":"10"`, "<<<<<<< HEAD\n" + `{"id":"10"`, "s:4: the snapshot has an unresolved merge conflict"},
 		{`"name":"",`, ``, `s:4: the row lacks the column "name"`},
@@ -150,11 +151,11 @@ func FuzzSnapshot(f *testing.F) {
 		if err != nil {
 			return
 		}
-		again, err := compareTables(t, first, first, Options{}).matcher.snapshot()
+		again, err := compareTables(t, &first.table, &first.table, Options{}).matcher.snapshot(first.hidden)
 		servertest.Must(t, err)
 		second, err := parseSnapshot("s", again)
 		servertest.Must(t, err)
-		if report := compareTables(t, first, second, Options{}); !report.Same() {
+		if report := compareTables(t, &first.table, &second.table, Options{}); !report.Same() || second.hidden != first.hidden {
 			t.Errorf("%s\n%s", report.Verdict(), again)
 		}
 	})

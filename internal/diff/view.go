@@ -40,10 +40,14 @@ func (r *Report) View(opts grid.Options) []byte {
 	if max(term.Width(r.labels[left]), term.Width(r.labels[right])) <= labelWidth {
 		v.labels = r.labels
 	}
-	v.columns()
-	v.changedCells()
-	v.loneRows()
-	return v.out
+	var blocks [][]byte
+	for _, draw := range []func(){v.columns, v.changedCells, v.loneRows} {
+		v.out = nil
+		if draw(); v.out != nil {
+			blocks = append(blocks, v.out)
+		}
+	}
+	return bytes.Join(blocks, []byte("\n"))
 }
 
 func signed(side int, text string) grid.Field {

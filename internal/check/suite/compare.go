@@ -35,7 +35,7 @@ func (a *attempt) side(server *querier) diff.Side {
 // comparison returns the check's options. A table's key defaults to its primary key, unless that is ignored.
 func (a *attempt) comparison() diff.Options {
 	opts := a.want.comparison
-	if opts.Key = a.key(); opts.Check() != nil {
+	if opts.Key, opts.IsPrimaryKey = a.key(), opts.Key == nil; opts.Check() != nil {
 		opts.Key = nil
 	}
 	return opts
@@ -72,7 +72,7 @@ func (a *attempt) compareWithSnapshot(ctx context.Context) error {
 	if m.Hint = "if the change is meant, run with --update-snapshots"; a.runner.UpdateSnapshots {
 		m.Hint = "another check of this run wrote that file; for one file each, put ${tenant} in its name"
 	}
-	found, err := diff.Compare(ctx, a.side(a.server), diff.InMemory("the snapshot", stored), a.comparison())
+	found, err := diff.Compare(ctx, a.side(a.server), stored.Side("the snapshot"), a.comparison())
 	return a.judgeComparison(m, found, err)
 }
 

@@ -65,22 +65,26 @@ const (
 	longestPause = 2 * time.Second
 )
 
-// run makes one attempt at a check. With eventually it goes on until one passes, or the time is up.
 func (r *Runner) run(ctx context.Context, check *Check) report.Result {
 	if check.eventually == 0 {
 		return r.attempt(ctx, check)
 	}
+	return eventually(ctx, check.eventually, func(ctx context.Context) report.Result { return r.attempt(ctx, check) })
+}
+
+// eventually makes attempts until one passes, or the time is up.
+func eventually(ctx context.Context, limit time.Duration, attempt func(context.Context) report.Result) report.Result {
 	start := time.Now()
-	timeUp := fault.New(fault.Unavailable, "no whole answer within the %s of eventually", human.Duration(check.eventually))
-	limited, cancel := context.WithTimeoutCause(ctx, check.eventually, timeUp)
+	timeUp := fault.New(fault.Unavailable, "no whole answer within the %s of eventually", human.Duration(limit))
+	limited, cancel := context.WithTimeoutCause(ctx, limit, timeUp)
 	defer cancel()
-	last, attempts := r.attempt(limited, check), 1
+	last, attempts := attempt(limited), 1
 	for pause := firstPause; last.Status() != report.Pass && fault.KindOf(last.Err) != fault.Usage; pause = min(2*pause, longestPause) {
 		// The pauses shrink toward the end, so that the last attempt is close to it.
-		if left := check.eventually - time.Since(start); !interrupt.Sleep(limited, min(pause, max(left/2, firstPause))) {
+		if left := limit - time.Since(start); !interrupt.Sleep(limited, min(pause, max(left/2, firstPause))) {
 			break
 		}
-		next := r.attempt(limited, check)
+		next := attempt(limited)
 		if next.Err != nil && limited.Err() != nil {
 			break // the attempt before says more than one that was cut short
 		}

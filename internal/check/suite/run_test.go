@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"math"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -402,6 +403,26 @@ func TestAnOddCharacterInTheSQLIsNamed(t *testing.T) {
 	}
 }
 
+// The clock is a fake one, since a real server might not answer even once in time.
+func TestEventuallyEndsWithTheLastWholeAnswer(t *testing.T) {
+	for _, answers := range []int{1, 3, math.MaxInt} {
+		synctest.Test(t, func(t *testing.T) {
+			given := 0
+			got := eventually(t.Context(), time.Minute, func(ctx context.Context) report.Result {
+				if given == answers || ctx.Err() != nil {
+					<-ctx.Done()
+					return report.Result{Err: context.Cause(ctx)}
+				}
+				given++
+				return report.Result{Mismatches: []report.Mismatch{{Line: given}}}
+			})
+			if got.Status() != report.Fail || got.Mismatches[0].Line != given || got.Attempts != given || given < min(answers, 30) || got.Elapsed != time.Minute {
+				t.Errorf("after %d answers: got %+v", given, got)
+			}
+		})
+	}
+}
+
 func TestEventually(t *testing.T) {
 	const none, one = "hello\nschema n:23\ncomplete", "hello\nschema n:23\nrow 1\ncomplete"
 	for _, c := range []struct {
@@ -410,8 +431,6 @@ func TestEventually(t *testing.T) {
 		want    report.Status
 	}{
 		{"1h", []string{"status 503", none, one, "status 500"}, report.Pass},
-		{"1s", []string{none}, report.Fail},
-		{"1s", []string{none, "hang"}, report.Fail},
 		{"50ms", []string{"hang"}, report.Error},
 	} {
 		var requests atomic.Int64
