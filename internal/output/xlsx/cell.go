@@ -61,15 +61,21 @@ func (w *cellWriter) convert(raw result.Cell, t result.TypeID) cell {
 		}
 		return cell{style: rightText, text: value.Text(raw, t, &w.scratch)}
 	case t == result.Time:
-		if at, ok := value.TimeOfDay(raw); ok {
-			return w.serial(0, time.Duration(at.UnixNano()), timeStyle(t, at.Nanosecond() != 0))
+		at, ok := value.TimeOfDay(raw)
+		if clock := time.Duration(at.UnixNano()); ok && (clock < roundsToMidnight || clock == 24*time.Hour) {
+			return w.serial(0, clock, timeStyle(t, at.Nanosecond() != 0))
 		}
+		return cell{style: rightText, text: value.Text(raw, t, &w.scratch)}
 	case class == value.Numeric || class == value.Other && raw.IsNumber():
 		return w.number(raw, t)
 	case class != value.JSON && (raw[0] == 't' || raw[0] == 'f'):
 		return cell{style: boolean, text: raw}
 	}
-	return cell{style: leftText, text: value.Text(raw, t, &w.scratch)}
+	text := value.Text(raw, t, &w.scratch)
+	if bytes.IndexByte(text, '\n') >= 0 {
+		return cell{style: wrappedText, text: text}
+	}
+	return cell{style: leftText, text: text}
 }
 
 // serial returns a time as a sheet counts it: in days, with the time of day as their fraction.

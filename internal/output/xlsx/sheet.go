@@ -1,6 +1,7 @@
 package xlsx
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"slices"
@@ -29,6 +30,12 @@ const (
 	maxWidth   = 60
 	padding    = 2
 	moreDigits = 4 // for numbers after the sample
+)
+
+// A row is as high as its text, up to maxLines.
+const (
+	linePoints = 15
+	maxLines   = 10
 )
 
 // sheet writes one result as a worksheet.
@@ -74,6 +81,7 @@ func (s *sheet) add(row result.Row) error {
 	var digits [8]byte
 	number := strconv.AppendInt(digits[:0], int64(s.rows), 10)
 	dst := append(append(append(s.xml, `<row r="`...), number...), `">`...)
+	tagEnd, lines := len(dst)-1, 1
 	for i, raw := range row {
 		if raw.IsNull() {
 			continue
@@ -91,7 +99,13 @@ func (s *sheet) add(row result.Row) error {
 			_, width := term.Prefix(c.shown(), maxWidth)
 			s.widths[i] = max(s.widths[i], width)
 		}
+		if c.style == wrappedText {
+			lines = max(lines, bytes.Count(c.text, []byte("\n"))+1)
+		}
 		dst = c.appendXML(append(append(append(dst, `<c r="`...), s.letters[i]...), number...))
+	}
+	if lines > 1 { // LibreOffice does not fit a row to its text by itself
+		dst = slices.Insert(dst, tagEnd, fmt.Appendf(nil, ` ht="%d"`, min(lines, maxLines)*linePoints)...)
 	}
 	s.xml = append(dst, "</row>"...)
 	switch {

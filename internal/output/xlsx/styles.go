@@ -11,7 +11,8 @@ type style int
 const (
 	general style = iota
 	leftText
-	rightText // a number or time that a sheet would have changed
+	wrappedText // of several lines, which a sheet otherwise runs together or hides
+	rightText   // a number or time that a sheet would have changed
 	leftHeading
 	rightHeading
 	boolean
@@ -60,9 +61,12 @@ func styleSheet() string {
 		if s.isText() {
 			cells.WriteString(` quotePrefix="1"`) // so that =1+1 is still text after somebody has edited its cell
 		}
-		if s == rightText || s == rightHeading || s == boolean {
+		switch s {
+		case rightText, rightHeading, boolean:
 			cells.WriteString(` applyAlignment="1"><alignment horizontal="right"/></xf>`)
-		} else {
+		case wrappedText:
+			cells.WriteString(` applyAlignment="1"><alignment vertical="top" wrapText="1"/></xf>`)
+		default:
 			cells.WriteString("/>")
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
 	"github.com/xuri/excelize/v2"
 	"pgregory.net/rapid"
 
@@ -73,7 +74,7 @@ const first = "Result 1"
 
 func TestCells(t *testing.T) {
 	const number, text, boolean = excelize.CellTypeUnset, excelize.CellTypeInlineString, excelize.CellTypeBool
-	for _, c := range []struct {
+	cases := []struct {
 		t          result.TypeID
 		cell       string
 		kind       excelize.CellType
@@ -115,18 +116,27 @@ func TestCells(t *testing.T) {
 		{result.Timestamp, `"2031-03-08T23:59:59.999999Z"`, text, "2031-03-08T23:59:59.999999", ""},
 		{result.Time, `"18:00:00"`, number, "0.75", "18:00:00"},
 		{result.Time, `"24:00:00"`, number, "1", "24:00:00"},
+		{result.Time, `"23:59:59.9999"`, text, "23:59:59.9999", ""},
 		{result.Interval, `{"days":3}`, text, "3 days", ""},
 		{result.Bytea, `{"type":"Buffer","data":[0,200]}`, text, `\x00c8`, ""},
-	} {
-		book := open(format.Options{}, column(c.t, c.cell))
+	}
+	var table result.Table
+	var row result.Row
+	for _, c := range cases {
+		table.Columns, row = append(table.Columns, result.Column{Name: "v", Type: c.t}), append(row, result.Cell(c.cell))
+	}
+	table.Add(row)
+	book := open(format.Options{}, &table)
+	for i, c := range cases {
 		if c.shown == "" {
 			c.shown = c.raw
 		}
-		raw, shown := must(book.GetCellValue(first, "A2", excelize.Options{RawCellValue: true})), must(book.GetCellValue(first, "A2"))
-		if kind := must(book.GetCellType(first, "A2")); kind != c.kind || raw != c.raw || shown != c.shown {
+		at := must(excelize.CoordinatesToCellName(i+1, 2))
+		raw, shown := must(book.GetCellValue(first, at, excelize.Options{RawCellValue: true})), must(book.GetCellValue(first, at))
+		if kind := must(book.GetCellType(first, at)); kind != c.kind || raw != c.raw || shown != c.shown {
 			t.Errorf("%s %.40s: got kind %d, %q, shown as %q; want %d, %q, %q", c.t, c.cell, kind, raw, shown, c.kind, c.raw, c.shown)
 		}
-		if formula := must(book.GetCellFormula(first, "A2")); formula != "" {
+		if formula := must(book.GetCellFormula(first, at)); formula != "" {
 			t.Errorf("%s became the formula %s", c.cell, formula)
 		}
 	}
@@ -136,19 +146,33 @@ func TestAnyTextComesBack(t *testing.T) {
 	piece := rapid.SampledFrom([]string{
 		"a", " ", "\t", "\n", "\r", "<", ">", "&", "]]>", `"`, "_", "_x", "0041", "_x0041_", "_x005F_", "\x00", "\x1b", "\x7f", "東", "🙂", "\ufffe", "\uffff", "\ufffd", "=",
 	})
-	rapid.Check(t, func(t *rapid.T) {
-		text := strings.Join(rapid.SliceOfN(piece, 1, 8).Draw(t, "pieces"), "")
-		table := column(result.Text, quote(text))
-		table.Columns[0].Name = text
-		if got := must(open(format.Options{}, table).GetCols(first)); !slices.Equal(got[0], []string{text, text}) {
-			t.Fatalf("got %q, want %q twice", got[0], text)
+	texts := make([]string, 500)
+	for seed := range texts {
+		texts[seed] = strings.Join(rapid.SliceOfN(piece, 1, 8).Example(seed), "")
+	}
+	table := &result.Table{Columns: result.TextColumns(texts...)}
+	table.Add(result.TextsOrNulls(texts...))
+	if diff := cmp.Diff([][]string{texts, texts}, must(open(format.Options{}, table).GetRows(first))); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestOnlyTextOfSeveralLinesWraps(t *testing.T) {
+	book := open(format.Options{}, column(result.Text, `"one line"`, `"two\nlines"`))
+	for at, want := range map[string]bool{"A2": false, "A3": true} {
+		alignment := must(book.GetStyle(must(book.GetCellStyle(first, at)))).Alignment
+		if got := alignment != nil && alignment.WrapText; got != want {
+			t.Errorf("%s wraps: %v", at, got)
 		}
-	})
+	}
+	if height := must(book.GetRowHeight(first, 3)); height != 30 {
+		t.Errorf("two lines got a height of %v", height)
+	}
 }
 
 func TestSheets(t *testing.T) {
 	long, wide := column(result.Int4), &result.Table{Columns: make([]result.Column, 703)}
-	for i := range 20_000 {
+	for i := range 10_001 { // several blocks, and a digit more than the sample has
 		_ = long.Row(result.Row{result.Cell(strconv.Itoa(i))})
 	}
 	_ = wide.Row(result.TextsOrNulls(append(make([]string, 702), "last")...))
@@ -156,7 +180,7 @@ func TestSheets(t *testing.T) {
 	if got, want := book.GetSheetList(), []string{first, "Result 2 (truncated)", "Result 3", "Result 4", "Result 5"}; !slices.Equal(got, want) {
 		t.Fatalf("got sheets %q, want %q", got, want)
 	}
-	for sheet, c := range map[string][2]string{"Result 2 (truncated)": {"A20001", "19999"}, "Result 3": {"AAA2", "last"}, "Result 4": {"A1", "v"}} {
+	for sheet, c := range map[string][2]string{"Result 2 (truncated)": {"A10002", "10000"}, "Result 3": {"AAA2", "last"}, "Result 4": {"A1", "v"}} {
 		if got := must(book.GetCellValue(sheet, c[0])); got != c[1] {
 			t.Errorf("%s of %s is %q, want %q", c[0], sheet, got, c[1])
 		}
@@ -185,11 +209,22 @@ func TestTimesAfterTheSampleFit(t *testing.T) {
 	}
 }
 
+func TestTheLastRowOfASheet(t *testing.T) {
+	e, row := xlsx.New(format.Options{}, &format.Buffer{}), result.Row{result.Cell("null")}
+	rows, err := 0, e.Begin(result.TextColumns("v"))
+	for ; err == nil && rows < 2<<20; rows++ {
+		err = e.Row(row)
+	}
+	if rows != 1<<20 || fault.KindOf(err) != fault.Output || !strings.Contains(err.Error(), "1,048,576 rows") {
+		t.Errorf("row %d under the header got %v", rows, err)
+	}
+}
+
 func TestLimits(t *testing.T) {
 	letters := func(letter string, n int) *result.Table {
 		return column(result.Text, `"a"`, quote(strings.Repeat(letter, n)))
 	}
-	nulls := func(n int) *result.Table { return column(result.Text, slices.Repeat([]string{"null"}, n)...) }
+
 	for _, c := range []struct {
 		table *result.Table
 		want  string // empty if a sheet holds it
@@ -197,8 +232,6 @@ func TestLimits(t *testing.T) {
 		{letters("é", 32_767), ""},
 		{letters("a", 32_768), `row 2 of column "v" has 32,768 characters`},
 		{letters("🙂", 16_384), "32,768 characters"},
-		{nulls(1<<20 - 1), ""},
-		{nulls(1 << 20), "1,048,576 rows"},
 		{&result.Table{Columns: make([]result.Column, 16_384)}, ""},
 		{&result.Table{Columns: make([]result.Column, 16_385)}, "16,385 columns"},
 	} {
