@@ -101,7 +101,7 @@ func (s step) label(n int64, magnitude float64) string {
 	case magnitude >= 1e15 || magnitude < 1e-5:
 		return strconv.FormatFloat(v, 'e', -1, 64)
 	}
-	if thousands := int(math.Log10(magnitude)+1e-9) / 3; magnitude >= 1e5 && s.power >= 3*thousands-2 {
+	if thousands := int(math.Log10(magnitude)+1e-9) / 3; magnitude >= 1e4 && s.power >= max(3*thousands-2, 3) {
 		return strconv.FormatFloat(step{s.digit, s.power - 3*thousands}.at(n), 'f', -1, 64) + " kMBTQ"[thousands:thousands+1]
 	}
 	digits := strconv.FormatFloat(math.Abs(v), 'f', max(-s.power, 0), 64)

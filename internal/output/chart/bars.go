@@ -128,7 +128,7 @@ func drawBars(p *page, bars iter.Seq[bar], mostLabelWidth int) (leftOut int) {
 		}
 		return min(zero+columns(v), room)
 	}}
-	r.draw(p, spaces(start), numberTicks(values, max(room/8, 3)))
+	r.draw(p, spaces(start), numberTicks(values, max(room/7, 4)))
 	return leftOut
 }
 

@@ -45,7 +45,10 @@ func AppendColored(dst, plan []byte) []byte {
 	for _, n := range nodes {
 		total += n.own(timed)
 	}
-	slow := worst(nodes, leastShare*total, func(n *node) float64 { return n.own(timed) })
+	var slow []*node
+	if len(nodes) > 1 { // a lone node cannot stand out
+		slow = worst(nodes, leastShare*total, func(n *node) float64 { return n.own(timed) })
+	}
 	for _, n := range slow {
 		figure := n.cost
 		if timed {

@@ -39,6 +39,7 @@ Colours: <yellow worst row estimates>
   ->  <red Seq Scan on a>  (<red cost=0.00..95.00> rows=2000 width=0)
 Colours: <red costliest nodes, by estimate>
 `,
+	"one node":        "Seq Scan on a  (cost=0.00..95.00 rows=2000 width=0)\n",
 	"without figures": "Aggregate\n  ->  Seq Scan on a\n",
 	"another format":  "- Plan: \n    Node Type: \"Result\"\n    Total Cost: 0.01\n",
 }
