@@ -87,6 +87,17 @@ func TestEarlyFailureOpensNoBrowser(t *testing.T) {
 	finish(t, testkit.StartTerminal(t, peekq(t, env, "query", "--browse", "q"), 80, 24), 1)
 }
 
+func TestALongResultThatIsTooWideNamesTheBrowser(t *testing.T) {
+	t.Parallel()
+	for rows, want := range map[int]bool{2: false, 20: true} {
+		_, env := startMock(t, "hello\nschema a:20 b:20\n"+strings.Repeat(`row "1234567890123456789","1234567890123456789"`+"\n", rows)+"complete")
+		screen := finish(t, testkit.StartTerminal(t, peekq(t, env, "query", "q"), 40, 24), 0)
+		if strings.Contains(screen, "too wide") != want {
+			t.Errorf("%d rows:\n%s", rows, screen)
+		}
+	}
+}
+
 func TestWorkbookNeverReachesATerminal(t *testing.T) {
 	t.Parallel()
 	mock, env := startMock(t, "hello\nschema a:25\ncomplete")

@@ -100,6 +100,12 @@ func cities(t *testing.T) driver {
 		`1|"Lyon"|"9.5"`, `2|"ZÜRICH"|null`, `3|"Zürich"|"100"`, `4|"lyon"|"-20"`)
 }
 
+func TestAnUnknownTypeCostsNoRoom(t *testing.T) {
+	const enum = 16389
+	d := newDriver(t, []result.Column{{Name: "a", Type: enum}, {Name: "b", Type: enum}}, `"paid"|"waiting for stock"`)
+	d.wantOnScreen(" a    | b ", "\n      | type 16389 ", " paid | waiting for stock")
+}
+
 func TestHeaderAndFirstColumnStayPut(t *testing.T) {
 	var columns []result.Column
 	for c := range 30 {

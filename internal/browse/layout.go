@@ -65,6 +65,9 @@ func (l *layout) need(c *column) int {
 	if by := l.order.sort; by.direction != unsorted && by.column == c.index {
 		name += len(" ^")
 	}
+	if c.MinorType {
+		return max(c.textWidth, c.wholeWidth, name, 1)
+	}
 	return max(c.textWidth, c.wholeWidth, name, c.Type.Width, 1)
 }
 

@@ -30,7 +30,7 @@ type model struct {
 	prompt      *prompt // if the user is typing a text
 	reader      *reader // if a cell or the help covers the rows
 	sought      string  // the text that was last looked for
-	message     string  // until the next key
+	message     string  // until the next key, click or scroll
 	interrupted bool    // the user left by Ctrl-C
 }
 
@@ -89,8 +89,10 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 			m.prompt.text += msg.Content
 		}
 	case tea.MouseWheelMsg:
+		m.message = ""
 		m.wheel(msg.Mouse())
 	case tea.MouseClickMsg:
+		m.message = ""
 		m.click(msg.Mouse())
 	}
 	s := m.sheet()

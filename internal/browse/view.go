@@ -79,7 +79,7 @@ func (m *model) sheetLines() []string {
 	}
 	lines := []string{line(m.nameCell)}
 	if m.headerHeight() > 1 {
-		lines = append(lines, line(func(slot slot) string { return m.paint(slot.pad(slot.Type), slot.Type.Color) }), m.rule())
+		lines = append(lines, line(m.typeCell), m.rule())
 	}
 	sought := newMatcher(m.sought)
 	for i := range l.rows {
@@ -88,6 +88,8 @@ func (m *model) sheetLines() []string {
 			var attributes []text.Color
 			if s.top+i == s.row && slot.position == s.column {
 				attributes = append(attributes, text.ReverseVideo)
+			} else if s.top+i == s.row { // so that the eye can follow the row across a wide window
+				attributes = append(attributes, text.Bold)
 			}
 			// Only the part that shows, since a whole cell may be megabytes.
 			if m.sought != "" && sought.inText(field.Text) {
@@ -114,6 +116,13 @@ func (m *model) nameCell(slot slot) string {
 		return m.paint(slot.pad(name), name.Color, text.Underline)
 	}
 	return m.paint(slot.pad(name), name.Color)
+}
+
+func (m *model) typeCell(slot slot) string {
+	if slot.MinorType && slot.Type.Width > slot.width {
+		return slot.pad(grid.Field{})
+	}
+	return m.paint(slot.pad(slot.Type), slot.Type.Color)
 }
 
 // pad fits a field to the slot, with a space on each side.

@@ -27,8 +27,11 @@ func newEncoder(name format.Name, style format.Options, stream term.Stream, out 
 	}
 }
 
-// Note tells the user about cells that the format had to change. It is empty if there were none.
+// Note tells the user what the format had to change. It is empty if that was nothing.
 func (o *Output) Note() string {
+	if format.WasTooWide(o.encoder) {
+		return `too wide for a table; --browse (\browse in the shell) scrolls sideways`
+	}
 	if e, ok := o.encoder.(format.Guard); ok && e.Guarded() > 0 {
 		return fmt.Sprintf("guarded %s that a spreadsheet would run as a formula; --exact turns this off", human.Count(int64(e.Guarded()), "cell"))
 	}

@@ -187,3 +187,14 @@ func (e *tableEncoder) setOutliers(ended bool) {
 		e.grid.IgnoreWiderThan(i, min(max(outlierFactor*column[(rows-1)/2], least), most))
 	}
 }
+
+// WasTooWide reports whether e is a table whose last result did not fit its window, and took more than a screen as vertical.
+func WasTooWide(e Encoder) bool {
+	const screenLines = 50
+	text, ok := e.(*textEncoder)
+	if !ok {
+		return false
+	}
+	table, ok := text.windowEncoder.(*tableEncoder)
+	return ok && table.vertical != nil && table.vertical.rows*(len(table.columns)+1) > screenLines
+}
