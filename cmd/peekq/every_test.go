@@ -83,9 +83,9 @@ func TestEveryOnATerminal(t *testing.T) {
 	}
 
 	// The rows swap places, and one is new.
-	runs <- schema + `row null,"10","late"` + "\n" + `row "東京","-7.5","ok"` + "\n" + `row "Oslo","1","ok"` + "\ntruncated row_limit"
+	runs <- schema + `row null,"10","late"` + "\n" + `row "東京","-7.5","ok"` + "\n" + `row "Oslo","1",null` + "\ntruncated row_limit"
 	term.WaitFor("TRUNCATED · 3 rows · run 2")
-	for _, want := range []string{"│ NULL │ 10     │ • late │", "│ -7.5 ▼ │   ok   │ █▁", "│ Oslo │  1   • │ • ok   │", "total trend"} {
+	for _, want := range []string{"│ total   │   state │ total trend", "│ NULL │  10     │ • late  │", "│  -7.5 ▼ │   ok    │ █▁", "│ Oslo │   1   • │ • NULL  │"} {
 		term.WaitFor(want)
 	}
 

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"os/exec"
 	"strings"
 	"syscall"
 	"testing"
@@ -30,7 +31,8 @@ type cubeServer struct {
 	stopped  chan struct{}
 }
 
-func startCube(t *testing.T) *cubeServer {
+// startCube publishes firstView at once, if there is one.
+func startCube(t *testing.T, firstView ...[]any) *cubeServer {
 	s := &cubeServer{messages: make(chan gaqwrite.Message, 1000), hangUp: make(chan struct{}, 1), stopped: make(chan struct{}, 10)}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		_, _ = io.Copy(io.Discard, r.Body) // only then is a client's leaving noticed
@@ -56,7 +58,26 @@ func startCube(t *testing.T) *cubeServer {
 	}))
 	t.Cleanup(server.Close)
 	s.env = []string{"PEEKQ_URL=" + server.URL}
+	if firstView != nil {
+		s.send(1, firstView...)
+	}
 	return s
+}
+
+// startOnPipe starts cmd once connect has given it the writing end of a pipe, and returns the reading end.
+func startOnPipe(t *testing.T, cmd *exec.Cmd, connect func(pipe *os.File)) *os.File {
+	t.Helper()
+	reader, writer, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = reader.Close() })
+	defer writer.Close()
+	connect(writer)
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	return reader
 }
 
 // send publishes rows of a key and an amount: all of them at epoch 1, and a delta after that.
@@ -92,22 +113,13 @@ func TestWatchStopsThePublisherOnTheWayOut(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			cube := startCube(t)
-			cube.send(1, numberedRows(c.rows)...)
-			reader, writer, err := os.Pipe()
-			if err != nil {
-				t.Fatal(err)
-			}
-			defer reader.Close()
+			cube := startCube(t, numberedRows(c.rows)...)
 			var stderr bytes.Buffer
 			cmd := peekq(t, cube.env, watchArgs()...)
-			cmd.Stdout, cmd.Stderr = writer, &stderr
-			if err := cmd.Start(); err != nil {
-				t.Fatal(err)
-			}
-			_ = writer.Close()
+			reader := startOnPipe(t, cmd, func(pipe *os.File) { cmd.Stdout, cmd.Stderr = pipe, &stderr })
 			out := bufio.NewReader(reader)
-			if _, err := out.ReadString('\n'); err != nil {
+			_, err := out.ReadString('\n')
+			if err != nil {
 				t.Fatal(err)
 			}
 			if c.signal == nil {
@@ -128,25 +140,15 @@ func TestWatchStopsThePublisherOnTheWayOut(t *testing.T) {
 
 func TestWatchStopsThoughTheReaderOfItsRecordingHasStalled(t *testing.T) {
 	t.Parallel()
-	cube := startCube(t)
-	cube.send(1, numberedRows(100_000)...)
-	reader, writer, err := os.Pipe()
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer reader.Close()
+	cube := startCube(t, numberedRows(100_000)...)
 	cmd := peekq(t, cube.env, watchArgs("--save", "/dev/fd/3")...)
-	cmd.ExtraFiles = []*os.File{writer}
-	if err := cmd.Start(); err != nil {
-		t.Fatal(err)
-	}
-	_ = writer.Close()
+	reader := startOnPipe(t, cmd, func(pipe *os.File) { cmd.ExtraFiles = []*os.File{pipe} })
 	if _, err := reader.Read(make([]byte, 1)); err != nil {
 		t.Fatal(err)
 	}
-	err = cmd.Process.Signal(os.Interrupt)
-	if code := testkit.ExitCode(t, cmd); err != nil || code != 130 {
-		t.Errorf("exit code %d, %v", code, err)
+	sendSignal(t, cmd, syscall.SIGINT)
+	if code := testkit.ExitCode(t, cmd); code != 130 {
+		t.Errorf("exit code %d", code)
 	}
 	testkit.Receive(t, cube.stopped, "the call to stop")
 }
@@ -183,8 +185,7 @@ func TestWatchOnATerminal(t *testing.T) {
 
 func TestWatchGivesTheScreenBackWhileSuspended(t *testing.T) {
 	t.Parallel()
-	cube := startCube(t)
-	cube.send(1, []any{"first", 1.0})
+	cube := startCube(t, []any{"first", 1.0})
 	cmd := peekq(t, cube.env)
 	// With -m the shell has job control, as at a prompt.
 	cmd.Path, cmd.Args = "/bin/sh", []string{"sh", "-mc", "echo earlier; peekq " + strings.Join(watchArgs("--updates", "2"), " ") + "; echo prompt; read line; fg"}
@@ -224,8 +225,7 @@ func TestWatchDropsFramesButNoUpdate(t *testing.T) {
 func TestWatchOnADumbTerminalOrAsJSON(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct{ term, format string }{{"dumb", "table"}, {"xterm", "jsonl"}} {
-		cube := startCube(t)
-		cube.send(1, []any{"a\u009bb", 1.0})
+		cube := startCube(t, []any{"a\u009bb", 1.0})
 		term := testkit.StartTerminal(t, peekq(t, append(cube.env, "TERM="+c.term), watchArgs("--updates", "1", "--format", c.format)...), 120, 10)
 		if code := term.Wait(); code != 0 || bytes.ContainsAny(term.Raw(), "\x1b\u009b") || !strings.Contains(term.Screen(), `"a\u009bb"`) {
 			t.Errorf("%v: exit code %d: %q", c, code, term.Raw())
@@ -241,22 +241,14 @@ func TestWatchEndsAtItsDeadlineThoughItsReaderHasStalled(t *testing.T) {
 	}{{nil, false}, {nil, true}, {[]string{"--once"}, false}, {[]string{"-o", os.DevNull, "--save", "/dev/stdout"}, false}} {
 		t.Run(fmt.Sprint(c), func(t *testing.T) {
 			t.Parallel()
-			cube := startCube(t)
-			cube.send(1, numberedRows(100_000)...)
-			reader, writer, err := os.Pipe()
-			if err != nil {
-				t.Fatal(err)
-			}
-			defer reader.Close()
-			defer writer.Close()
+			cube := startCube(t, numberedRows(100_000)...)
 			var stderr bytes.Buffer
 			cmd := peekq(t, cube.env, watchArgs(append(c.flags, "--for", "2s")...)...)
-			if cmd.Stdout, cmd.Stderr = writer, &stderr; c.stderrToo {
-				cmd.Stderr = writer
-			}
-			if err := cmd.Start(); err != nil {
-				t.Fatal(err)
-			}
+			startOnPipe(t, cmd, func(pipe *os.File) {
+				if cmd.Stdout, cmd.Stderr = pipe, &stderr; c.stderrToo {
+					cmd.Stderr = pipe
+				}
+			})
 			// On a busy machine the time may be up before the view has arrived, which is 6.
 			if code := testkit.ExitCode(t, cmd); code != 6 && (code != 8 || !c.stderrToo && !strings.Contains(stderr.String(), "--for ran out")) {
 				t.Errorf("exit code %d: %s", code, &stderr)
@@ -267,8 +259,7 @@ func TestWatchEndsAtItsDeadlineThoughItsReaderHasStalled(t *testing.T) {
 
 func TestWatchThatEndsStaleFails(t *testing.T) {
 	t.Parallel()
-	cube := startCube(t)
-	cube.send(1, []any{"k", 1.0})
+	cube := startCube(t, []any{"k", 1.0})
 	term := testkit.StartTerminal(t, peekq(t, cube.env, watchArgs("--reconnect", "--for", "3s")...), 120, 20)
 	term.WaitFor("epoch 1")
 	cube.hangUp <- struct{}{}
@@ -279,8 +270,7 @@ func TestWatchThatEndsStaleFails(t *testing.T) {
 
 func TestWatchMarksBreachesOnATerminal(t *testing.T) {
 	t.Parallel()
-	cube := startCube(t)
-	cube.send(1, numberedRows(100)...)
+	cube := startCube(t, numberedRows(100)...)
 	term := testkit.StartTerminal(t, peekq(t, cube.env, watchArgs("--alert", "Amount > 98", "--alert", "Amount < 0")...), 90, 10)
 	term.WaitFor("1 BREACH · Risk · 100 rows, 96 not shown")
 	cube.send(2, []any{"k00001", -5.0})

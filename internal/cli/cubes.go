@@ -7,7 +7,6 @@ import (
 
 	"peekq/internal/config"
 	"peekq/internal/gaq"
-	"peekq/internal/result"
 	"peekq/internal/sqlstream"
 )
 
@@ -52,19 +51,5 @@ func runCubes(ctx context.Context, a *app, opts *cubesOptions, args []string) er
 		}
 		cubes = []gaq.Cube{*cube}
 	}
-
-	table := result.Table{Columns: result.TextColumns("cube", "kind", "name", "key", "caption")}
-	for _, cube := range cubes {
-		before := table.Len()
-		for _, level := range cube.Levels() {
-			table.Add(result.TextsOrNulls(cube.Name, "level", level.Name, level.Key, level.Caption))
-		}
-		for _, measure := range cube.Measures {
-			table.Add(result.TextsOrNulls(cube.Name, "measure", measure.Name, "", measure.Caption))
-		}
-		if table.Len() == before {
-			table.Add(result.TextsOrNulls(cube.Name, "", "", "", ""))
-		}
-	}
-	return opts.output.printTable(ctx, a, &table)
+	return opts.output.printTable(ctx, a, gaq.Contents(cubes))
 }

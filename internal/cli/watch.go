@@ -51,7 +51,7 @@ This follows Atoti's published documents, and has not been run against a real se
 	flags.Var((*countValue)(&opts.Updates), "updates", "stop after `N` updates, counting the first view")
 	flags.Var((*durationValue)(&opts.For), "for", "stop after `DURATION`, such as 30s")
 	flags.Var((*alertsValue)(&opts.Alerts), "alert", "report each row that crosses `BOUND`, such as 'PnL < -1000'; repeat for more")
-	flags.BoolVar(&opts.FailOnAlert, "fail-on-alert", false, "exit with 1 after the first epoch with a breach")
+	flags.BoolVar(&opts.FailOnAlert, "fail-on-alert", false, "exit with 1 after the first epoch with a breach, or if an alert never had a number to check")
 	flags.BoolVar(&opts.KeepGoing, "keep-going", false, "report a failure event and subscribe again")
 	flags.BoolVar(&opts.Reconnect, "reconnect", false, "when the stream is lost, make a new publisher and carry on")
 	flags.StringVar(&opts.savePath, "save", "", "keep the raw stream in `FILE`, even if it fails")

@@ -9,6 +9,7 @@ import (
 
 	"peekq/internal/fault"
 	"peekq/internal/human"
+	"peekq/internal/result"
 )
 
 // Discovery is as much of a server's description of itself as a client needs.
@@ -90,6 +91,24 @@ func (c *Cube) Levels() []Level {
 		}
 	}
 	return levels
+}
+
+// Contents lists the levels and measures of cubes. A cube that has neither still gets a row.
+func Contents(cubes []Cube) *result.Table {
+	table := &result.Table{Columns: result.TextColumns("cube", "kind", "name", "key", "caption")}
+	for _, cube := range cubes {
+		before := table.Len()
+		for _, level := range cube.Levels() {
+			table.Add(result.TextsOrNulls(cube.Name, "level", level.Name, level.Key, level.Caption))
+		}
+		for _, measure := range cube.Measures {
+			table.Add(result.TextsOrNulls(cube.Name, "measure", measure.Name, "", measure.Caption))
+		}
+		if table.Len() == before {
+			table.Add(result.TextsOrNulls(cube.Name, "", "", "", ""))
+		}
+	}
+	return table
 }
 
 // FindCube returns the cube of that name.

@@ -45,19 +45,21 @@ func (q *Query) addAlert(a Alert) bool {
 	return a.at >= 0
 }
 
+func numberIn(cell result.Cell) (value.Number, bool) { return value.ParseNumber(bytes.Trim(cell, `"`)) }
+
 // breachedBy reports whether a cell is beyond the bound. No cell, null and NaN never are.
 func (a *Alert) breachedBy(cell result.Cell) bool {
-	n, ok := value.ParseNumber(bytes.Trim(cell, `"`))
+	n, ok := numberIn(cell)
 	if !ok {
 		return false
 	}
 	switch order := n.Compare(a.bound); {
-	case order == 0:
-		return a.sign != "!=" && strings.HasSuffix(a.sign, "=")
 	case order < 0:
-		return a.sign[0] != '>' && a.sign != "="
+		return a.sign == "<" || a.sign == "<=" || a.sign == "!="
+	case order > 0:
+		return a.sign == ">" || a.sign == ">=" || a.sign == "!="
 	default:
-		return a.sign[0] != '<' && a.sign != "="
+		return a.sign == "<=" || a.sign == ">=" || a.sign == "="
 	}
 }
 
@@ -75,15 +77,41 @@ func (q *watched) countBreaches() error {
 	for c := range q.view.Changes() {
 		for i := range q.Alerts {
 			a := &q.Alerts[i]
-			// An alert that can never fire would pass for one that has not.
-			if t := q.view.Measures[a.at].Type; value.ClassOf(t) != value.Numeric && c.After != nil && len(c.After[a.at]) > 0 && !c.After[a.at].IsNull() {
-				return fault.New(fault.Usage, "the alert %q needs a number, but %s is %.40s", a, a.measure, []byte(c.After[a.at]))
+			if c.After != nil {
+				if err := q.noteCell(a, c.After[a.at]); err != nil {
+					return err
+				}
 			}
 			if crossed, breached := a.crossing(c); crossed && breached {
 				q.breaches++
 			} else if crossed {
 				q.breaches--
 			}
+		}
+	}
+	return nil
+}
+
+// noteCell keeps an alert that can never fire from passing for one that has not.
+func (q *watched) noteCell(a *Alert, cell result.Cell) error {
+	switch {
+	case len(cell) == 0 || cell.IsNull():
+	case value.ClassOf(q.view.Measures[a.at].Type) != value.Numeric:
+		return fault.New(fault.Usage, "the alert %q needs a number, but %s is %.40s", a, a.measure, []byte(cell))
+	case !q.hadNumber[a.at]:
+		_, q.hadNumber[a.at] = numberIn(cell)
+	}
+	return nil
+}
+
+// verdict is that of --fail-on-alert at the end: a pass needs no breach, and a number for every alert.
+func (q *watched) verdict() error {
+	if q.breaches > 0 {
+		return q.breach()
+	}
+	for _, a := range q.Alerts {
+		if !q.hadNumber[a.at] {
+			return fault.New(fault.Failed, "the alert %q checked nothing: %s never had a number for %s%s", a, q.Name, a.measure, q.filter())
 		}
 	}
 	return nil

@@ -3,19 +3,19 @@ package watch
 import (
 	"fmt"
 	"maps"
+	"math"
+	"math/rand/v2"
 	"strings"
 	"testing"
+
+	"github.com/go-json-experiment/json"
+	"github.com/google/go-cmp/cmp"
 
 	"peekq/internal/fault"
 	"peekq/internal/gaq"
 	"peekq/internal/gaq/gaqwrite"
 	"peekq/internal/gaq/view"
 	"peekq/internal/result"
-
-	"math/rand/v2"
-
-	"github.com/go-json-experiment/json"
-	"github.com/google/go-cmp/cmp"
 )
 
 func alerting(t *testing.T, w *Watch, measures []string, alerts ...string) (*gaq.Subscriber, *testLog) {
@@ -150,6 +150,22 @@ func TestAlertsAgreeWithModel(t *testing.T) {
 		if err := s.Replay(t.Context(), encode(t, history...)); err != nil {
 			t.Fatalf("seed %d: %v", seed, err)
 		}
+	}
+}
+
+func TestFailOnAlertNeedsANumber(t *testing.T) {
+	nothing := refresh("q1", 1, []any{"null", nil}, []any{"NaN", math.NaN()})
+	s, log := alerting(t, &Watch{FailOnAlert: true}, []string{"A"}, "A < 0")
+	if err := s.Replay(t.Context(), encode(t, nothing)); err != nil {
+		t.Fatal(err)
+	}
+	wantError(t, log.verdict(), fault.Failed, "checked nothing")
+
+	// A number that has come and gone was checked.
+	s, log = alerting(t, &Watch{FailOnAlert: true}, []string{"A"}, "A < 0")
+	err := s.Replay(t.Context(), encode(t, nothing, delta(2, []any{"k", 1.0}), delta(3, []any{"k", gaqwrite.Removed})))
+	if err != nil || log.verdict() != nil {
+		t.Error(err, log.verdict())
 	}
 }
 

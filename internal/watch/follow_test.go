@@ -260,6 +260,7 @@ func TestCancellingDoesNotHideAnEarlierError(t *testing.T) {
 }
 
 func TestStopFollowsAnUnsubscribeThatHangs(t *testing.T) {
+	t.Parallel()
 	s := &scripted{
 		subscribes: []http.HandlerFunc{holds(encode(t, refresh("q1", 1)).Bytes())},
 		others: map[string]http.HandlerFunc{
@@ -299,6 +300,7 @@ func TestQueriesOnOneConnectionOrTwo(t *testing.T) {
 }
 
 func TestReconnectResumesFromAFullRefresh(t *testing.T) {
+	t.Parallel()
 	before, half, early := refresh("q1", 5, []any{"same", 1.0}, []any{"gone", 2.0}), refresh("q1", 6, []any{"half", 0.0}), refresh("q2", 1, []any{"early", 0.0})
 	after := refresh("q2", 2, []any{"same", 1.0}, []any{"new", 3.0})
 	half.Half, early.Delta = true, true
@@ -326,6 +328,7 @@ func TestReconnectResumesFromAFullRefresh(t *testing.T) {
 }
 
 func TestReconnectGivesUpOnWhatWillNotMend(t *testing.T) {
+	t.Parallel()
 	for text, c := range map[string]struct {
 		server *scripted
 		kind   fault.Kind

@@ -118,13 +118,13 @@ func TestViewAgreesWithModel(t *testing.T) {
 			}
 			mirror.follow(t, log.out.String())
 			log.out.Reset()
-			if diff := gocmp.Diff(want, mirror); diff != "" {
-				t.Fatalf("seed %d, epoch %d: %s", seed, v.Epoch, diff)
+			if !maps.EqualFunc(want, mirror, maps.Equal) {
+				t.Fatalf("seed %d, epoch %d: %s", seed, v.Epoch, gocmp.Diff(want, mirror))
 			}
 			order := want.sorted(seed%2 == 0)
 			n := r.IntN(len(order) + 1)
-			if diff := gocmp.Diff(order, keysOf(t, v, v.Sorted())) + gocmp.Diff(order[:n], keysOf(t, v, v.Top(n))); diff != "" {
-				t.Fatalf("seed %d, epoch %d: order: %s", seed, v.Epoch, diff)
+			if all, top := keysOf(t, v, v.Sorted()), keysOf(t, v, v.Top(n)); !slices.Equal(order, all) || !slices.Equal(order[:n], top) {
+				t.Fatalf("seed %d, epoch %d: order: %s%s", seed, v.Epoch, gocmp.Diff(order, all), gocmp.Diff(order[:n], top))
 			}
 			return nil
 		}
@@ -175,12 +175,12 @@ func nullLast[T cmp.Ordered](a, b any, direction int) int {
 }
 
 func (m model) sorted(byB bool) [][2]any {
-	return append([][2]any{}, slices.SortedFunc(maps.Keys(m), func(a, b [2]any) int {
+	return slices.SortedFunc(maps.Keys(m), func(a, b [2]any) int {
 		if c := nullLast[float64](m[a]["B"], m[b]["B"], -1); byB && c != 0 {
 			return c
 		}
 		return cmp.Or(nullLast[string](a[0], b[0], 1), nullLast[string](a[1], b[1], 1))
-	})...)
+	})
 }
 
 func keysOf(t *testing.T, v *view.View, ids []view.RowID) [][2]any {
@@ -244,7 +244,7 @@ func TestKeysOfEveryShape(t *testing.T) {
 }
 
 func TestMemoryIsFlatWhileKeysComeAndGo(t *testing.T) {
-	const rows, epochs = 1000, 150
+	const rows, epochs = 1000, 40
 	reader, writer := io.Pipe()
 	go func() {
 		for epoch := range epochs {
@@ -273,7 +273,7 @@ func TestMemoryIsFlatWhileKeysComeAndGo(t *testing.T) {
 	if err := w.Replay(t.Context(), reader); err != nil {
 		t.Fatal(err)
 	}
-	if heap[1]-heap[0] > 1<<20 {
+	if heap[1]-heap[0] > 200<<10 { // under 7 bytes for each key that has come and gone
 		t.Errorf("the heap grew from %d to %d bytes", heap[0], heap[1])
 	}
 }

@@ -2,7 +2,6 @@ package watch
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"peekq/internal/gaq"
@@ -48,15 +47,12 @@ func (r *run) printOnce(ctx context.Context, from source) error {
 	if err != nil {
 		return err
 	}
-	var breaches []error
 	for _, q := range r.queries {
-		if breach := q.breach(); breach != nil && r.FailOnAlert {
-			breaches = append(breaches, breach)
-		} else if breach != nil {
-			r.Note("%v", breach)
+		if q.breaches > 0 && !r.FailOnAlert {
+			r.Note("%v", q.breach())
 		}
 	}
-	return errors.Join(breaches...)
+	return r.verdict()
 }
 
 // noDisplay shows nothing while the watch runs.

@@ -29,6 +29,15 @@ func (q *Query) Check() error {
 	return nil
 }
 
+// filter spells q's conditions for the end of a sentence, as in " where Desk=fx, Region!=APAC". Without any it is empty.
+func (q *Query) filter() (text string) {
+	lead := " where "
+	for _, condition := range q.Where {
+		text, lead = text+lead+condition.String(), ", "
+	}
+	return text
+}
+
 // LoadQueries reads a file of named queries. Where a query has no cube, branch,
 // sort or context value of its own, it takes that of defaults.
 func LoadQueries(path string, defaults Query) ([]Query, error) {

@@ -83,7 +83,7 @@ func (r *Repeat) showLive(ctx context.Context, statement Statement, abort contex
 		err := statement(ctx, &rows)
 		screen.Change(func() {
 			if !fault.Voids(err) {
-				runs.show(rows, fmt.Sprintf("run %d, every %v", run, r.Every))
+				runs.show(rows, fmt.Sprintf("run %d, every %s", run, human.Duration(r.Every)))
 				runs.table.Truncated = err != nil
 			} else if ctx.Err() == nil {
 				runs.table.Stale(fmt.Errorf("run %d failed", run))

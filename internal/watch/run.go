@@ -27,10 +27,11 @@ var (
 // watched is a query with what has come of it.
 type watched struct {
 	Query
-	view     *view.View
-	arrived  bool  // its first view has
-	stale    error // why the view may be behind
-	breaches int   // one for each row and alert
+	view      *view.View
+	arrived   bool   // there has been a first view
+	stale     error  // why the view may be behind
+	breaches  int    // one for each row and alert
+	hadNumber []bool // by measure: an alert has had a number to compare
 }
 
 func (q *watched) apply(u *gaq.Update) error {
@@ -67,7 +68,8 @@ func (w *Watch) newRun(warn func(error)) *run {
 	for _, q := range w.Queries {
 		v := view.New(q.Measures)
 		v.SortBy(q.Sort)
-		r.queries, r.subscriber.Queries = append(r.queries, &watched{Query: q, view: v}), append(r.subscriber.Queries, q.Query)
+		r.queries = append(r.queries, &watched{Query: q, view: v, hadNumber: make([]bool, len(q.Measures))})
+		r.subscriber.Queries = append(r.subscriber.Queries, q.Query)
 	}
 	return r
 }
@@ -110,6 +112,18 @@ func (r *run) shortfall(end error) error {
 	return nil
 }
 
+// verdict returns why --fail-on-alert fails a watch that has otherwise ended well.
+func (r *run) verdict() error {
+	if !r.FailOnAlert {
+		return nil
+	}
+	var failures []error
+	for _, q := range r.queries {
+		failures = append(failures, q.verdict())
+	}
+	return errors.Join(failures...)
+}
+
 func (r *run) Update(query int, u *gaq.Update) error {
 	q := r.queries[query]
 	first := !q.arrived
@@ -120,7 +134,7 @@ func (r *run) Update(query int, u *gaq.Update) error {
 		return err
 	}
 	if first && q.view.Len() == 0 && len(q.Where) > 0 {
-		r.subscriber.Warn(fmt.Errorf("%s has no rows where %v; a member must match exactly, in its case too", q.Name, q.Where))
+		r.subscriber.Warn(fmt.Errorf("%s has no rows%s; a member must match exactly, in its case too", q.Name, q.filter()))
 	}
 	if r.FailOnAlert && !r.Once && q.breaches > 0 {
 		return q.breach()

@@ -65,7 +65,7 @@ func (r *run) startLive(ctx context.Context, abort context.CancelCauseFunc) disp
 	var tables []*live.Table
 	for _, q := range r.queries {
 		table := live.NewTable(q.Name, q.view, len(q.Measures))
-		table.IsBreach, table.Target = q.isBreach, r.Target
+		table.IsBreach, table.Target, table.Filter = q.isBreach, r.Target, q.filter()
 		d.tables[q], tables = table, append(tables, table)
 	}
 	d.screen = startScreen(ctx, r.Console, r.Output, tables, abort)

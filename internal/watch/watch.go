@@ -26,9 +26,9 @@ type Watch struct {
 	Once        bool          // print the first views as an ordinary result
 	Updates     int64         // end after this many, unless it is 0
 	For         time.Duration // end after this long, unless it is 0
-	KeepGoing   bool          // a failure event does not end the watch
-	Reconnect   bool          // nor does a lost stream
-	FailOnAlert bool          // a breach does
+	KeepGoing   bool          // go on after a failure event
+	Reconnect   bool          // go on after a lost stream
+	FailOnAlert bool          // fail at the first breach, or at the end if an alert had nothing to check
 }
 
 func (w *Watch) isLive() bool {
@@ -95,5 +95,8 @@ func (w *Watch) show(ctx context.Context, from source) error {
 		}
 		r.display = r.newChangeLog(out)
 	}
-	return r.follow(ctx, from)
+	if err := r.follow(ctx, from); err != nil {
+		return err
+	}
+	return r.verdict()
 }

@@ -12,7 +12,7 @@ import (
 // frame returns the lines of the tables, one above another, in at most height lines.
 func frame(tables []*Table, height int, opts format.Options, now time.Time) [][]byte {
 	var text []byte
-	for i, rows := range shareRows(tables, height) {
+	for i, rows := range shareRows(tables, height, statusLines(opts.Width)) {
 		text = tables[i].draw(text, rows, opts, now)
 	}
 	lines := bytes.Split(bytes.TrimSuffix(text, []byte("\n")), []byte("\n"))
@@ -24,9 +24,9 @@ func frame(tables []*Table, height int, opts format.Options, now time.Time) [][]
 }
 
 // shareRows deals out the lines in turn, so that a short table leaves its share to the long ones.
-func shareRows(tables []*Table, height int) []int {
+func shareRows(tables []*Table, height, statusLines int) []int {
 	rows := make([]int, len(tables))
-	left := height - len(tables)*(borderLines+1)
+	left := height - len(tables)*(borderLines+statusLines)
 	if left < 0 {
 		return slices.Repeat([]int{-1}, len(tables))
 	}

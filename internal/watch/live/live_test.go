@@ -65,7 +65,7 @@ func TestFrame(t *testing.T) {
 	change(table, 0, `"a\u001b"|4.5|6`)
 	change(table, 2, `"c"|3|7`)
 	if diff := cmp.Diff(`╭───────────┬─────────┬─────┬────────────╮
-│ Key       │       A │   B │ A trend    │
+│ Key       │     A   │ B   │ A trend    │
 ├───────────┼─────────┼─────┼────────────┤
 │ "a\u001b" │  4.5  ▼ │ 6 ▲ │ ▁█▅        │
 │ NULL      │ 10.25   │     │ ▄          │
@@ -78,6 +78,27 @@ Risk · 4 rows, 1 not shown · epoch 2 on master · 0s ago`, draw(80, 8, 0, tabl
 	later := draw(100, 9, 3*time.Second, table)
 	if strings.ContainsAny(later, "▲▼•\x1b") || !strings.HasSuffix(later, `STALE · Risk · 4 rows · epoch 2 on master · 3s ago · lost\u001b[2J`) {
 		t.Errorf("got\n%s", later)
+	}
+}
+
+func TestStatusOfANarrowWindow(t *testing.T) {
+	table := newTable(&rows{`"a"|123456789.125|123456789012345678`, `"b"|1|2`})
+	table.Breaches, table.Target = 12, "demo"
+	const want = "╯\n12 BREACHES · Risk · 2 rows, 1 not shown\n1 column not shown · epoch 1 on master …"
+	if got := draw(40, 7, 0, table); !strings.HasSuffix(got, want) {
+		t.Errorf("got\n%s", got)
+	}
+}
+
+func TestEmptyTables(t *testing.T) {
+	table := newTable(&rows{})
+	table.Filter = " where Desk=FX"
+	if got := draw(80, 9, 0, table); !strings.Contains(got, "Risk · 0 rows where Desk=FX · ") {
+		t.Errorf("got\n%s", got)
+	}
+	table.measures = 0 // as in a recording whose only view has no columns
+	if got := draw(80, 9, 0, table); strings.Contains(got, "trend") {
+		t.Errorf("got\n%s", got)
 	}
 }
 

@@ -35,6 +35,7 @@ type Table struct {
 	Truncated bool                                     // the source is only part of its result
 
 	Target string // the server, for the status line
+	Filter string // what the status line adds to "0 rows", such as " where Desk=fx"
 
 	name     string
 	source   Source
@@ -107,13 +108,14 @@ func (t *Table) Stale(reason error) { t.stale = reason.Error() }
 // borderLines are a table's lines other than its rows and its status.
 const borderLines = 4
 
-// draw appends the table with at most that many rows, and its status line.
-// With rows below zero there is room only for the status.
+// draw appends the table with at most that many rows, and its status.
+// With rows below zero there is room only for one line of status.
 func (t *Table) draw(dst []byte, rows int, opts format.Options, now time.Time) []byte {
-	shown, hiddenColumns := 0, 0
+	shown, hiddenColumns, lines := 0, 0, 1
 	if !t.updated.IsZero() && rows >= 0 {
-		columns, fields := t.fields(rows, opts, now)
-		if layout, kept := t.fit(columns, opts); layout != nil {
+		lines = statusLines(opts.Width)
+		headings, fields := t.fields(rows, opts, now)
+		if layout, kept := t.fit(headings, opts); layout != nil {
 			dst = layout.AppendHeader(dst)
 			for _, row := range fields {
 				dst = layout.AppendRow(dst, row[:kept])
@@ -122,16 +124,17 @@ func (t *Table) draw(dst []byte, rows int, opts format.Options, now time.Time) [
 			shown, hiddenColumns = len(fields), max(0, len(t.source.Columns())-kept)
 		}
 	}
-	return t.appendStatus(dst, t.source.Len()-shown, hiddenColumns, opts, now)
+	parts, color := t.status(t.source.Len()-shown, hiddenColumns, now)
+	return appendStatus(dst, parts, color, lines, opts)
 }
 
 // fields formats the first rows, in as many columns as could fit, with the sparkline last.
-func (t *Table) fields(rows int, opts format.Options, now time.Time) ([]result.Column, [][]grid.Field) {
+func (t *Table) fields(rows int, opts format.Options, now time.Time) ([]grid.Heading, [][]grid.Field) {
 	const narrowest = 4 // one character with its padding and border
 	columns := t.source.Columns()
 	cells, firstMeasure := make(result.Row, len(columns)), len(columns)-t.measures
 	trendAt := firstMeasure + t.Trend
-	if t.Trend != NoTrend && value.ClassOf(columns[trendAt].Type) == value.Numeric {
+	if t.Trend != NoTrend && t.measures > 0 && value.ClassOf(columns[trendAt].Type) == value.Numeric {
 		columns = append(slices.Clip(columns), result.Column{Name: columns[trendAt].Name + " trend"})
 	}
 	columns = columns[:min(len(columns), opts.Width/narrowest)]
@@ -148,6 +151,10 @@ func (t *Table) fields(rows int, opts format.Options, now time.Time) ([]result.C
 			t.extents[i].fraction = max(t.extents[i].fraction, fractionOf(fields[n][i], column.Type))
 		}
 	}
+	headings := format.Headings(columns)
+	for i := firstMeasure + t.Unmarked; i < min(len(columns), len(cells)); i++ {
+		headings[i].Name = withMark(headings[i].Name, headings[i].Right, 0, " ") // so that it stands over its values
+	}
 	for n, id := range ids {
 		t.source.Row(id, cells)
 		past := cmp.Or(t.pastOf(id), &trend{})
@@ -156,7 +163,8 @@ func (t *Table) fields(rows int, opts format.Options, now time.Time) ([]result.C
 			if now.Sub(t.started)-past.changed < t.MarkLife {
 				mark, color = past.mark(i-firstMeasure, g)
 			}
-			field := withMark(fields[n][i], t.extents[i].fraction-fractionOf(fields[n][i], columns[i].Type), mark, color)
+			field := withMark(fields[n][i], headings[i].Right, t.extents[i].fraction-fractionOf(fields[n][i], columns[i].Type), mark)
+			field.Color = cmp.Or(color, field.Color)
 			if t.IsBreach != nil && t.IsBreach(i-firstMeasure, cells[i]) {
 				field.Text, field.Width, field.Color = slices.Concat([]byte("! "), field.Text), field.Width+2, breachColor
 			}
@@ -177,7 +185,7 @@ func (t *Table) fields(rows int, opts format.Options, now time.Time) ([]result.C
 			}
 		}
 	}
-	return columns, fields
+	return headings, fields
 }
 
 const breachColor = text.ReverseVideo
@@ -196,31 +204,27 @@ func fractionOf(field grid.Field, t result.TypeID) int {
 	return 0
 }
 
-// withMark pads a number so that the points line up, and puts the mark after it.
-// What may be clipped gets its mark in front.
-func withMark(field grid.Field, pad int, mark string, color grid.Color) grid.Field {
-	if field.Whole {
+// withMark puts the mark on the side that its column is aligned to. A number is padded so that the points line up.
+func withMark(field grid.Field, right bool, pad int, mark string) grid.Field {
+	if right {
 		field.Text = slices.Concat(field.Text, []byte(strings.Repeat(" ", pad+1)+mark))
 		field.Width += pad
 	} else {
 		field.Text = slices.Concat([]byte(mark+" "), field.Text)
 	}
 	field.Width += 2
-	if color != text.Reset {
-		field.Color = color
-	}
 	return field
 }
 
 // fit returns a grid for as many of the columns as the window has room for, or nil.
-func (t *Table) fit(columns []result.Column, opts format.Options) (*grid.Grid, int) {
-	headings, style := format.Headings(columns), opts.Layout()
+func (t *Table) fit(headings []grid.Heading, opts format.Options) (*grid.Grid, int) {
+	style := opts.Layout()
 	style.NoTypes = true
-	whole, clippable := make([]grid.Field, len(columns)), make([]grid.Field, len(columns))
+	whole, clippable := make([]grid.Field, len(headings)), make([]grid.Field, len(headings))
 	for i, e := range t.extents {
 		whole[i], clippable[i] = grid.Field{Width: e.whole, Whole: true}, grid.Field{Width: e.clippable}
 	}
-	for kept := len(columns); kept > 0; kept-- {
+	for kept := len(headings); kept > 0; kept-- {
 		layout := grid.New(headings[:kept], style)
 		layout.Measure(whole[:kept])
 		layout.Measure(clippable[:kept])
