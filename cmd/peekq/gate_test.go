@@ -19,7 +19,8 @@ import (
 const gateSchema = `
 CREATE TYPE status AS ENUM ('placed', 'paid');
 CREATE DOMAIN positive AS int CHECK (VALUE > 0);
-CREATE TABLE customers (id int8 PRIMARY KEY, email varchar(40) UNIQUE, prefs jsonb NOT NULL, nickname text UNIQUE, age positive);
+CREATE DOMAIN settings AS jsonb;
+CREATE TABLE customers (id int8 PRIMARY KEY, email varchar(40) UNIQUE, prefs settings NOT NULL, nickname text UNIQUE, age positive);
 CREATE TABLE orders (id int8 PRIMARY KEY, customer_id int8 NOT NULL REFERENCES customers, status status, total numeric(10,2), note text);
 CREATE SCHEMA sales;
 CREATE TABLE sales."Order: #Lines" (order_id int8 REFERENCES orders, "it's ""n""" int, "null" timestamptz(3)[], PRIMARY KEY (order_id, "it's ""n"""));

@@ -15,7 +15,7 @@ import (
 // This file writes each rule as SQL that gives the verdict of its test in stream.go.
 // Where PostgreSQL has no exact equivalent, the rule is untestable, and fails.
 
-const xml, inet result.TypeID = 142, 869
+const xml, inet, varchar result.TypeID = 142, 869, 1043
 
 // breaks returns the condition that a row breaks a rule. For Unique, which no single row breaks, it is that the row has no value.
 func (s *statement) breaks(f *finding) string {
@@ -28,12 +28,19 @@ func (s *statement) breaks(f *finding) string {
 	holds := ""
 	switch test := f.Test.(type) {
 	case NotNull, Unique:
+		if f.t == result.JSON && !s.sqlite { // the cast to jsonb would parse all of it, and refuses \u0000
+			return "coalesce(json_typeof(" + s.column(f.Column) + "), 'null') = 'null'"
+		}
 		return isNull
 	case References:
 		alias := sqltext.QuoteName("referenced " + test.Table.Name) // the table may be the one that is checked
 		parent := alias + "." + sqltext.QuoteName(test.Column)
-		if lacksEquality(f.t) {
+		switch {
+		case lacksEquality(f.t):
 			parent, operand = s.standIn(parent, f.t), s.standIn(s.column(f.Column), f.t)
+		case slices.Contains([]result.TypeID{result.Text, varchar, result.BPChar}, f.t) && !s.sqlite:
+			// As in a foreign key, the parent's collation decides. A cstring has none, so the child's is dropped.
+			operand = s.cast("CAST("+operand+" AS cstring)", f.t)
 		}
 		return hasValue + " AND NOT EXISTS (SELECT 1 FROM " + test.Table.String() + " AS " + alias + " WHERE " + parent + " = " + operand + ")"
 	case Bound:

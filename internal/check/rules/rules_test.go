@@ -279,6 +279,27 @@ func TestOnlyAnIndexThatRulesRepeatsOutIsTrusted(t *testing.T) {
 	}
 }
 
+func TestAReferenceGoesByTheParentsCollation(t *testing.T) {
+	db := connect(t)
+	for _, c := range []struct {
+		collation, parent string
+		holds             bool
+	}{{"blind", "first text", false}, {`"C"`, "first case-blind text", true}} {
+		source := Source{SQL: "SELECT 1 AS id, 'A' COLLATE " + c.collation + " AS v"}
+		unmet, err := judgeOnServer(t.Context(), db, source, []Rule{{Column: "v", Test: References{sqltext.TableName{Name: c.parent}, "The value"}}})
+		if err != nil || (unmet == nil) != c.holds {
+			t.Errorf("%v: got %v, %v", c, unmet, err)
+		}
+	}
+}
+
+func TestNotNullTakesJSONThatJSONBRefuses(t *testing.T) {
+	unmet, err := judgeOnServer(t.Context(), connect(t), Source{SQL: `SELECT '["\u0000"]'::json AS v`}, []Rule{{Column: "v", Test: NotNull{}}})
+	if err != nil || unmet != nil {
+		t.Errorf("got %v, %v", unmet, err)
+	}
+}
+
 func TestAValidForeignKeyIsNotTrusted(t *testing.T) {
 	rules := []Rule{{Column: "v", Test: References{sqltext.TableName{Name: "kept"}, "v"}}}
 	unmet, err := judgeOnServer(t.Context(), connect(t), Source{Table: sqltext.TableName{Name: "orphaned"}}, rules)

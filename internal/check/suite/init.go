@@ -97,6 +97,7 @@ func (w *initWriter) printf(format string, args ...any) { fmt.Fprintf(&w.text, f
 // probe is what a first look at a table shows.
 type probe struct {
 	hasRows bool
+	columns []result.Column       // as a result has them, in which a domain is its base type
 	refusal *sqlstream.QueryError // why it cannot be read
 }
 
@@ -113,11 +114,14 @@ func (w *initWriter) look(ctx context.Context, name sqltext.TableName) (probe, e
 		rows result.Table
 		p    probe
 	)
-	err := w.server.Run(ctx, sqlstream.Request{SQL: fmt.Sprintf("SELECT 1 AS n FROM (SELECT * FROM %s) AS whole LIMIT %d", name, limit), Limit: 1}, &rows)
+	sql := fmt.Sprintf(`SELECT (SELECT 1 FROM %s LIMIT %d) AS "has rows", t.* FROM (SELECT 1) AS "one row" LEFT JOIN %[1]s AS t ON false`, name, limit)
+	err := w.server.Run(ctx, sqlstream.Request{SQL: sql, Limit: 1}, &rows)
 	if refusal, ok := errors.AsType[*sqlstream.QueryError](err); ok && !isRetryable(refusal) {
 		p.refusal, err = refusal, nil
 	}
-	p.hasRows = rows.Len() > 0
+	if rows.Len() > 0 && len(rows.Columns) > 0 {
+		p.hasRows, p.columns = !rows.At(0, nil)[0].IsNull(), rows.Columns[1:]
+	}
 	w.probes[name] = p
 	return p, err
 }
@@ -215,7 +219,9 @@ func (w *initWriter) each(t *catalog.Table, unique [][]string, keys []catalog.Fo
 		var rules []string
 		only := func(columns []string) bool { return slices.Equal(columns, []string{column.Name}) }
 		// A JSON column may hold JSON's null, which not_null refuses too.
-		notNull := column.NotNull && value.ClassOf(parseType(column.Type).id) != value.JSON
+		notNull := column.NotNull && !slices.ContainsFunc(w.probes[t.Name].columns, func(c result.Column) bool {
+			return c.Name == column.Name && value.ClassOf(c.Type) == value.JSON
+		})
 		if notNull {
 			rules = append(rules, "not_null: true")
 		}
