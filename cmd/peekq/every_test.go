@@ -78,7 +78,8 @@ func TestEveryOnATerminal(t *testing.T) {
 	runs, env := startRuns(t, schema+`row "東京","-5.25","ok"`+"\n"+`row null,"10",null`+"\ncomplete")
 	term := testkit.StartTerminal(t, peekq(t, env, "query", "SELECT 1", "--every", "1ms", "--limit", "3", "--allow-truncated"), 100, 20)
 	term.WaitFor("2 rows · run 1, every 1ms")
-	if screen := term.Screen(); strings.ContainsAny(screen, "▲▼•") || !strings.Contains(screen, "tenant-a") {
+	term.WaitFor("tenant-a")
+	if screen := term.Screen(); strings.ContainsAny(screen, "▲▼•") {
 		t.Errorf("the first run:\n%s", screen)
 	}
 

@@ -57,7 +57,8 @@ func Show(stdin, screen term.Stream, style format.Options, table *result.Table, 
 		return err
 	}
 	b := New(stdin)
-	if b.results = []received{{table: *table}}; fault.Voids(outcome) {
+	b.results = []received{{table: *table}}
+	if fault.Voids(outcome) {
 		b.Finish("the query failed")
 	} else {
 		b.End(outcome != nil)
@@ -87,7 +88,8 @@ func (b *Browser) End(isTruncated bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	last := &b.results[len(b.results)-1]
-	if last.state = complete; isTruncated {
+	last.state = complete
+	if isTruncated {
 		last.state = truncated
 	}
 }

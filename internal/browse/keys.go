@@ -112,7 +112,8 @@ func (m *model) pressOnSheet(key string) tea.Cmd {
 	case "s":
 		s.cycleSort()
 	case "-":
-		if m.stopJob(); !s.hide() { // a search counts the columns that show
+		m.stopJob() // a search under way counts the columns that show
+		if !s.hide() {
 			m.message = "the last column cannot be hidden"
 		}
 	case "+", "=":

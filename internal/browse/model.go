@@ -144,7 +144,8 @@ func (m *model) adopt(j *job) {
 	case !j.hit.found:
 		m.message = "not found in these rows: " + j.search.text
 	default:
-		if j.sheet.row, j.sheet.column = j.hit.row, j.hit.column; j.hit.wrapped {
+		j.sheet.row, j.sheet.column = j.hit.row, j.hit.column
+		if j.hit.wrapped {
 			m.message = "the search went on from the other end"
 		}
 	}

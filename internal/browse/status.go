@@ -54,8 +54,10 @@ func (m *model) statusLine() string {
 func (m *model) bottomLine() string {
 	if m.prompt != nil {
 		typed := term.Escape(m.prompt.text)
-		for typed = typed[max(len(typed)-m.width*utf8.UTFMax, 0):]; typed != "" && (!utf8.RuneStart(typed[0]) || term.Width(typed) > m.width-2); {
-			typed = typed[1:] // keep the end, where the cursor is
+		// Keep the end, where the cursor is.
+		typed = typed[max(len(typed)-m.width*utf8.UTFMax, 0):]
+		for typed != "" && (!utf8.RuneStart(typed[0]) || term.Width(typed) > m.width-2) {
+			typed = typed[1:]
 		}
 		return m.prompt.sign + typed
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"peekq/internal/fault"
+	"peekq/internal/gaq"
 	"peekq/internal/gaq/view"
 	"peekq/internal/human"
 	"peekq/internal/result"
@@ -74,7 +75,12 @@ func (q *watched) countBreaches() error {
 	if len(q.Alerts) == 0 {
 		return nil
 	}
+	if !q.arrived {
+		// Only a level in the rows' keys shows which of a filter's members exist.
+		q.unseen = slices.DeleteFunc(slices.Clone(q.Where), func(c gaq.Condition) bool { return c.Not || !slices.Contains(q.By, c.Level) })
+	}
 	for c := range q.view.Changes() {
+		q.unseen = slices.DeleteFunc(q.unseen, func(condition gaq.Condition) bool { return q.mayHold(c.Key, condition.Member) })
 		for i := range q.Alerts {
 			a := &q.Alerts[i]
 			if c.After != nil {
@@ -92,6 +98,16 @@ func (q *watched) countBreaches() error {
 	return nil
 }
 
+// mayHold reports whether a row's key has a member. Only text and integers are sure to be spelled as in a filter.
+func (q *watched) mayHold(key result.Row, member string) bool {
+	for i, level := range q.view.Levels {
+		if level.Type != result.Text && level.Type != result.Int8 || string(key[i].Text(new([]byte))) == member {
+			return true
+		}
+	}
+	return false
+}
+
 // noteCell keeps an alert that can never fire from passing for one that has not.
 func (q *watched) noteCell(a *Alert, cell result.Cell) error {
 	switch {
@@ -104,7 +120,8 @@ func (q *watched) noteCell(a *Alert, cell result.Cell) error {
 	return nil
 }
 
-// verdict is that of --fail-on-alert at the end: a pass needs no breach, and a number for every alert.
+// verdict is that of --fail-on-alert at the end: a pass needs no breach,
+// a number for every alert, and a row for every member that was asked for.
 func (q *watched) verdict() error {
 	if q.breaches > 0 {
 		return q.breach()
@@ -113,6 +130,10 @@ func (q *watched) verdict() error {
 		if !q.hadNumber[a.at] {
 			return fault.New(fault.Failed, "the alert %q checked nothing: %s never had a number for %s%s", a, q.Name, a.measure, q.filter())
 		}
+	}
+	if len(q.unseen) > 0 {
+		return fault.New(fault.Failed, "the alerts checked nothing where %v: %s never had such a row", q.unseen[0], q.Name).
+			WithHint("a member must match exactly, in its case too")
 	}
 	return nil
 }

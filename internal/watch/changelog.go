@@ -142,7 +142,8 @@ func (l *changeLog) addObject(lead string, names [][]byte, columns []result.Colu
 	l.buf = append(dst, '}')
 }
 
-// endLine ends a full block inside a line: if no more can be written, even a reader that ignores commits fails.
+// endLine writes a full block just before the line's closing brace. Output that is
+// cut off there is not valid JSON, so even a reader that ignores commits fails.
 func (l *changeLog) endLine() error {
 	if len(l.buf) >= blockSize {
 		if err := l.Flush(); err != nil {

@@ -28,18 +28,20 @@ var (
 type watched struct {
 	Query
 	view      *view.View
-	arrived   bool   // there has been a first view
-	stale     error  // why the view may be behind
-	breaches  int    // one for each row and alert
-	hadNumber []bool // by measure: an alert has had a number to compare
+	arrived   bool            // there has been a first view
+	stale     error           // why the view may be behind
+	breaches  int             // one for each row and alert
+	hadNumber []bool          // by measure: an alert has had a number to compare
+	unseen    []gaq.Condition // the members of the filter that no row has had yet
 }
 
 func (q *watched) apply(u *gaq.Update) error {
 	if err := q.view.Apply(u); err != nil {
 		return err
 	}
+	err := q.countBreaches()
 	q.arrived, q.stale = true, nil
-	return q.countBreaches()
+	return err
 }
 
 // display is where a run's queries are shown.
@@ -76,18 +78,21 @@ func (w *Watch) newRun(warn func(error)) *run {
 
 // follow runs the watch to its end, and closes the display.
 func (r *run) follow(ctx context.Context, from source) error {
-	// The deadline is a failure only for an output whose reader has stalled. The source gets it bare.
+	// When For runs out, ctx ends with an output error, for a write that is stalled.
+	// To the source it is a normal end, so its context gets errTimeUp alone.
 	reading, stop := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer stop(nil)
 	defer context.AfterFunc(ctx, func() {
-		if errors.Is(context.Cause(ctx), errTimeUp) {
-			stop(errTimeUp)
+		cause := context.Cause(ctx)
+		if errors.Is(cause, errTimeUp) {
+			cause = errTimeUp
 		}
-		stop(context.Cause(ctx))
+		stop(cause)
 	})()
 	end := from(reading, r)
 	closeErr := r.Close()
-	if end != nil && (fault.KindOf(end) == fault.Output || !errors.Is(end, errEnough) && !errors.Is(end, errTimeUp)) {
+	endedWell := end == nil || errors.Is(end, errEnough) || errors.Is(end, errTimeUp) && fault.KindOf(end) != fault.Output
+	if !endedWell {
 		return end
 	}
 	return cmp.Or(closeErr, r.shortfall(end))

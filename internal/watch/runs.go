@@ -11,7 +11,7 @@ import (
 	"peekq/internal/watch/live"
 )
 
-// mostKept is more rows than any window shows.
+// mostKept is how many rows of a run are kept: more than any window shows.
 const mostKept = 1000
 
 // runRows is the result of one run, as a live.Source whose ids are row numbers. It keeps only the first rows.
@@ -66,19 +66,21 @@ func (l *liveRuns) Top(n int) []int32 {
 func (l *liveRuns) show(next runRows, version string) {
 	before, after := l.rows.kept, next.kept
 	first := before.Columns == nil || !slices.Equal(before.Columns, after.Columns)
-	if l.rows = next; first {
+	l.rows = next
+	if first {
 		*l.table, l.keyWidth = *l.newTable(), 0
 	}
 	l.table.Updated(version, time.Now())
 	for l.keyWidth < len(after.Columns) && len(indexByKey(&after, l.keyWidth)) < after.Len() {
 		l.keyWidth++
 	}
-	// Names stand for their rows, and are drawn plain. A number in the key may as well be a count that changes.
+	// Text at the start of the key names its row, and gets no mark. A number there may be a count that changes, so it does.
 	names := 0
 	for names < min(l.keyWidth, len(after.Columns)-1) && !isNumeric(after.Columns[names]) {
 		names++
 	}
-	if l.table.Unmarked = names; !first {
+	l.table.Unmarked = names
+	if !first {
 		l.markChanges(&before, &after, matchRows(&before, &after, l.keyWidth, names == 0))
 	}
 }

@@ -84,7 +84,8 @@ func (d liveViews) update(q *watched, u *gaq.Update) (err error) {
 			version += " on " + q.view.Branch
 		}
 		table.Updated(version, time.Now())
-		if table.Breaches = q.breaches; !first {
+		table.Breaches = q.breaches
+		if !first {
 			for change := range q.view.Changes() {
 				table.Record(change.ID, change.Before, change.After)
 			}

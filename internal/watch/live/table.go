@@ -57,7 +57,7 @@ const NoTrend = -1
 
 // extent is the most that a column's cells have taken.
 type extent struct {
-	whole, clippable int // widths, by Field.Whole
+	whole, clippable int // the widths of those that may not be clipped, and of the rest
 	fraction         int // a number's point and what follows it
 }
 
