@@ -2,12 +2,14 @@ package main
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"maps"
 	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,7 +21,11 @@ import (
 )
 
 // TestMain puts this program on PATH as peekq, so every test runs the real main in a process of its own.
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"peekq": main}) }
+func TestMain(m *testing.M) {
+	// The slow tests mostly wait for a time-out, so more may run at once than there are processors.
+	_ = flag.Set("test.parallel", strconv.Itoa(max(runtime.GOMAXPROCS(0), 4)))
+	testscript.Main(m, map[string]func(){"peekq": main})
+}
 
 // cleanEnv is an environment with none of the developer's settings in it.
 func cleanEnv(home string) []string {

@@ -160,7 +160,7 @@ func authenticatesBeforeParsing(t *trial) {
 // authenticatesFirst withholds half of the body. A server that waits for it looks
 // just like a proxy that collects whole requests, unless it answers some other fault at once.
 func authenticatesFirst(t *trial) {
-	hold := min(t.hold+2*t.latency, t.timeout/2)
+	hold := min(bodyHold+2*t.latency, requestTimeout/2)
 	a := t.ask(as("no credential, and half of the body withheld", noCredential, holdBack(hold)))
 	switch {
 	case !a.isRefused():

@@ -51,7 +51,7 @@ func (t *trial) ask(changes ...change) *answer {
 		t.client.HTTP.Close()
 		a = t.askOnce(t.ctx, changes)
 	}
-	for retries := 2; retries > 0 && a.is(http.StatusTooManyRequests) && interrupt.Sleep(t.ctx, t.backOff); retries-- {
+	for retries := 2; retries > 0 && a.is(http.StatusTooManyRequests) && interrupt.Sleep(t.ctx, busyPause); retries-- {
 		a = t.askOnce(t.ctx, changes)
 	}
 	if a.errorExtras != nil {

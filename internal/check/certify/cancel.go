@@ -28,7 +28,7 @@ func endsQuery(t *trial, how change) {
 	sleep := func(d time.Duration) change {
 		return sql(fmt.Sprintf("SELECT '%s' AS marker FROM pg_sleep(%.3f)", marker, d.Seconds()))
 	}
-	start, longSleep := time.Now(), 3*t.settle
+	start, longSleep := time.Now(), 3*settleTime
 	running, drop := context.WithCancel(t.ctx)
 	var sleeper *answer
 	ended := make(chan struct{})
@@ -60,7 +60,7 @@ func endsQuery(t *trial, how change) {
 	case look.outcome() != sqlstream.OutcomeComplete:
 		t.fail(look, "a complete result, as before the drop")
 	case !gone:
-		t.failWith(sleeper, "the query to end", fmt.Sprintf("it was still running %v after the drop", t.settle),
+		t.failWith(sleeper, "the query to end", fmt.Sprintf("it was still running %v after the drop", settleTime),
 			"cancel the query when the client leaves, and have every proxy pass the close on")
 	case age >= longSleep:
 		t.skip("the server answered so slowly that the sleep ended by itself")
@@ -75,13 +75,13 @@ func (t *trial) watch(ctx context.Context, marker string, wantRunning bool) (las
 	// In two halves, the marker is not in the text of this query.
 	look := as("a look at pg_stat_activity", onPrimary, sql(fmt.Sprintf(
 		"SELECT count(*) AS n FROM pg_stat_activity WHERE state = 'active' AND strpos(query, '%s' || '%s') > 0", marker[:5], marker[5:])))
-	deadline := time.Now().Add(t.settle)
+	deadline := time.Now().Add(settleTime)
 	for pause := 20 * time.Millisecond; ; pause *= 2 {
 		last = t.ask(look)
 		if last.outcome() != sqlstream.OutcomeComplete {
 			return last, false
 		}
-		if met = slices.Equal(last.rows, []string{"0"}) != wantRunning; met || time.Now().After(deadline) {
+		if met = slices.Equal(last.rows, []string{"0"}) != wantRunning; met || time.Until(deadline) <= 0 {
 			return last, met
 		}
 		if !interrupt.Sleep(ctx, min(pause, time.Until(deadline))) {

@@ -44,20 +44,15 @@ type probe struct {
 	perCredential bool // it runs again with a second credential
 }
 
-// waits are the durations of a run, which tests shorten.
-type waits struct {
-	sleep   time.Duration // how long a query sleeps while its early records are watched for
-	hold    time.Duration // how long half of a request's body is withheld
-	settle  time.Duration // how long a query may take to show in pg_stat_activity, or to leave it
-	stall   time.Duration // how long a reader stops reading
-	backOff time.Duration // the pause after HTTP 429
-	timeout time.Duration // the longest that one request may take, unless it is heavy
-}
-
-var usualWaits = waits{
-	sleep: 1500 * time.Millisecond, hold: time.Second, settle: 5 * time.Second, stall: 3 * time.Second,
-	backOff: time.Second, timeout: 15 * time.Second,
-}
+// The waits of a run.
+const (
+	querySleep     = 1500 * time.Millisecond // a query sleeps so long while its early records are watched for
+	bodyHold       = time.Second             // half of a request's body is withheld so long
+	settleTime     = 5 * time.Second         // a query may take so long to show in pg_stat_activity, or to leave it
+	readerStall    = 3 * time.Second         // a reader stops reading so long
+	busyPause      = time.Second             // after HTTP 429
+	requestTimeout = 15 * time.Second        // unless the request is heavy
+)
 
 // Options add probes to those that always run.
 type Options struct {
@@ -69,7 +64,6 @@ type Options struct {
 // certifier is a run with one credential, and what has been learned about the server.
 type certifier struct {
 	client sqlstream.Client
-	waits
 
 	admitted        bool             // a valid request has been admitted
 	lockedOut       bool             // valid requests are no longer admitted
@@ -88,11 +82,11 @@ func Run(ctx context.Context, client sqlstream.Client, opts Options, results *re
 	if opts.ForeignTenant == client.Scope.Tenant {
 		return fault.New(fault.Usage, "--foreign-tenant: %s is the session's own tenant", opts.ForeignTenant)
 	}
-	first := &certifier{client: client, waits: usualWaits}
+	first := &certifier{client: client}
 	err := first.run(ctx, allProbes(opts), results.Add)
 	if err == nil && first.admitted && opts.Cookie != nil {
 		client.HTTP = opts.Cookie
-		err = (&certifier{client: client, waits: usualWaits}).run(ctx, cookieProbes(opts), results.Add)
+		err = (&certifier{client: client}).run(ctx, cookieProbes(opts), results.Add)
 	}
 
 	if !first.admitted {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"crypto/tls"
 	"encoding/pem"
-	"flag"
 	"fmt"
 	"io"
 	"log"
@@ -14,13 +13,12 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
@@ -30,7 +28,7 @@ import (
 	"peekq/internal/dev/servertest"
 	"peekq/internal/dev/testkit"
 	"peekq/internal/fault"
-	"peekq/internal/server/demo"
+	"peekq/internal/server"
 	"peekq/internal/sqlstream"
 	"peekq/internal/transport"
 )
@@ -58,28 +56,42 @@ type link struct {
 	token         string
 }
 
-// certifyHandler runs the probes that keep accepts, or all if it is nil.
-func certifyHandler(t *testing.T, handler http.Handler, l link, keep func(rule string) bool) []report.Result {
+// certifyHandler runs the probes that keep accepts, or all if it is nil. HTTP goes through memory,
+// and the clock is simulated. So the probes' waits cost nothing, and a busy machine cannot change a verdict.
+func certifyHandler(t *testing.T, handler http.Handler, l link, keep func(rule string) bool) (results []report.Result) {
 	t.Helper()
-	server := httptest.NewUnstartedServer(handler)
-	server.Config.ErrorLog = log.New(io.Discard, "", 0)
-	var (
-		config transport.Config
-		err    error
-	)
-	if server.EnableHTTP2 = l.http2; l.http2 {
-		server.TLS = &tls.Config{NextProtos: []string{"h2", "http/1.1"}}
-		server.StartTLS()
-		config.CAFile = filepath.Join(t.TempDir(), "ca.pem")
-		servertest.Must(t, os.WriteFile(config.CAFile, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600))
+	probes := slices.DeleteFunc(allProbes(everything), func(p probe) bool { return keep != nil && !keep(p.rule) && p.rule != firstRule })
+	synctest.Test(t, func(t *testing.T) {
+		c := &certifier{client: sqlstream.Client{HTTP: l.connect(t, handler), Scope: sqlstream.Scope{Env: "e", Tenant: "t", Priority: "high"}}}
+		servertest.Must(t, c.run(t.Context(), probes, func(r report.Result) error {
+			results = append(results, r)
+			return nil
+		}))
+	})
+	return results
+}
+
+// connect serves handler until the test ends, and returns its client.
+func (l link) connect(t *testing.T, handler http.Handler) *transport.Client {
+	listener := server.NewPipeListener()
+	service := &httptest.Server{Listener: listener, Config: &http.Server{Handler: handler, ErrorLog: log.New(io.Discard, "", 0)}}
+	config := transport.Config{URL: &url.URL{Scheme: "http", Host: "127.0.0.1"}, Dial: listener.Dial}
+	if service.EnableHTTP2 = l.http2; l.http2 {
+		service.TLS = &tls.Config{NextProtos: []string{"h2", "http/1.1"}}
+		service.StartTLS()
+		config.URL.Scheme, config.CAFile = "https", filepath.Join(t.TempDir(), "ca.pem")
+		servertest.Must(t, os.WriteFile(config.CAFile, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: service.Certificate().Raw}), 0o600))
 	} else {
-		server.Start()
+		service.Start()
 	}
-	defer func() { go server.Close() }() // it lingers for half a second on a connection with unread data
-	config.URL, _ = url.Parse(server.URL)
+	t.Cleanup(func() {
+		time.Sleep(time.Minute) // for a query that was not cancelled, since the clock stops with the test
+		service.Close()
+	})
 	if l.token == "" {
 		l.token = secret
 	}
+	var err error
 	if l.cookie {
 		config.Credential, err = transport.Cookie("theme=dark; sid=" + l.token)
 	} else {
@@ -88,19 +100,8 @@ func certifyHandler(t *testing.T, handler http.Handler, l link, keep func(rule s
 	servertest.Must(t, err)
 	client, err := transport.New(config)
 	servertest.Must(t, err)
-	defer client.Close()
-
-	s := &certifier{client: sqlstream.Client{HTTP: client, Scope: sqlstream.Scope{Env: "e", Tenant: "t", Priority: "high"}}, waits: usualWaits}
-	s.sleep, s.hold, s.backOff = 700*time.Millisecond, 500*time.Millisecond, time.Millisecond
-	s.settle, s.stall = time.Second, 1500*time.Millisecond
-	drop := func(p probe) bool { return keep != nil && !keep(p.rule) && p.rule != firstRule }
-	var results []report.Result
-	servertest.Must(t, s.run(t.Context(), slices.DeleteFunc(allProbes(everything), drop),
-		func(r report.Result) error {
-			results = append(results, r)
-			return nil
-		}))
-	return results
+	t.Cleanup(client.Close)
+	return client
 }
 
 func only(rules ...string) func(string) bool {
@@ -122,19 +123,9 @@ func wantExceptions(t *testing.T, results []report.Result, want map[string]repor
 	}
 }
 
-// engine is shared, since its data takes longer to make than most tests take.
-var engine = demo.NewEngine()
-
-func TestMain(m *testing.M) {
-	defer engine.Close()
-	// The slow tests are mostly asleep, so more may run at once than there are processors.
-	_ = flag.Set("test.parallel", strconv.Itoa(max(runtime.GOMAXPROCS(0), 4)))
-	m.Run()
-}
-
 func newReference(t *testing.T) reference {
 	t.Parallel()
-	return reference{engine: engine, activity: new(sync.Map)}
+	return reference{activity: new(sync.Map)}
 }
 
 func TestEveryAllowedAnswerPasses(t *testing.T) {

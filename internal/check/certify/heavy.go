@@ -65,7 +65,7 @@ func holdsBack(t *trial) {
 		return
 	}
 	t.client.HTTP.Close() // a connection that has carried much has grown its buffers
-	a := t.ask(as(fmt.Sprintf("%s of rows, for a reader that stops for %v", human.Bytes(size), t.stall), limit(count), heavy, stall(t.stall),
+	a := t.ask(as(fmt.Sprintf("%s of rows, for a reader that stops for %v", human.Bytes(size), readerStall), limit(count), heavy, stall(readerStall),
 		sql(fmt.Sprintf("SELECT date_part('epoch', clock_timestamp()) AS made, repeat('x', %d) AS t FROM generate_series(1, %d) n", width, count))))
 	if a.isDeclined() && len(a.rows) == 0 {
 		t.cannotUse(a, "clock_timestamp()")
@@ -80,14 +80,14 @@ func holdsBack(t *trial) {
 		return
 	}
 	switch span, gap := timesMade(a.rows); {
-	case gap >= t.stall/2:
+	case gap >= readerStall/2:
 		waited, reported := a.terminal.Timing["downstreamWaitMs"]
-		if least := float64(t.stall.Milliseconds() / 4); !reported {
+		if least := float64(readerStall.Milliseconds() / 4); !reported {
 			t.failWith(a, "downstreamWaitMs in the terminal's timing", "none", "")
 		} else if waited < least {
 			t.failWith(a, fmt.Sprintf("a downstreamWaitMs of at least %g", least), fmt.Sprint(waited), "")
 		}
-	case span >= t.stall/2:
+	case span >= readerStall/2:
 		t.skip("the query is so slow that the buffers may not have filled during the stall")
 	case count < mostRows:
 		t.skip("the query was not held back, but the server admits no limit of %d, and %d rows may be one batch", 10*count, count)

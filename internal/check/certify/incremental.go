@@ -16,13 +16,13 @@ const bufferingHint = "flush each record or batch, and turn off response bufferi
 // own output buffer. That much data also overflows a buffering proxy, which
 // gives itself away by stopping in the middle of a record.
 func deliversIncrementally(t *trial) {
-	seconds := t.sleep.Seconds()
+	seconds := querySleep.Seconds()
 	a := t.ask(sql(fmt.Sprintf("SELECT 1 AS n FROM pg_sleep(%g)", seconds)))
 	if a.outcome() != sqlstream.OutcomeComplete {
 		t.cannotUse(a, "pg_sleep()")
 		return
 	}
-	if _, whole := a.arrivals.early(t.sleep / 2); whole {
+	if _, whole := a.arrivals.early(querySleep / 2); whole {
 		return
 	}
 
@@ -31,11 +31,11 @@ func deliversIncrementally(t *trial) {
 	width := min(size/count, a.hello.Limits.MaxFrameBytes/2)
 	// A buffer can end between two records by chance, but hardly for both widths.
 	for _, width := range []int64{width, width + 1} {
-		a := t.ask(as(fmt.Sprintf("%d rows, with a sleep of %v in the last", count, t.sleep), limit(count), sql(fmt.Sprintf(
+		a := t.ask(as(fmt.Sprintf("%d rows, with a sleep of %v in the last", count, querySleep), limit(count), sql(fmt.Sprintf(
 			"SELECT repeat('x', %d) AS t, CASE WHEN n = %d THEN CAST(pg_sleep(%g) AS text) END AS slept FROM generate_series(1, %[2]d) n",
 			width, count, seconds))))
 		const want = "whole records while the query sleeps"
-		early, whole := a.arrivals.early(t.sleep / 2)
+		early, whole := a.arrivals.early(querySleep / 2)
 		switch {
 		case a.terminal == nil || a.terminal.Error != nil:
 			t.cannotUse(a, "generate_series()")
@@ -45,7 +45,7 @@ func deliversIncrementally(t *trial) {
 			continue
 		case early > 0:
 			t.failWith(a, want, fmt.Sprintf("the stream stood still inside a record, at byte %d, until the sleep was over", early), bufferingHint)
-		case a.arrivals.first.Sub(a.start) < t.sleep:
+		case a.arrivals.first.Sub(a.start) < querySleep:
 			t.skip("the rows took as long to transfer as the query slept, which hides any buffering")
 		case count < mostRows:
 			t.skip("nothing came early, but the server admits no limit of %d, and %d rows may be one batch", 10*count, count)

@@ -1,10 +1,9 @@
 package certify
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
-	"encoding/json"
+	"context"
 	"fmt"
 	"io"
 	"math"
@@ -16,11 +15,13 @@ import (
 	"sync"
 	"time"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/uuid"
 
 	"peekq/internal/dev/testkit"
 	"peekq/internal/result"
-	"peekq/internal/server"
+	"peekq/internal/server/demo"
 	"peekq/internal/sqlstream"
 )
 
@@ -34,7 +35,6 @@ const (
 // reference is a server written from the specification, apart from peekq's own.
 // It runs SQL on the demo's SQLite, and imitates the statements that need PostgreSQL.
 type reference struct {
-	engine server.Engine
 	// flaw names the one rule that it breaks, as the probe does.
 	flaw string
 	// other takes the other way wherever the specification allows two.
@@ -182,7 +182,7 @@ func (s reference) admit(r *refRequest) int {
 	}
 	parsesFirst := s.flaw == "authentication comes before the body is parsed"
 	if parsesFirst || s.flaw == "authentication comes before the body is read" {
-		if r.body, _ = io.ReadAll(r.Body); parsesFirst && r.Header.Get("Content-Encoding") == "" && !json.Valid(r.body) {
+		if r.body, _ = io.ReadAll(r.Body); parsesFirst && r.Header.Get("Content-Encoding") == "" && !jsontext.Value(r.body).IsValid() {
 			return 400
 		}
 	}
@@ -192,7 +192,9 @@ func (s reference) admit(r *refRequest) int {
 	if r.body == nil {
 		r.body, _ = io.ReadAll(r.Body)
 	}
-	_ = json.Unmarshal(r.body, &r.fields) // admitBody sees that there are none
+	if json.Unmarshal(r.body, &r.fields) != nil {
+		r.fields = nil
+	}
 	return s.admitBody(*r)
 }
 
@@ -275,8 +277,7 @@ func (s reference) sleep(r refRequest, d time.Duration) error {
 }
 
 func (s reference) execute(r refRequest) *table {
-	t, text := new(table), r.text("sql")
-	params, _ := json.Marshal(r.params())
+	text := r.text("sql")
 	if imitated := s.imitate(r); imitated != nil {
 		return imitated
 	}
@@ -292,17 +293,34 @@ func (s reference) execute(r refRequest) *table {
 		text, _, _ = strings.Cut(text, ";")
 	case s.flaw == "parameters are bound by position" && len(r.params()) == 3:
 		slices.Reverse(r.params())
-		params, _ = json.Marshal(r.params())
 	}
 	request := sqlstream.Request{SQL: text, Limit: 1 << 20}
 	if r.params() != nil {
-		request.Params = params
+		request.Params, _ = json.Marshal(r.params())
 	}
-	session, err := s.engine.Open(r.Context(), "")
+	t := runOnce(request)
+	t.columns = slices.Clone(t.columns) // checkNames renames them
+	return &t
+}
+
+// The tests send the same statements again and again, and SQLite is slow under the race detector.
+var (
+	engine = demo.NewEngine()
+	tables sync.Map // by SQL and parameters
+)
+
+func runOnce(request sqlstream.Request) table {
+	key := request.SQL + string(request.Params)
+	if known, ok := tables.Load(key); ok {
+		return known.(table)
+	}
+	var t table
+	session, err := engine.Open(context.Background(), "")
 	if t.err = err; err == nil {
 		defer session.Close()
-		t.err = session.Query(r.Context(), request, t)
+		t.err = session.Query(context.Background(), request, &t)
 	}
+	tables.Store(key, t)
 	return t
 }
 
@@ -347,28 +365,28 @@ func (s reference) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	s.stream(w, r, t)
 }
 
-type flushing struct{ http.ResponseWriter }
-
-func (w flushing) Write(p []byte) (int, error) {
-	n, err := w.ResponseWriter.Write(p)
-	return n, cmp.Or(err, http.NewResponseController(w.ResponseWriter).Flush())
-}
-
 func (s reference) stream(w http.ResponseWriter, r refRequest, t *table) {
 	if s.flaw == "records are delivered incrementally" {
 		s.blocks = 16 << 20
 	}
-	out := bufio.NewWriterSize(flushing{w}, cmp.Or(s.blocks, 1<<20))
-	defer func() { _ = out.Flush() }()
+	var out bytes.Buffer
+	send := func(size int) {
+		_, _ = w.Write(out.Next(size)) // the client may have left
+		_ = http.NewResponseController(w).Flush()
+	}
+	defer func() { send(out.Len()) }()
 	flush := func() {
 		if s.blocks == 0 {
-			_ = out.Flush()
+			send(out.Len())
 		}
 	}
 	written, waited := 0, time.Duration(0)
 	record := func(format string, args ...any) {
 		n, _ := out.Write(testkit.Frame(`{"v":1,` + fmt.Sprintf(format, args...) + "}"))
 		written += n
+		for block := cmp.Or(s.blocks, 256<<10); out.Len() >= block; {
+			send(block)
+		}
 	}
 	id, limit, servedBy := r.text("requestId"), int(max(r.limit(), 1)), "replica"
 	if r.Header.Get("x-db-read") == "primary" {

@@ -44,7 +44,7 @@ func (t *trial) newDraft(ctx context.Context, changes []change) (*draft, error) 
 	if err != nil {
 		return nil, err
 	}
-	d := &draft{Request: req, about: valid.SQL, id: valid.ID, limit: valid.Limit, timeout: t.timeout}
+	d := &draft{Request: req, about: valid.SQL, id: valid.ID, limit: valid.Limit, timeout: requestTimeout}
 	if err := json.UnmarshalRead(req.Body, &d.members); err != nil {
 		return nil, err
 	}
