@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"math/bits"
 
+	simdutf8 "github.com/segmentio/asm/utf8"
+
 	"peekq/internal/result"
 )
 
@@ -201,7 +203,7 @@ func skipRestOfString(p []byte, start int) int {
 		c := at(p, i)
 		seen |= uint64(c)
 		switch {
-		case c == '"' && (seen&highs == 0 || validUTF8(p[start:i])):
+		case c == '"' && (seen&highs == 0 || simdutf8.Valid(p[start:i])):
 			return i + 1
 		case c == '"' || c < ' ':
 			return giveUp

@@ -6,36 +6,19 @@
 package postgres
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
-	"io"
-	"io/fs"
-	"maps"
 	"net"
 	"path/filepath"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/jackc/pgx/v5/pgproto3"
-	"github.com/jackc/pgx/v5/pgxpool"
 
-	"peekq/internal/fault"
 	"peekq/internal/server"
 	"peekq/internal/sqlstream"
-)
-
-const (
-	connectTimeout = 5 * time.Second
-	readBytes      = 128 << 10 // pgx alone reads 8 KiB at a time
-	// maxMessageBytes keeps a huge value out of memory. PostgreSQL's text for a
-	// row can be longer than its JSON, by the spaces in jsonb for one.
-	maxMessageBytes = 2 * server.MaxFrameBytes
 )
 
 // Config names the databases. pgx fills in what a DSN leaves out from the PG* variables.
@@ -56,14 +39,6 @@ type Engine struct {
 	replica *database // or nil
 }
 
-type database struct {
-	*pgxpool.Pool
-	what         string // "database" or "replica"
-	far, timeout time.Duration
-	settings     []string // SET statements for each transaction
-	typeNames    sync.Map // by result.TypeID
-}
-
 // New returns an engine, which the caller closes. It makes no connection yet.
 func New(config Config) (*Engine, error) {
 	primary, err := newDatabase("database", config.DSN, config)
@@ -80,46 +55,9 @@ func New(config Config) (*Engine, error) {
 	return e, nil
 }
 
-func newDatabase(what, dsn string, config Config) (*database, error) {
-	settings, err := pgxpool.ParseConfig(dsn)
-	if unreadable, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, fault.New(fault.Usage, "the %s's connection settings: %w", what, unreadable)
-	} else if err != nil {
-		// pgx's own message quotes the DSN, and cannot always find the password in a malformed one.
-		return nil, fault.New(fault.Usage, "the %s's connection settings are malformed", what).
-			WithHint("write them as postgres://user@host:5432/name?sslmode=require, with special characters percent-encoded")
-	}
-	settings.MaxConns = config.MaxConnections
-	settings.ShouldPing = func(context.Context, pgxpool.ShouldPingParams) bool { return false } // BEGIN does as well
-	if config.Exposed {
-		settings.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
-			return checkRole(ctx, conn.PgConn(), conn.Config().User)
-		}
-	}
-	conn := settings.ConnConfig
-	conn.MaxProtocolMessageBodyLen = maxMessageBytes
-	conn.BuildFrontend = func(r io.Reader, w io.Writer) *pgproto3.Frontend {
-		return pgproto3.NewFrontend(bufio.NewReaderSize(r, readBytes), w)
-	}
-	conn.ConnectTimeout = cmp.Or(conn.ConnectTimeout, connectTimeout)
-	// pgx would send these options of libpq's to PostgreSQL, which refuses them. Go keeps connections alive by itself.
-	maps.DeleteFunc(conn.RuntimeParams, func(name, value string) bool {
-		return strings.HasPrefix(name, "keepalives") || name == "fallback_application_name" || name == "sslcompression" ||
-			name == "gssencmode" && value != "require"
-	})
-	conn.RuntimeParams["client_encoding"] = "UTF8"
-	conn.RuntimeParams["application_name"] = cmp.Or(conn.RuntimeParams["application_name"], "peekq")
-
-	pool, err := pgxpool.NewWithConfig(context.Background(), settings)
-	if err != nil {
-		return nil, fault.Wrap(fault.Usage, err)
-	}
-	return &database{Pool: pool, what: what, far: config.Far, timeout: config.StatementTimeout, settings: pooledSettings(conn.RuntimeParams)}, nil
-}
-
 // Target names the primary as host:port/database, without the usual port.
 func (e *Engine) Target() string {
-	conn := e.primary.Config().ConnConfig
+	conn := e.primary.dsn
 	host := conn.Host
 	if filepath.IsAbs(host) {
 		host = "localhost" // a socket's folder
@@ -145,30 +83,10 @@ func Connect(ctx context.Context, config Config) (*Engine, error) {
 
 // Reach makes a connection to each database, and keeps it for the first query.
 func (e *Engine) Reach(ctx context.Context) error {
-	if err := e.primary.connect(ctx); err != nil || e.replica == nil {
+	if err := e.primary.reach(ctx); err != nil || e.replica == nil {
 		return err
 	}
-	return e.replica.connect(ctx)
-}
-
-func (d *database) connect(ctx context.Context) error {
-	conn, err := d.Acquire(ctx)
-	switch {
-	case err == nil:
-		conn.Release()
-		return nil
-	case ctx.Err() != nil:
-		return context.Cause(ctx)
-	case fault.KindOf(err) == fault.Usage:
-		return err
-	}
-	// pgx lists every attempt, with and without TLS. The server's own word is enough, or else the last attempt.
-	if reported, ok := errors.AsType[*pgconn.PgError](err); ok {
-		err = reported
-	} else if network, ok := errors.AsType[*net.OpError](err); ok {
-		err = network
-	}
-	return fault.New(fault.Unavailable, "cannot connect to the %s: %w", d.what, err)
+	return e.replica.reach(ctx)
 }
 
 // IsDenied reports whether an error from Reach is PostgreSQL's refusal of the role or its password.
@@ -179,9 +97,9 @@ func IsDenied(err error) bool {
 
 // Close waits for open sessions, and closes every connection.
 func (e *Engine) Close() {
-	e.primary.Close()
+	e.primary.close()
 	if e.replica != nil {
-		e.replica.Close()
+		e.replica.close()
 	}
 }
 
@@ -202,7 +120,7 @@ func (d *database) open(ctx context.Context) (server.Session, error) {
 	if err := s.acquire(ctx); err != nil {
 		return nil, err
 	}
-	if s.servedBy = s.facts.servedBy; d.far > 0 && s.servedBy != "" {
+	if s.servedBy = s.facts.servedBy; d.Far > 0 && s.servedBy != "" {
 		return s, nil // the transaction begins in the statement's own round trip
 	}
 	err := s.attempt(ctx, func() error {

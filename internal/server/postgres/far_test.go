@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/url"
 	"path/filepath"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -13,10 +14,11 @@ import (
 
 	"peekq/internal/dev/pgtest"
 	"peekq/internal/dev/servertest"
+	"peekq/internal/server/postgres"
 )
 
-// oneFlight is a relay that, while armed, passes nothing on until it has a
-// transaction's last statement. A client that waits for an answer before that is cut off.
+// oneFlight relays one connection, and returns its DSN but for the sslmode. While armed, it passes nothing
+// on until it has a transaction's last statement. A client that waits for an answer before that is cut off.
 func oneFlight(t *testing.T, dsn string, armed *atomic.Bool) string {
 	u, err := url.Parse(dsn)
 	servertest.Must(t, err)
@@ -51,12 +53,21 @@ func oneFlight(t *testing.T, dsn string, armed *atomic.Bool) string {
 			held = nil
 		}
 	})
-	return "postgres://plain@" + listener.Addr().String() + "/postgres?sslmode=disable"
+	return "postgres://plain@" + listener.Addr().String() + "/postgres?sslmode="
+}
+
+func TestAServerWithoutTLSIsDialledOnce(t *testing.T) {
+	relay := func() string { return oneFlight(t, shared(t).DSN(pgtest.Superuser), new(atomic.Bool)) }
+	serveFar(t, relay()+"prefer")
+	_, err := postgres.Connect(t.Context(), postgres.Config{DSN: relay() + "require", MaxConnections: 1})
+	if err == nil || !strings.Contains(err.Error(), "refused TLS") {
+		t.Errorf("with sslmode=require: got %v", err)
+	}
 }
 
 func TestAFarStatementTakesOneRoundTrip(t *testing.T) {
 	var armed atomic.Bool
-	s := serveFar(t, oneFlight(t, shared(t).DSN(pgtest.Superuser), &armed))
+	s := serveFar(t, oneFlight(t, shared(t).DSN(pgtest.Superuser), &armed)+"disable")
 	armed.Store(true)
 	defer armed.Store(false)
 	s.Run("SELECT 'sad'::mood, ARRAY[3::small], '{a}'::text[] FROM things WHERE n = $1", "[1]", 100).Want(t, "complete", `"sad",[3],["a"]`)

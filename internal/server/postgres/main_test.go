@@ -24,6 +24,7 @@ CREATE TYPE mood AS ENUM ('sad', 'so so', 'NULL');
 CREATE TYPE pair AS (n int, label text);
 CREATE DOMAIN positive AS int CHECK (VALUE > 0);
 CREATE DOMAIN small AS positive CHECK (VALUE < 10);
+CREATE DOMAIN smalls AS small[];
 CREATE DOMAIN price AS numeric;
 CREATE DOMAIN days AS date[];
 CREATE FUNCTION add_thing() RETURNS int LANGUAGE sql AS 'INSERT INTO things VALUES (2) RETURNING n';

@@ -77,12 +77,27 @@ func (q *statement) seemsHeavy() bool {
 	return false
 }
 
+// readsOnlyCatalogue guesses from the words whether a query's tables are all PostgreSQL's
+// own. Such a query is never heavy, and planning it twice would take longer than running it.
+func (q *statement) readsOnlyCatalogue() (found bool) {
+	var before sqltext.Token
+	for t := range sqltext.Tokens(q.SQL) {
+		if before.Is("from", "join") && !t.Is("(", "lateral") {
+			if found = t.Is("pg_catalog"); !found {
+				return false
+			}
+		}
+		before = t
+	}
+	return found
+}
+
 // queueCheck parses the SQL alone, which runs nothing. That reports its mistakes
 // in its own terms, and refuses a second statement. It can also ask for the cost.
 func (s *session) queueCheck(q *statement, explain bool) {
 	s.queueGuards()
 	s.queue(&pgproto3.Parse{Query: q.SQL}, &pgproto3.Close{ObjectType: 'S'}) // the answer to Close marks it valid
-	if explain {
+	if explain && !q.readsOnlyCatalogue() {
 		s.queueBind("", "EXPLAIN "+q.text(), q, nil)
 		s.queue(&pgproto3.Execute{MaxRows: 1})
 	}
@@ -108,6 +123,7 @@ func (s *session) queueBind(name, sql string, q *statement, formats []int16) {
 type plan struct {
 	columns        []result.Column
 	startup, total float64 // estimated costs; zero if not asked for
+	rows           float64 // estimated too
 }
 
 func (p plan) isHeavy(cost float64) bool { return p.startup >= cost && p.startup >= heavyShare*p.total }
@@ -133,7 +149,7 @@ func (s *session) awaitPlan(q *statement) (p plan, err error) {
 			valid = true
 		case *pgproto3.DataRow: // the first line of EXPLAIN
 			_, costs, _ := strings.Cut(string(message.Values[0]), "(cost=")
-			_, _ = fmt.Sscan(strings.Replace(costs, "..", " ", 1), &p.startup, &p.total) // without them it counts as light
+			_, _ = fmt.Sscanf(strings.Replace(costs, "..", " ", 1), "%g %g rows=%g", &p.startup, &p.total, &p.rows) // without them it counts as light
 		case *pgproto3.NoData: // a command, SELECT INTO, or WITH before a write
 			s.busy = s.ending
 			return p, notReadOnly()

@@ -24,6 +24,7 @@ func TestAHeavyQueryGetsParallelWorkers(t *testing.T) {
 		DROP ROLE IF EXISTS foreman; CREATE ROLE foreman LOGIN IN ROLE pg_read_all_data; ALTER ROLE foreman SET parallel_leader_participation = off`))
 	s := serveAs(t, "foreman")
 	s.Run("SELECT pid <> pg_backend_pid() FROM (SELECT max(worker_pid(n)) AS pid FROM spread) workers", "", 1).Want(t, "complete", "true")
+	s.Run("SELECT pid <> pg_backend_pid() FROM pg_catalog.pg_am, (SELECT max(worker_pid(n)) AS pid FROM spread) workers WHERE amname = 'heap'", "", 1).Want(t, "complete", "true")
 	const sorted = "SELECT n FROM spread WHERE worker_pid(n) > 0 AND n <= $1 ORDER BY n DESC"
 	s.Run(sorted, "[2]", 2).Want(t, "complete", "2\n1")
 	s.Run(sorted, "[3]", 2).Want(t, "row_limit", "3\n2")

@@ -31,7 +31,7 @@ type session struct {
 var errAgain = errors.New("the statement must be sent again")
 
 func (s *session) acquire(ctx context.Context) error {
-	conn, err := s.Acquire(ctx)
+	conn, err := s.pool.Acquire(ctx)
 	if err == nil {
 		s.wire = newWire(conn)
 	}
@@ -47,7 +47,7 @@ func (s *session) attempt(ctx context.Context, exchanges func() error) error {
 			return err // a client that left says nothing about the pool
 		}
 		s.drop()
-		if s.Reset(); retried {
+		if s.pool.Reset(); retried {
 			return err
 		}
 		if err := s.acquire(ctx); err != nil {
@@ -92,7 +92,7 @@ func (s *session) Close() {
 	}
 }
 
-func (s *session) isFar() bool { return s.far > 0 && s.facts.roundTrip > s.far }
+func (s *session) isFar() bool { return s.Far > 0 && s.facts.roundTrip > s.Far }
 
 func (s *session) runPlanned(q *statement, dst result.Writer) error {
 	s.queueBegin()
@@ -119,7 +119,7 @@ func (s *session) runPlanned(q *statement, dst result.Writer) error {
 	}
 	s.queueGuards()
 	s.queueBind(portal, sql, q, formats)
-	return s.fetch(s.newOrders(q, p.isHeavy(heavyCost)), encoders, dst)
+	return s.fetch(s.newOrders(q, p.isHeavy(heavyCost), p.rows), encoders, dst)
 }
 
 func (s *session) runAtOnce(q *statement, dst result.Writer) error {
@@ -132,7 +132,7 @@ func (s *session) runAtOnce(q *statement, dst result.Writer) error {
 	s.queueCheck(q, q.bounded && !whole)
 	s.queueBind(portal, q.text(), q, nil)
 	s.queue(&pgproto3.Describe{ObjectType: 'P', Name: portal}, &pgproto3.Flush{})
-	orders := s.newOrders(q, whole)
+	orders := s.newOrders(q, whole, 0)
 	s.place(orders)
 
 	if err := s.awaitBegin(); err != nil {

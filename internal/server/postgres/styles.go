@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/jackc/pgx/v5/pgtype"
-
 	"peekq/internal/result"
 	"peekq/internal/result/value"
 	"peekq/internal/sqlstream"
@@ -17,6 +15,14 @@ import (
 // the session's settings. The wire always has their text in the default styles and
 // in UTC, so that equal values look equal, and load back as they were, anywhere.
 
+// The ids of such types, where package result has none.
+const (
+	lseg, path, polygon, line           result.TypeID = 601, 602, 604, 628
+	record                              result.TypeID = 2249
+	timestampRange, dateRange           result.TypeID = 3908, 3912
+	timestampMultirange, dateMultirange result.TypeID = 4533, 4535
+)
+
 // wireStyles are the settings that give that text. The zone comes first, since often only it differs.
 var wireStyles = [...]struct{ name, value string }{
 	{"TimeZone", "UTC"}, {"DateStyle", "ISO"}, {"IntervalStyle", "postgres"}, {"bytea_output", "hex"}, {"extra_float_digits", "1"},
@@ -24,19 +30,19 @@ var wireStyles = [...]struct{ name, value string }{
 
 // needsRestyling reports whether a column's text follows settings that are not the wire's, and no encoder can mend it.
 func (f *facts) needsRestyling(column result.Column) bool {
-	id := column.Type
-	d, _ := f.derivation(id)
-	for d.from != 0 {
-		id = d.from
-		d, _ = f.derivation(id)
+	id, d, _ := f.innermost(column.Type)
+	if d.hasParts {
+		id = record
 	}
 	switch id {
-	case pgtype.DaterangeOID, pgtype.TsrangeOID, pgtype.TstzrangeOID, pgtype.DatemultirangeOID, pgtype.TsmultirangeOID, pgtype.TstzmultirangeOID:
+	case dateRange, timestampRange, result.TimestampTZRange, dateMultirange, timestampMultirange, result.TimestampTZMultirange:
 		return !f.defaultStyles
-	case pgtype.BoxOID, pgtype.LineOID, pgtype.LsegOID, pgtype.PathOID, pgtype.PolygonOID:
+	case lseg, path, result.Box, polygon, line:
 		return !f.exactFloats
+	case record:
+		return !f.defaultStyles || !f.utc
 	default:
-		return (id == pgtype.RecordOID || d.hasParts) && !(f.defaultStyles && f.utc)
+		return false
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"strconv"
 	"strings"
 	"time"
 
@@ -20,12 +21,26 @@ import (
 
 // factsSQL takes the snapshot, after which the transaction refuses to become
 // read-write. The seed is the one setting that DISCARD ALL leaves as the previous query set it.
-const factsSQL = `SELECT pg_catalog.pg_is_in_recovery(),
-pg_catalog.current_setting('extra_float_digits')::int > 0,
-pg_catalog.current_setting('DateStyle') LIKE 'ISO%' AND pg_catalog.current_setting('IntervalStyle') = 'postgres'
-AND pg_catalog.current_setting('bytea_output') = 'hex',
-pg_catalog.version() LIKE '%linux%' AND pg_catalog.current_setting('client_connection_check_interval', true) = '0',
-pg_catalog.current_setting('statement_timeout'), pg_catalog.current_setting('TimeZone'), pg_catalog.setseed($1)`
+// It uses no operators, which a new connection is slow to look up.
+const factsSQL = `SELECT pg_catalog.pg_is_in_recovery(), pg_catalog.version(),
+pg_catalog.current_setting('extra_float_digits'), pg_catalog.current_setting('DateStyle'), pg_catalog.current_setting('IntervalStyle'),
+pg_catalog.current_setting('bytea_output'), pg_catalog.current_setting('TimeZone'), pg_catalog.current_setting('statement_timeout'),
+pg_catalog.current_setting('client_connection_check_interval', true), pg_catalog.setseed($1)`
+
+// note takes in the row of factsSQL.
+func (f *facts) note(values [][]byte) {
+	if f.servedBy = sqlstream.Primary; isTrue(values[0]) {
+		f.servedBy = sqlstream.Replica
+	}
+	version, floatDigits, dateStyle, intervalStyle := string(values[1]), string(values[2]), string(values[3]), string(values[4])
+	byteaOutput, zone, timeout, checkInterval := string(values[5]), string(values[6]), string(values[7]), string(values[8])
+	digits, _ := strconv.Atoi(floatDigits)
+	f.exactFloats = digits > 0
+	f.defaultStyles = f.exactFloats && strings.HasPrefix(dateStyle, "ISO") && intervalStyle == "postgres" && byteaOutput == "hex"
+	f.utc = strings.TrimPrefix(zone, "Etc/") == "UTC"
+	f.canCheckClient = strings.Contains(version, "linux") && checkInterval == "0"
+	f.timeout, _ = time.ParseDuration(strings.TrimSuffix(timeout, "in")) // "min"; days count as none
+}
 
 // pooledSettings returns the statements that repeat some of a DSN's settings. PgBouncer
 // passes these on with SET, so DISCARD ALL undoes them, and it takes that for the client's wish.
@@ -66,16 +81,7 @@ func (s *session) awaitBegin() error {
 	}
 	f, elapsed := s.facts, time.Since(start)
 	f.roundTrip = min(cmp.Or(f.roundTrip, elapsed), elapsed)
-	err := s.awaitRows(func(values [][]byte) {
-		if f.servedBy = sqlstream.Primary; isTrue(values[0]) {
-			f.servedBy = sqlstream.Replica
-		}
-		f.exactFloats = isTrue(values[1])
-		f.defaultStyles = f.exactFloats && isTrue(values[2])
-		f.utc = strings.TrimPrefix(string(values[5]), "Etc/") == "UTC"
-		f.canCheckClient = isTrue(values[3])
-		f.timeout, _ = time.ParseDuration(strings.TrimSuffix(string(values[4]), "in")) // "min"; days count as none
-	})
+	err := s.awaitRows(f.note)
 	if err == nil {
 		s.begun, s.busy = true, false
 	}
@@ -93,7 +99,7 @@ func (s *session) queueGuards() {
 		s.queueSQL("SET LOCAL client_connection_check_interval = 1000")
 	}
 	// The extra second lets the server's own timer, which has the better message, come first.
-	if timeout := s.timeout + time.Second; s.timeout > 0 && (s.facts.timeout == 0 || s.facts.timeout > timeout) {
+	if timeout := s.StatementTimeout + time.Second; s.StatementTimeout > 0 && (s.facts.timeout == 0 || s.facts.timeout > timeout) {
 		s.queueSQL(fmt.Sprint("SET LOCAL statement_timeout = ", min(timeout.Milliseconds(), math.MaxInt32)))
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/jackc/pgx/v5/pgtype"
+	"github.com/jackc/pgx/v5/pgproto3"
 
 	"peekq/internal/result"
 	"peekq/internal/server"
@@ -54,7 +54,7 @@ func (f *facts) derivation(id result.TypeID) (d derivation, known bool) {
 	case !id.IsBuiltin():
 		d, known = f.types[id]
 		return d, known
-	case id == pgtype.BoxArrayOID:
+	case element == result.Box:
 		return derivation{from: element, delimiter: ';'}, true
 	case isArray:
 		return derivation{from: element, delimiter: ','}, true
@@ -63,24 +63,26 @@ func (f *facts) derivation(id result.TypeID) (d derivation, known bool) {
 	}
 }
 
+// innermost follows domains and arrays down to the type of their values, or to one that is not known yet.
+func (f *facts) innermost(id result.TypeID) (_ result.TypeID, d derivation, known bool) {
+	for d, known = f.derivation(id); d.from != 0; d, known = f.derivation(id) {
+		id = d.from
+	}
+	return id, d, known
+}
+
 func (f *facts) unknownTypes(columns []result.Column) (ids []string) {
 	for _, column := range columns {
-		if _, known := f.derivation(column.Type); !known {
-			ids = append(ids, strconv.FormatInt(int64(column.Type), 10))
+		if id, _, known := f.innermost(column.Type); !known {
+			ids = append(ids, strconv.FormatInt(int64(id), 10))
 		}
 	}
 	return ids
 }
 
-// typesSQL follows domains and arrays down from a list of types.
-const typesSQL = `WITH RECURSIVE types (id, base, delimiter, kind) AS (
-  SELECT 0::pg_catalog.oid, pg_catalog.unnest(%s::pg_catalog.oid[]), NULL::pg_catalog."char", NULL::pg_catalog."char"
-  UNION
-  SELECT t.oid, CASE WHEN t.is_array THEN t.typelem ELSE t.typbasetype END, CASE WHEN t.is_array THEN t.typdelim END, t.typtype
-  FROM types JOIN (
-    SELECT oid, typelem, typbasetype, typdelim, typtype, typinput = 'pg_catalog.array_in'::pg_catalog.regproc AS is_array FROM pg_catalog.pg_type
-  ) t ON t.oid = types.base
-) SELECT *, pg_catalog.format_type(id, NULL) FROM types WHERE id <> 0`
+// typesSQL is kept plain, since it often runs on a new connection, whose caches are cold.
+const typesSQL = `SELECT oid, typtype, typbasetype, typinput, typelem, typdelim, pg_catalog.format_type(oid, NULL)
+FROM pg_catalog.pg_type WHERE oid = ANY (%s)`
 
 // commonTypes lists a database's own types and their arrays, but not the row type of each table.
 const commonTypes = `ARRAY(SELECT ARRAY[oid, typarray] FROM pg_catalog.pg_type WHERE oid >= 10000 AND typtype <> 'c' AND typarray <> 0)`
@@ -89,14 +91,13 @@ func (s *session) queueTypes(list string) { s.queueSQL(fmt.Sprintf(typesSQL, lis
 
 // noteType takes in a row of typesSQL.
 func (s *session) noteType(values [][]byte) {
-	id, d := parseTypeID(values[0]), derivation{from: parseTypeID(values[1]), hasParts: bytes.ContainsAny(values[3], "crm")}
-	if len(values[2]) > 0 {
-		d.delimiter = values[2][0]
+	id, kind, base, input, element, delimiter, name := values[0], values[1], values[2], values[3], values[4], values[5], values[6]
+	d := derivation{from: parseTypeID(base), hasParts: bytes.ContainsAny(kind, "crm")}
+	if strings.TrimPrefix(string(input), "pg_catalog.") == "array_in" {
+		d.from, d.delimiter = parseTypeID(element), delimiter[0]
 	}
-	if !id.IsBuiltin() {
-		s.facts.types[id] = d
-		s.typeNames.Store(id, string(values[4]))
-	}
+	s.facts.types[parseTypeID(id)] = d
+	s.typeNames.Store(parseTypeID(id), string(name))
 }
 
 // TypeName returns the name of one of the primary's own types that a result has had, or else "".
@@ -115,12 +116,15 @@ func parseTypeID(digits []byte) result.TypeID {
 
 // lookUpTypes asks the catalogue about the types that this connection has not met.
 func (s *session) lookUpTypes(columns []result.Column) error {
-	unknown := s.facts.unknownTypes(columns)
-	if unknown == nil {
-		return nil
+	for unknown := s.facts.unknownTypes(columns); unknown != nil; unknown = s.facts.unknownTypes(columns) {
+		found := len(s.facts.types)
+		s.queueTypes("'{" + strings.Join(unknown, ",") + "}'")
+		// A type that is newer than the transaction's snapshot is not found, and goes as text.
+		if err := s.exchange(s.noteType); err != nil || len(s.facts.types) == found {
+			return err
+		}
 	}
-	s.queueTypes("'{" + strings.Join(unknown, ",") + "}'")
-	return s.exchange(s.noteType)
+	return nil
 }
 
 // encoders returns each column's encoder, and the format to fetch it in.
@@ -128,7 +132,7 @@ func (f *facts) encoders(columns []result.Column, allowBinary bool) (encoders []
 	encoders, formats = make([]encoder, len(columns)), make([]int16, len(columns))
 	for i, column := range columns {
 		if binary := f.binaryEncoder(column.Type); binary != nil && allowBinary {
-			encoders[i], formats[i] = binary, pgtype.BinaryFormatCode
+			encoders[i], formats[i] = binary, pgproto3.BinaryFormat
 		} else {
 			encoders[i] = f.textEncoder(column.Type, false)
 		}

@@ -117,7 +117,8 @@ func testValues(t *testing.T, s *servertest.Server) {
 		// A query that changes the spellings under the engine still gets no wrong value.
 		"SELECT set_config('TimeZone', 'Asia/Kolkata', true) AS z, '2026-01-01 23:00Z'::timestamptz AS a, '1800-01-01Z'::timestamptz AS b": `"Asia/Kolkata","2026-01-01T23:00:00.000Z","1800-01-01T00:00:00.000Z"`,
 		"SELECT '[2:3][1:2]={{2026-03-01,NULL},{infinity,1999-12-31}}'::date[]":                                                            `[["2026-03-01T00:00:00.000Z",null],["infinity","1999-12-31T00:00:00.000Z"]]`,
-		"SELECT ARRAY[things] FROM things": `["(1)"]`, // a type that is not among the common ones
+		"SELECT ARRAY[ARRAY[1::small]::smalls]":                                                                                            "[[1]]",   // an array of a domain over an array of a domain over a domain
+		"SELECT ARRAY[things] FROM things":                                                                                                 `["(1)"]`, // a type that is not among the common ones
 	} {
 		s.Run(sql, "", 1).Want(t, "complete", want)
 	}

@@ -8,12 +8,12 @@ import (
 	"os"
 	"time"
 
-	"peekq/internal/result"
-	"peekq/internal/sqlstream"
-
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgproto3"
-	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/jackc/puddle/v2"
+
+	"peekq/internal/result"
+	"peekq/internal/sqlstream"
 )
 
 const (
@@ -36,24 +36,18 @@ type facts struct {
 	typesLoaded     bool // types has the commonTypes
 }
 
-func factsOf(conn *pgconn.PgConn) *facts {
-	const key = "peekq"
-	f, ok := conn.CustomData()[key].(*facts)
-	if !ok {
-		f = &facts{
-			servedBy:        map[string]sqlstream.ServedBy{"off": sqlstream.Primary, "on": sqlstream.Replica}[conn.ParameterStatus("in_hot_standby")],
-			standardStrings: conn.ParameterStatus("standard_conforming_strings") == "on",
-			types:           map[result.TypeID]derivation{},
-		}
-		conn.CustomData()[key] = f
+func newFacts(conn *pgconn.PgConn) *facts {
+	return &facts{
+		servedBy:        map[string]sqlstream.ServedBy{"off": sqlstream.Primary, "on": sqlstream.Replica}[conn.ParameterStatus("in_hot_standby")],
+		standardStrings: conn.ParameterStatus("standard_conforming_strings") == "on",
+		types:           map[result.TypeID]derivation{},
 	}
-	return f
 }
 
 // wire exchanges one transaction's messages on a connection from the pool, until
 // release, drop or abort gives it back.
 type wire struct {
-	pooled   *pgxpool.Conn // nil once given back
+	pooled   *puddle.Resource[*connection] // nil once given back
 	frontend *pgproto3.Frontend
 	socket   net.Conn
 	facts    *facts
@@ -63,9 +57,9 @@ type wire struct {
 	busy     bool // PostgreSQL may be at work, or the messages are out of step
 }
 
-func newWire(pooled *pgxpool.Conn) *wire {
-	conn := pooled.Conn().PgConn()
-	return &wire{pooled: pooled, frontend: conn.Frontend(), socket: conn.Conn(), facts: factsOf(conn)}
+func newWire(pooled *puddle.Resource[*connection]) *wire {
+	conn := pooled.Value()
+	return &wire{pooled: pooled, frontend: conn.Frontend(), socket: conn.Conn(), facts: conn.facts}
 }
 
 // interruptible runs exchanges, whose reads and writes fail once ctx ends.
@@ -154,9 +148,9 @@ func (w *wire) release() {
 
 // drop closes the connection, so that the pool forgets it.
 func (w *wire) drop() {
-	_ = w.socket.SetDeadline(time.Now().Add(cancelInterval))
-	_ = w.pooled.Conn().Close(context.Background()) // it is closed whatever the error
-	w.release()
+	w.pooled.Value().close()
+	w.pooled.Destroy()
+	w.pooled = nil
 }
 
 // abort stops whatever PostgreSQL is doing, and waits for its process to exit
@@ -169,7 +163,7 @@ func (w *wire) abort() {
 	// PostgreSQL ignores a cancellation that arrives between two messages, so it is repeated.
 	for first := true; ctx.Err() == nil; first = false {
 		// If any of these fails, the connection's end or the time-out follows.
-		_ = w.pooled.Conn().PgConn().CancelRequest(ctx)
+		_ = w.pooled.Value().CancelRequest(ctx)
 		_ = w.socket.SetDeadline(time.Now().Add(cancelInterval))
 		if first {
 			w.queue(&pgproto3.Terminate{})
