@@ -21,9 +21,6 @@ import (
 // has such a value. If one does, they are compared again, with one more column
 // for each that may hide one. A snapshot keeps those columns, and a saved stream cannot.
 
-// hiddenName names the column that spells out what a response hides of c.
-func hiddenName(c column) string { return c.Name + "::text" }
-
 // hiddenSQL returns SQL for the text of what a response may hide about cell, which is NULL
 // if that is nothing. It returns "" if no value of the column could be taken for another.
 func hiddenSQL(cell string, t result.TypeID, hasNull func() bool) string {
@@ -76,7 +73,7 @@ func (s Side) reveal(m *matcher, side int) *revealed {
 		cell := fmt.Sprint("c", c.at[side])
 		columns, cells = append(columns, result.Column{Name: c.Name, Type: c.types[side]}), append(cells, cell)
 		if sql := hiddenSQL(cell, c.Type, func() bool { return m.hasNull(i) }); sql != "" {
-			extra, hidden = append(extra, result.Column{Name: hiddenName(c), Type: result.Text}), append(hidden, sql)
+			extra, hidden = append(extra, result.Column{Name: c.Name + "::text", Type: result.Text}), append(hidden, sql)
 		}
 	}
 	if hidden == nil {

@@ -135,7 +135,7 @@ func (a *attempt) judgeValues(ctx context.Context, got *result.Table, s size) er
 		for i, literal := range literals {
 			row[i] = literal.Cell(got.Columns[i].Type)
 		}
-		_ = want.Row(row) // a Table takes every row
+		want.Add(row)
 	}
 	if s.truncation != nil {
 		m.Actual = s.String()
@@ -174,7 +174,7 @@ func (a *attempt) judgeValues(ctx context.Context, got *result.Table, s size) er
 func numbered(table *result.Table, name string) *result.Table {
 	copied := &result.Table{Columns: append([]result.Column{{Name: name, Type: result.Int4}}, table.Columns...)}
 	for i, row := range table.All() {
-		_ = copied.Row(append(result.Row{strconv.AppendInt(nil, int64(i+1), 10)}, row...)) // a Table takes every row
+		copied.Add(append(result.Row{strconv.AppendInt(nil, int64(i+1), 10)}, row...))
 	}
 	return copied
 }
