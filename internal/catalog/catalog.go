@@ -102,6 +102,8 @@ type dialect struct {
 	keys string
 	// details continues with a heading in description.show, a name and a definition.
 	details string
+	// onPath is a condition: table_schema is on the search path.
+	onPath string
 	// functions has only a name.
 	functions string
 	// typeNames, if set, has the id and the name of each type in the array $1.

@@ -215,7 +215,7 @@ func TestLoadIsWholeOrFails(t *testing.T) {
 		servertest.Must(t, err)
 		wantEqual(t, mustTable(t, s, "customers"), want[0])
 
-		s.mostRows = 7
+		s.mostRows = 11
 		got, err := New(s).Load(t.Context())
 		servertest.Must(t, err)
 		wantEqual(t, want, got)

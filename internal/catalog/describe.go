@@ -64,7 +64,8 @@ func (d description) show(ctx context.Context, o *overview) error {
 	if d.Rows != nil {
 		title += ", about " + human.Count(*d.Rows, "row")
 	}
-	o.list(title, []note{{text: d.Comment}})
+	o.heading(title)
+	o.paragraph(d.Comment)
 
 	names, types, rules := &strip{name: "column"}, &strip{name: "type"}, &strip{name: "constraint"}
 	references, defaults, comments := &strip{name: "references"}, &strip{name: "default"}, &strip{name: "comment"}

@@ -35,11 +35,7 @@ func userTables() filter {
 }
 
 func named(name sqltext.TableName) filter {
-	f := filter{}.and("table_name = %s", name.Name)
-	if name.Schema == "" {
-		return f
-	}
-	return f.and("table_schema = %s", name.Schema)
+	return filter{}.and("table_name = %s AND table_schema = %s", name.Name, name.Schema)
 }
 
 // like keeps at least the tables whose own name matches a pattern in lower case. It looks

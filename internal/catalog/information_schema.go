@@ -1,12 +1,16 @@
 package catalog
 
+// pathRank is where a schema stands in the text of the search path, since the demo has no arrays.
+const pathRank = `strpos(CAST(to_json(current_schemas(true)) AS text), CAST(to_json(CAST(table_schema AS text)) AS text))`
+
 // informationSchema is standard SQL, which suits the demo's SQLite too. It has
 // no comments, estimates, indexes or materialized views, and lists only what the role may use.
 var informationSchema = dialect{
-	// The demo has no arrays, so a schema's rank is where it stands in the text of the path.
+	onPath: pathRank + ` > 0`,
+
 	tables: `SELECT table_schema, table_name, 0 AS position,
   CASE table_type WHEN 'VIEW' THEN 'view' WHEN 'FOREIGN' THEN 'foreign table' ELSE 'table' END AS kind,
-  strpos(CAST(to_json(current_schemas(true)) AS text), CAST(to_json(CAST(table_schema AS text)) AS text)) AS path_rank,
+  ` + pathRank + ` AS path_rank,
   NULL AS estimate, NULL AS description
 FROM information_schema.tables`,
 

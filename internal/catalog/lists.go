@@ -19,6 +19,7 @@ const (
 	Databases List = "database"
 	Indexes   List = "index"
 	Functions List = "function"
+	Types     List = "type"
 )
 
 // sql selects text only, and begins with the schema and the name. As in psql,
@@ -39,6 +40,15 @@ FROM pg_catalog.pg_database d WHERE $1 OR NOT d.datistemplate ORDER BY 2`
   CASE WHEN i.indisunique THEN 'unique ' ELSE '' END || substring(pg_catalog.pg_get_indexdef(c.oid) FROM ' USING (.*)') AS definition
 FROM pg_catalog.pg_index i JOIN pg_catalog.pg_class c ON c.oid = i.indexrelid
   JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace WHERE` + wanted
+	case Types: // without arrays, and the row types of tables
+		return `SELECT n.nspname AS schema, t.typname AS name,
+  CASE t.typtype WHEN 'e' THEN 'enum' WHEN 'd' THEN 'domain' WHEN 'c' THEN 'composite' WHEN 'r' THEN 'range' WHEN 'm' THEN 'multirange' ELSE 'base' END AS kind,
+  CASE t.typtype WHEN 'd' THEN pg_catalog.format_type(t.typbasetype, t.typtypmod)
+    WHEN 'e' THEN (SELECT string_agg(quote_literal(enumlabel), ', ' ORDER BY enumsortorder) FROM pg_catalog.pg_enum WHERE enumtypid = t.oid)
+    WHEN 'c' THEN (SELECT string_agg(quote_ident(attname) || ' ' || pg_catalog.format_type(atttypid, atttypmod), ', ' ORDER BY attnum)
+      FROM pg_catalog.pg_attribute WHERE attrelid = t.typrelid AND NOT attisdropped) END AS definition
+FROM pg_catalog.pg_type t JOIN pg_catalog.pg_namespace n ON n.oid = t.typnamespace LEFT JOIN pg_catalog.pg_class c ON c.oid = t.typrelid
+WHERE t.typarray <> 0 AND coalesce(c.relkind, 'c') = 'c' AND` + wanted
 	default:
 		return `SELECT n.nspname AS schema, p.proname AS name,
   pg_catalog.pg_get_function_arguments(p.oid) AS arguments, pg_catalog.pg_get_function_result(p.oid) AS returns
@@ -50,7 +60,7 @@ FROM pg_catalog.pg_proc p JOIN pg_catalog.pg_namespace n ON n.oid = p.pronamespa
 func (p Printer) List(ctx context.Context, list List, pattern string) error {
 	return p.print(ctx, string(list), func(ctx context.Context) (answer, error) {
 		request := sqlstream.Request{SQL: list.sql(), Params: fmt.Appendf(nil, "[%t]", pattern != ""), Limit: sqlstream.AllRows}
-		found := &listing{pattern: strings.ToLower(pattern), qualified: list == Indexes || list == Functions}
+		found := &listing{pattern: strings.ToLower(pattern), qualified: list != Schemas && list != Databases}
 		return found, p.Catalog.server.Run(ctx, request, found)
 	})
 }

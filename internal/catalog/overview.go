@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
@@ -25,11 +26,13 @@ type strip struct {
 	right  bool // it is aligned to the right
 	least  int  // if set, it is clipped down to this width to keep its place in the row
 	joined bool // it stays beside the strip before it, if the two fit on a line at all
+	items  bool // its fields are lists of shares, as in "a (60%), b (40%)", which wrap between items
 	fields []grid.Field
 }
 
 const (
-	borderWidth = 3 // the bar and the spaces that each strip adds in a box
+	leastRoom   = 24 // for a field under its row: a time with its zone is never broken
+	borderWidth = 3  // the bar and the spaces that each strip adds in a box
 	indent      = "  "
 	gap         = "  " // between strips, outside a box
 )
@@ -111,7 +114,8 @@ func (o *overview) folded(strips []*strip) {
 		spare -= widths[i] - least
 	}
 	margin := len(indent)
-	if widths[0] <= o.Width/4 { // then the names have their column to themselves
+	cramped := slices.ContainsFunc(under, func(s *strip) bool { return widths[0]+len(gap)+len(s.name)+1+leastRoom > o.Width })
+	if widths[0] <= o.Width/4 && !cramped { // then the names have their column to themselves
 		margin = widths[0] + len(gap)
 	}
 
@@ -142,7 +146,6 @@ func (o *overview) row(strips []*strip, widths []int, pick func(*strip) grid.Fie
 
 // labelled adds the fields of row i, each behind its strip's name, in as many lines as they take.
 func (o *overview) labelled(strips []*strip, i, margin int) {
-	const leastRoom = 24 // a time with its zone is never broken
 	width := func(s *strip) int { return len(s.name) + 1 + s.fields[i].Width }
 	for len(strips) > 0 {
 		count, used := 1, margin+width(strips[0])
@@ -155,14 +158,38 @@ func (o *overview) labelled(strips []*strip, i, margin int) {
 		var items []string
 		for _, s := range strips[:count] {
 			start := margin + len(s.name) + 1
-			var lines []string // more than one only if it is alone
-			for rest := s.fields[i].Text; len(rest) > 0; {
-				line, size := grid.FirstLine(rest, max(o.Width-start, leastRoom))
-				lines, rest = append(lines, o.paint(strings.TrimRight(string(line), " "), s.fields[i].Color)), rest[size:]
+			lines := wrap(s.fields[i].Text, max(o.Width-start, leastRoom), s.items) // more than one only if it is alone
+			for n := range lines {
+				lines[n] = o.paint(lines[n], s.fields[i].Color)
 			}
 			items = append(items, o.paint(s.name, grid.Faint)+" "+strings.Join(lines, "\n"+strings.Repeat(" ", start)))
 		}
 		o.text, strips = fmt.Appendln(o.text, strings.Repeat(" ", margin)+strings.Join(items, gap)), strips[count:]
+	}
+}
+
+// wrap breaks text between words, or if it can between items.
+func wrap(text []byte, room int, items bool) (lines []string) {
+	const itemEnd = "%),"
+	for len(text) > 0 {
+		line, size := grid.FirstLine(text, room)
+		if end := bytes.LastIndex(line, []byte(itemEnd)); items && end >= 0 && size < len(text) {
+			size = end + len(itemEnd)
+			line = line[:size]
+		}
+		lines, text = append(lines, strings.TrimRight(string(line), " ")), bytes.TrimLeft(text[size:], " ")
+	}
+	return lines
+}
+
+// paragraph adds indented prose, which is escaped.
+func (o *overview) paragraph(prose string) {
+	for line := range strings.Lines(prose) {
+		lines := []string{term.Escape(strings.TrimRight(line, "\r\n"))}
+		if o.Width > 0 && lines[0] != "" {
+			lines = wrap([]byte(lines[0]), max(o.Width-len(indent), leastRoom), false)
+		}
+		o.text = fmt.Appendln(o.text, indent+strings.Join(lines, "\n"+indent))
 	}
 }
 

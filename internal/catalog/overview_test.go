@@ -46,8 +46,8 @@ referenced by
 }
 
 func TestAnOverviewFitsAnyWindowAndLosesNothing(t *testing.T) {
-	src := measured(t, serveAs(t, pgtest.Reader), `SELECT -n AS "東京", timestamptz '2031-03-01Z' + n * interval '1 hour' AS at,
-		chr(27) || '[2J' || n % 2 AS "a`+"\x1b"+`[H" FROM generate_series(1, 1000) n`)
+	src := measured(t, serveAs(t, pgtest.Reader), `SELECT -n AS "東京", n % 5 AS fifth, timestamptz '2031-03-01Z' + n * interval '1 hour' AS at,
+		chr(27) || '[2J' || n % 2 AS "`+"\x1b"+`[H" FROM generate_series(1, 1000) n`)
 	for width := 1; width < 200; width += 3 {
 		for _, column := range src.columns {
 			column.distribution = distribution{}
@@ -59,7 +59,7 @@ func TestAnOverviewFitsAnyWindowAndLosesNothing(t *testing.T) {
 			}
 		}
 		for line := range strings.SplitSeq(text, "\n") {
-			if strings.Contains(line, "\x1b") || width >= 40 && term.Width(line) > width {
+			if strings.Contains(line, "\x1b") || strings.HasPrefix(strings.TrimSpace(line), "(20%)") || width >= 40 && term.Width(line) > width {
 				t.Errorf("at %d: %q", width, line)
 			}
 		}

@@ -9,6 +9,8 @@ const relationName = `n.nspname AS table_schema, c.relname AS table_name`
 // pgCatalog reads PostgreSQL 12 and later. It joins pg_description, which is
 // several times quicker than a call of obj_description for each row.
 var pgCatalog = dialect{
+	onPath: `table_schema = ANY (pg_catalog.current_schemas(true))`,
+
 	tables: `SELECT ` + relationName + `, 0 AS position,
   CASE WHEN c.relispartition THEN 'partition' WHEN c.relkind = 'r' THEN 'table' WHEN c.relkind = 'p' THEN 'partitioned table'
     WHEN c.relkind = 'v' THEN 'view' WHEN c.relkind = 'm' THEN 'materialized view' ELSE 'foreign table' END AS kind,
@@ -29,10 +31,10 @@ FROM ` + relations + `
   LEFT JOIN pg_catalog.pg_attrdef v ON v.adrelid = c.oid AND v.adnum = a.attnum
   LEFT JOIN pg_catalog.pg_description d ON d.classoid = c.tableoid AND d.objoid = c.oid AND d.objsubid = a.attnum`,
 
-	// The outer joins leave the planner few orders to try, and without unnest its estimates
+	// The outer join leaves the planner few orders to try, and without unnest its estimates
 	// stay low enough not to start the JIT compiler. Either would cost more than the query.
 	keys: `SELECT ` + relationName + `, pg_catalog.array_position(k.numbers, a.attnum) AS position,
-  k.key, k.kind, a.attname, tn.nspname AS to_schema, t.relname AS to_table, ta.attname AS to_column, k.not_valid
+  k.key, k.kind, a.attname, ` + referred + `[1] AS to_schema, ` + referred + `[2] AS to_table, ` + referred + `[3] AS to_column, k.not_valid
 FROM ` + relations + `
   CROSS JOIN LATERAL (
     SELECT CAST(indexrelid AS text) AS key, CASE WHEN indisprimary THEN 'PRIMARY KEY' ELSE 'UNIQUE' END AS kind,
@@ -42,10 +44,7 @@ FROM ` + relations + `
     SELECT CAST(conname AS text), 'FOREIGN KEY', conkey, confrelid, confkey, NOT convalidated
     FROM pg_catalog.pg_constraint f WHERE conrelid = c.oid AND contype = 'f' AND ` + notACopy + `
   ) k
-  LEFT JOIN pg_catalog.pg_attribute a ON a.attrelid = c.oid AND a.attnum = ANY (k.numbers)
-  LEFT JOIN pg_catalog.pg_class t ON t.oid = k.target
-  LEFT JOIN pg_catalog.pg_namespace tn ON tn.oid = t.relnamespace
-  LEFT JOIN pg_catalog.pg_attribute ta ON ta.attrelid = t.oid AND ta.attnum = k.target_numbers[pg_catalog.array_position(k.numbers, a.attnum)]`,
+  LEFT JOIN pg_catalog.pg_attribute a ON a.attrelid = c.oid AND a.attnum = ANY (k.numbers)`,
 
 	// An index's definition is cut down to what follows the table's name.
 	details: `SELECT ` + relationName + `, 0 AS position, x.heading, x.name, x.definition
@@ -95,3 +94,6 @@ ORDER BY 1`,
 
 // notACopy leaves out the copies of a foreign key that PostgreSQL makes for each partition of the table it refers to.
 const notACopy = `(f.conparentid = 0 OR f.conrelid <> (SELECT conrelid FROM pg_catalog.pg_constraint WHERE oid = f.conparentid))`
+
+// referred is the schema, table and name of the column that a key's column refers to. Three joins would take longer to plan.
+const referred = `(pg_catalog.pg_identify_object_as_address(c.tableoid, k.target, k.target_numbers[pg_catalog.array_position(k.numbers, a.attnum)])).object_names`

@@ -53,7 +53,7 @@ func (s *source) show(ctx context.Context, o *overview) error {
 		nulls, distinct       = &strip{name: "nulls", right: true}, &strip{name: "distinct", right: true}
 		least, most           = &strip{name: "min", right: true}, &strip{name: "max", right: true, joined: true}
 		mean, median          = &strip{name: "mean", right: true}, &strip{name: "median", right: true, joined: true}
-		sparklines, commonest = &strip{name: "distribution"}, &strip{name: "commonest"}
+		sparklines, commonest = &strip{name: "distribution"}, &strip{name: "commonest", items: true}
 	)
 	for _, c := range s.columns {
 		names.add(sqltext.QuoteNameIfNeeded(c.Name), 0)

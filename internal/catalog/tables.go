@@ -3,6 +3,7 @@ package catalog
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,7 +18,7 @@ import (
 func (c *Catalog) Tables(ctx context.Context, pattern string) ([]*Table, error) {
 	pattern = strings.ToLower(pattern)
 	tables, err := either(c, func(d *dialect) ([]*Table, error) {
-		return c.readTables(ctx, d, userTables().like(pattern[strings.LastIndexByte(pattern, '.')+1:]))
+		return c.readTables(ctx, d.tables, tablesWidth, userTables().like(pattern[strings.LastIndexByte(pattern, '.')+1:]))
 	})
 	return slices.DeleteFunc(tables, func(t *Table) bool { return !matches(t.Name, pattern) }), err
 }
@@ -46,11 +47,7 @@ func (c *Catalog) LoadSystem(ctx context.Context) ([]*Table, error) {
 
 func (c *Catalog) load(ctx context.Context, f filter) ([]*Table, error) {
 	return either(c, func(d *dialect) ([]*Table, error) {
-		tables, err := c.readTables(ctx, d, f)
-		if err != nil {
-			return nil, err
-		}
-		return tables, c.readContents(ctx, d, f.inOrder(), tables)
+		return c.readTables(ctx, d.withContents(), widestPart+1, f.inOrder())
 	})
 }
 
@@ -63,12 +60,14 @@ func (c *Catalog) Table(ctx context.Context, text string) (*Table, error) {
 		return nil, fault.New(fault.Usage, "want a table's name, got %.80q", text).WithHint("%s", nameHint)
 	}
 	table, err := either(c, func(d *dialect) (*Table, error) {
-		found, err := c.readTables(ctx, d, named(sqltext.TableName{Name: name.Name})) // all of them, to tell which is visible
+		// Its namesakes on the search path tell which is visible.
+		f := filter{}.and("table_name = %s AND (table_schema = %s OR "+d.onPath+")", name.Name, name.Schema)
+		found, err := c.readTables(ctx, d.withContents(), widestPart+1, f)
 		i := slices.IndexFunc(found, func(t *Table) bool { return t.Name.Schema == name.Schema || name.Schema == "" && t.Visible })
 		if err != nil || i < 0 {
 			return nil, err
 		}
-		return found[i], c.readContents(ctx, d, named(found[i].Name), found[i:i+1])
+		return found[i], nil
 	})
 	if err == nil && table == nil {
 		err = c.noSuchTable(ctx, name)
@@ -105,17 +104,54 @@ func (c *Catalog) Functions(ctx context.Context) ([]string, error) {
 	})
 }
 
-// readTables marks, of the tables with one name, the first on the search path as
-// visible. That is several times quicker than asking pg_table_is_visible for each.
-func (c *Catalog) readTables(ctx context.Context, d *dialect, f filter) (tables []*Table, err error) {
+// The numbers of columns that a dialect's queries have after the first three.
+const (
+	tablesWidth, columnsWidth, keysWidth = 4, 5, 7
+	widestPart                           = keysWidth
+)
+
+// withContents joins the queries for tables, columns and keys into one, which saves two
+// requests and sees one moment. Their columns are cast to text, and a last one names the query.
+func (d *dialect) withContents() string {
+	var ctes, branches []string
+	for _, part := range []struct {
+		name, sql string
+		width     int
+	}{{"tables", d.tables, tablesWidth}, {"columns", d.columns, columnsWidth}, {"keys", d.keys, keysWidth}} {
+		var names, texts string
+		for i := range widestPart {
+			name := "NULL"
+			if i < part.width {
+				name = "c" + strconv.Itoa(i)
+				names += ", " + name
+			}
+			texts += fmt.Sprintf("CAST(%s AS text) AS c%d, ", name, i)
+		}
+		ctes = append(ctes, fmt.Sprintf("all_%s (table_schema, table_name, position%s) AS (%s)", part.name, names, part.sql))
+		branches = append(branches, fmt.Sprintf("SELECT table_schema, table_name, CAST(position AS integer) AS position, %s'%s' AS part FROM all_%[2]s", texts, part.name))
+	}
+	return "WITH " + strings.Join(ctes, ",\n") + "\n" + strings.Join(branches, "\nUNION ALL ")
+}
+
+// readTables runs a dialect's tables or its withContents. Of the tables with one name, it marks the first
+// on the search path as visible. That is several times quicker than asking pg_table_is_visible for each.
+func (c *Catalog) readTables(ctx context.Context, query string, width int, f filter) (tables []*Table, err error) {
 	type place struct {
 		table *Table
 		rank  int
 	}
 	first := map[string]place{}
-	err = c.eachTable(ctx, d.tables, f, 4, func(name sqltext.TableName, rows [][]string) {
+	err = c.eachTable(ctx, query, f, width, func(name sqltext.TableName, rows [][]string) {
+		t := &Table{Name: name}
+		if width > tablesWidth {
+			t.addColumns(partOf(rows, "columns"))
+			t.addKeys(partOf(rows, "keys"))
+			if rows = partOf(rows, "tables"); rows == nil {
+				return // information_schema's views do not all list the same tables
+			}
+		}
 		row := rows[0]
-		t := &Table{Name: name, Kind: Kind(row[0]), Comment: row[3]}
+		t.Kind, t.Comment = Kind(row[0]), row[3]
 		if estimate, err := strconv.ParseInt(row[2], 10, 64); err == nil {
 			t.Rows = &estimate
 		}
@@ -131,29 +167,19 @@ func (c *Catalog) readTables(ctx context.Context, d *dialect, f filter) (tables 
 	return tables, err
 }
 
-// readContents gives tables their columns and keys.
-func (c *Catalog) readContents(ctx context.Context, d *dialect, f filter, tables []*Table) error {
-	byName := make(map[sqltext.TableName]*Table, len(tables))
-	for _, t := range tables {
-		byName[t.Name] = t
-	}
-	into := func(add func(*Table, [][]string)) func(sqltext.TableName, [][]string) {
-		return func(name sqltext.TableName, rows [][]string) {
-			if t := byName[name]; t != nil { // or it is newer than the list
-				add(t, rows)
-			}
+func partOf(rows [][]string, name string) (part [][]string) {
+	for _, row := range rows {
+		if row[widestPart] == name {
+			part = append(part, row)
 		}
 	}
-	if err := c.eachTable(ctx, d.columns, f, 5, into((*Table).addColumns)); err != nil {
-		return err
-	}
-	return c.eachTable(ctx, d.keys, f, 7, into((*Table).addKeys))
+	return part
 }
 
 func (t *Table) addColumns(rows [][]string) {
-	t.Columns = make([]Column, len(rows))
-	for i, row := range rows {
-		t.Columns[i] = Column{Name: row[0], Type: row[1], NotNull: row[2] == "true", Default: row[3], Comment: row[4]}
+	t.Columns = slices.Grow(t.Columns, len(rows))
+	for _, row := range rows {
+		t.Columns = append(t.Columns, Column{Name: row[0], Type: row[1], NotNull: row[2] == "true", Default: row[3], Comment: row[4]})
 	}
 }
 
