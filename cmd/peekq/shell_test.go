@@ -130,6 +130,8 @@ func TestShellOnPostgres(t *testing.T) {
 		u.enter(`\di`, `\n2 indexes `)
 		u.enter(`\df split_part`, `(?s)pg_catalog .* text, text, integer .* text.*\n1 function `)
 		u.enter(`\df`, `0 functions `)
+		u.enter(`\dT`, `(?s) job_state .* enum .* 'queued', 'done' .*\n1 type `)
+		u.enter(`\d ord*`, `\n2 tables `)
 		u.enter(`\dn`, `(?s) public .*\n1 schema `)
 		u.enter(`\l`, `(?s) postgres .* UTF8 .*\n1 database `)
 	})
@@ -179,6 +181,18 @@ func TestShellOnPostgres(t *testing.T) {
 		u.enter("select :least::int as b,\rotal\rfrom orders where id > :least;", `42703`)
 		u.enter(keyUp+"t", `150\.00`)
 		u.enter("table custmers;", `did you mean customers\?`)
+		u.enter("select id from orders o, customers;", `did you mean o\.id or customers\.id\?`)
+		u.enter(`select line from "Order Lines";`, `did you mean "Line"\?`)
+	})
+
+	run("a result that is too wide", func(t *testing.T, u shellUser) {
+		const wide = "select now() a, now() b, now() c, now() d from orders limit "
+		u.enter(wide+"20;", `too wide.*\\browse`)
+		for sql, footer := range map[string]string{wide + "2;": "2 rows", "table orders limit 20;": "20 rows", wide + `21 \gx`: "21 rows"} {
+			if u.enter(sql, footer); strings.Contains(u.Screen(), "too wide") {
+				t.Errorf("%s needs no advice:\n%s", sql, u.Screen())
+			}
+		}
 	})
 
 	run("Ctrl-C", func(t *testing.T, u shellUser) {
@@ -249,6 +263,8 @@ func TestShellOnPostgres(t *testing.T) {
 		u.await(`> select id -- key\nfrom customers;\z`)
 		u.Type("\r\\e\r")
 		u.await(`> select id -- key\nfrom orders;\z`)
+		u.Type(keyCtrlC + "select 'new' from customers;\x18\x05")
+		u.await(`\^C\n[^\n]*> select 'new' from orders;\z`)
 		kept, _ := os.ReadFile(path)
 		if info, err := os.Stat(path); err != nil || info.Mode() != 0o600 || bytes.Contains(kept, []byte("hunter2")) {
 			t.Errorf("got %v, %v with %s", info, err, kept)

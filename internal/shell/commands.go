@@ -41,6 +41,7 @@ func commands() []command {
 		{`\dv`, patternArgument, "list views", (*shell).listViews},
 		{`\di`, namePattern, "list indexes", listOf(catalog.Indexes)},
 		{`\df`, namePattern, "list functions; with a pattern, PostgreSQL's own too", listOf(catalog.Functions)},
+		{`\dT`, namePattern, "list types, with each enum's values", listOf(catalog.Types)},
 		{`\dn`, namePattern, "list schemas", listOf(catalog.Schemas)},
 		{`\l`, namePattern, "list databases", listOf(catalog.Databases)},
 		{`\d`, tableArgument, "describe a table", (*shell).describe},
@@ -77,6 +78,8 @@ func findByName(name string) (command, error) {
 		known = `\q`
 	case `\h`, `\help`:
 		known = `\?`
+	case `\conninfo`:
+		known = `\c`
 	}
 	var names []string
 	for _, c := range commands() {
@@ -88,8 +91,16 @@ func findByName(name string) (command, error) {
 	switch known {
 	case `\dm`, `\dS`:
 		hint = `\dt lists every kind of table, with its schema`
-	case `\dT`:
-		hint = `\d TABLE shows the types of its columns; after COLUMN =, Tab lists an enum's values`
+	case `\sf`:
+		hint = "run select pg_get_functiondef('NAME'::regproc);"
+	case `\sv`:
+		hint = `\d VIEW shows its definition`
+	case `\du`:
+		hint = "run table pg_roles;"
+	case `\dx`:
+		hint = "run table pg_extension;"
+	case `\s`:
+		hint = "Ctrl-R searches the history"
 	case `\timing`:
 		hint = "the line under each result always has its time"
 	case `\copy`:
@@ -125,6 +136,7 @@ func (sh *shell) help(context.Context, string) error {
 	}
 	fmt.Fprint(sh.Console, `Enter runs a statement once it ends in a semicolon; Alt-Enter only adds a line.
 Tab completes, Ctrl-R searches the history, Ctrl-_ undoes, and Ctrl-C cancels.
+Ctrl-X Ctrl-E opens what you have typed in $EDITOR.
 `)
 	return nil
 }

@@ -15,24 +15,32 @@ import (
 // edit opens the statement before \e, or else the last one, in the user's editor.
 // What is saved goes to the prompt, so that nothing runs unseen.
 func (sh *shell) edit(ctx context.Context, file string) error {
-	if sh.reader == nil {
+	switch {
+	case sh.reader == nil:
 		return fault.New(fault.Usage, `\e needs a terminal`)
+	case file != "":
+		return sh.editFile(ctx, expand(file))
+	case sh.statement.Ended:
+		return sh.editText(ctx, sh.statement.SQL+";")
+	default:
+		return sh.editText(ctx, sh.statement.SQL)
 	}
-	if file = expand(file); file == "" {
-		folder, err := os.MkdirTemp("", "peekq-")
-		if err != nil {
-			return err
-		}
-		defer func() { _ = os.RemoveAll(folder) }()
-		file = filepath.Join(folder, "statement.sql")
-		text := sh.statement.SQL
-		if sh.statement.Ended {
-			text += ";"
-		}
-		if err := os.WriteFile(file, []byte(text+"\n"), 0o600); err != nil {
-			return err
-		}
+}
+
+func (sh *shell) editText(ctx context.Context, text string) error {
+	folder, err := os.MkdirTemp("", "peekq-")
+	if err != nil {
+		return err
 	}
+	defer func() { _ = os.RemoveAll(folder) }()
+	file := filepath.Join(folder, "statement.sql")
+	if err := os.WriteFile(file, []byte(text+"\n"), 0o600); err != nil {
+		return err
+	}
+	return sh.editFile(ctx, file)
+}
+
+func (sh *shell) editFile(ctx context.Context, file string) error {
 	// The variable may hold arguments, so a shell reads it. The file's name stays out of that text.
 	editor := cmp.Or(sh.Getenv("VISUAL"), sh.Getenv("EDITOR"))
 	cmd := exec.Command("sh", "-c", cmp.Or(editor, "vi")+` "$1"`, "sh", file)

@@ -7,21 +7,19 @@ import (
 
 	"peekq/internal/fault"
 	"peekq/internal/session"
+	"peekq/internal/shell/complete"
 	"peekq/internal/sqlstream"
 	"peekq/internal/sqltext"
 )
 
 // locate says where a step failed: in the message for a file, and by the cursor for what was
-// typed. It also names the table or column that was probably meant.
+// typed. It also says what was probably meant.
 func (sh *shell) locate(err error, s step) error {
 	if s.command != "" {
 		if c, _ := findByName(s.command); s.script.Name != "" && c.name != `\i` {
 			return fmt.Errorf("%s:%d: %w", s.script.Name, sqltext.LineAt(s.script.Text, s.Offset), err)
 		}
 		return err
-	}
-	if first, rest := cutWord(strings.ToLower(s.SQL)); first == "describe" || first == "desc" || first == "show" && rest == "tables" {
-		return fault.Wrap(fault.KindOf(err), err).WithHint(`\dt lists the tables, and \d TABLE describes one`)
 	}
 	offset, known := session.ErrorOffset(err)
 	if !known || offset < s.Offset { // the latter is about SQL that \stats has made
@@ -30,15 +28,29 @@ func (sh *shell) locate(err error, s step) error {
 	if s.script.Name == "" {
 		sh.editor.PointAt(offset)
 	}
-	const undefinedColumn, undefinedTable = "42703", "42P01"
-	if failure, ok := errors.AsType[*sqlstream.QueryError](err); ok && (failure.Code == undefinedColumn || failure.Code == undefinedTable) {
-		nearest := sh.target.names.Load().Nearest(s.SQL, min(offset-s.Offset, len(s.SQL)))
-		// PostgreSQL's own guess is as good, but it never thinks of a label that lacks its quotes.
-		if strings.HasPrefix(nearest, "'") || nearest != "" && !strings.Contains(err.Error(), "Perhaps you meant") {
-			return fault.Wrap(fault.KindOf(err), err).WithHint("did you mean %s?", nearest)
+	if failure, ok := errors.AsType[*sqlstream.QueryError](err); ok {
+		if meant := guess(sh.target.names.Load(), failure, s.SQL, min(offset-s.Offset, len(s.SQL))); meant != "" {
+			return fault.Wrap(fault.KindOf(err), err).WithHint("did you mean %s?", meant)
 		}
 	}
 	return err
+}
+
+// guess returns what was probably meant by the name or label at which a statement failed, or "".
+func guess(names *complete.Index, failure *sqlstream.QueryError, sql string, offset int) string {
+	const undefinedColumn, undefinedTable, undefinedFunction, ambiguousColumn, invalidText = "42703", "42P01", "42883", "42702", "22P02"
+	switch failure.Code {
+	case undefinedColumn, undefinedTable, invalidText:
+		// PostgreSQL's own guess is as good, unless the answer needs quotes.
+		if nearest := names.Nearest(sql, offset); strings.ContainsAny(nearest, `'"`) || !strings.Contains(failure.Error(), "Perhaps you meant") {
+			return nearest
+		}
+	case undefinedFunction:
+		return names.NearestFunction(sql[offset:])
+	case ambiguousColumn:
+		return strings.Join(names.Meanings(sql, offset), " or ")
+	}
+	return ""
 }
 
 // rewordHints has the hints in err, which were written for the command line, name what the shell has instead.

@@ -11,6 +11,7 @@ import (
 	"peekq/internal/human"
 	"peekq/internal/output"
 	"peekq/internal/output/format"
+	"peekq/internal/output/grid"
 	"peekq/internal/result"
 	"peekq/internal/session"
 	"peekq/internal/sqltext"
@@ -69,8 +70,26 @@ func (sh *shell) query(ctx context.Context, opts output.Options) error {
 		}
 		p := sh.preview()
 		p.Output, p.Keep = opts, keep
-		return p.Query(ctx, sh.target.Session, statement)
+		if err = p.Query(ctx, sh.target.Session, statement); !fault.Voids(err) && sh.scrolledAway(opts, keep) {
+			sh.Println(`too wide for a table here; \browse shows one that scrolls`)
+		}
+		return err
 	})
+}
+
+// scrolledAway reports whether a result went to the window as more vertical records than it holds, because its columns could not fit.
+func (sh *shell) scrolledAway(opts output.Options, table *result.Table) bool {
+	width, height := sh.Out.Size()
+	asTable := cmp.Or(opts.Format, format.Table) == format.Table && opts.Path == "" && opts.Pager == nil && opts.Viewer == nil
+	if sh.reader == nil || !sh.Out.Interactive() || !asTable || len(table.Columns) < 2 || table.Len()*(len(table.Columns)+1) < height {
+		return false
+	}
+	g, formatter := grid.New(format.Headings(table.Columns), grid.Options{Width: width}), format.Formatter{}
+	const sample = 1000
+	for i := range min(table.Len(), sample) {
+		g.Measure(formatter.Row(table.Columns, table.At(i, nil)))
+	}
+	return !g.Fit()
 }
 
 func (sh *shell) rerun(ctx context.Context, _ string) error { return sh.query(ctx, sh.opts.Output) }
@@ -116,8 +135,8 @@ func (sh *shell) overview() output.Options {
 }
 
 func (sh *shell) describe(ctx context.Context, name string) error {
-	if name == "" {
-		return sh.listTables(ctx, "")
+	if _, isName := sqltext.ParseTableName(name); name == "" || !isName && strings.Contains(name, "*") {
+		return sh.listTables(ctx, name)
 	}
 	return sh.showCatalog(sh.overview(), func(p catalog.Printer) error { return p.Describe(ctx, name) })
 }

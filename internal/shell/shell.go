@@ -111,10 +111,10 @@ func (sh *shell) converse(ctx context.Context) error {
 	return context.Cause(ctx)
 }
 
-// report leaves the request id out of what is routine at a prompt.
+// report leaves the request id out of a Ctrl-C, which is routine at a prompt.
 func (sh *shell) report(err error) {
-	if kind := fault.KindOf(err); sh.reader != nil && (kind == fault.Truncated || kind == fault.Interrupted) {
-		err = &fault.Error{Kind: kind, Err: errors.New(err.Error()), Hints: fault.Hints(err)}
+	if sh.reader != nil && fault.KindOf(err) == fault.Interrupted {
+		err = fault.New(fault.Interrupted, "%v", err)
 	}
 	sh.Report(err)
 }
@@ -153,6 +153,10 @@ func (sh *shell) read(ctx context.Context) (string, error) {
 	draft := sh.draft
 	sh.draft = ""
 	entry, err := sh.reader.Read(ctx, term.Escape(sh.target.Target())+"> ", draft)
+	if errors.Is(err, prompt.ErrEdit) {
+		sh.draft = entry // in case the editor fails
+		return "", sh.editText(ctx, entry)
+	}
 	if fault.KindOf(err) == fault.Interrupted {
 		return "", nil
 	}

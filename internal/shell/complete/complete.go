@@ -2,12 +2,9 @@ package complete
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
-	"peekq/internal/catalog"
-	"peekq/internal/human"
 	"peekq/internal/shell/editor"
 	"peekq/internal/sqltext"
 )
@@ -30,7 +27,7 @@ func (x *Index) Complete(text string, cursor int, asked bool) editor.Completions
 	if asked && strings.HasSuffix(text[:cursor], "*") {
 		return editor.Completions{From: cursor - 1, To: cursor, Items: p.expandStar()}
 	}
-	if !asked && s.typed.Text == "" && !p.before(1).Is(".", "from", "join", "on", "table", "::") {
+	if !asked && s.typed.Text == "" && !p.hasFewChoices() {
 		return editor.Completions{}
 	}
 	return editor.Completions{From: s.typed.Offset, To: s.end, Items: unlessWhole(match(s.typed.Name(), p.candidates()), s.typed.Text, asked)}
@@ -51,43 +48,6 @@ func unlessWhole(items []editor.Item, typed string, asked bool) []editor.Item {
 		return nil
 	}
 	return items
-}
-
-// Nearest returns the table, column or enum's label that the unknown name at offset probably meant, or "".
-func (x *Index) Nearest(text string, offset int) string {
-	var name sqltext.Token // the last part of a.b.c
-	dotted := true
-	for t := range sqltext.Tokens(text[offset:]) {
-		if dotted {
-			name = t
-		} else if !t.Is(".") {
-			break
-		}
-		dotted = !dotted
-	}
-	s, ok := locate(text, offset+name.End())
-	if !ok || name.Name() == "" {
-		return ""
-	}
-	p := x.placeOf(s)
-	for _, label := range p.labels() {
-		if label.key == "'"+strings.ToLower(name.Name())+"'" {
-			return label.Text
-		}
-	}
-	var keys []string
-	texts := map[string]string{}
-	for _, group := range p.candidates() {
-		for _, c := range group {
-			if c.loose && texts[c.key] == "" {
-				keys, texts[c.key] = append(keys, c.key), c.Text
-			}
-		}
-	}
-	if nearest := texts[human.Nearest(name.Name(), keys)]; nearest != name.Text {
-		return nearest
-	}
-	return ""
 }
 
 // place is a site within its query.
@@ -122,6 +82,13 @@ func (x *Index) placeOf(s site) place {
 
 func (p place) before(n int) *node { return p.level.at(p.at - n) }
 
+// hasFewChoices reports whether what can stand at p is so clear that a menu helps before any letter is typed.
+func (p place) hasFewChoices() bool {
+	last := p.before(1)
+	return last.Is(".", "from", "join", "on", "table", "::") || p.labels() != nil || p.at == 0 && p.opener.Is("using", "extract") ||
+		last.Is("where", "and", "or", "by", "having") && len(p.sources) > 0
+}
+
 // candidates returns all that can stand at p, in groups, with the likeliest first.
 func (p place) candidates() [][]candidate {
 	keywords := func(list string) []candidate { return words(list, "keyword", p.capital) }
@@ -130,7 +97,16 @@ func (p place) candidates() [][]candidate {
 	case last.Is(".") && p.wantsTable(3):
 		return [][]candidate{p.index.tablesIn(p.before(2).Name())}
 	case last.Is("."):
-		return [][]candidate{columnsOf(p.qualifier()), p.index.tablesIn(p.before(2).Name())}
+		if table := p.qualifier(); table != nil || len(p.sources) > 0 {
+			return [][]candidate{columnsOf(table), p.index.tablesIn(p.before(2).Name())}
+		}
+		return [][]candidate{p.index.tablesIn(p.before(2).Name()), p.index.guessColumns(p.before(2).Name())}
+	case p.at == 0 && p.opener.Is("extract"):
+		return [][]candidate{keywords(fieldWords)}
+	case p.opener.Is("using") && !p.afterOperand():
+		return [][]candidate{p.sharedColumns()}
+	case p.opener.Is("over") && slices.ContainsFunc(p.level[:p.at], func(n node) bool { return n.Is("rows", "range", "groups") }):
+		return [][]candidate{keywords(frameWords)}
 	case last.Is("::") || last.Is("as") && p.opener.Is("cast"):
 		return [][]candidate{words(typeWords, "type", false)}
 	case last.Is("as", "with", "limit", "offset", ":"):
@@ -158,13 +134,18 @@ func (p place) candidates() [][]candidate {
 	if p.clause == "on" && last.Is("on", "and") {
 		groups = append(groups, p.joinConditions())
 	}
-	groups = append(groups, p.columns()...)
+	columns := p.columns()
 	if p.clause == "order" || p.clause == "group" {
-		groups = append(groups, columnsOf(&catalog.Table{Columns: p.outputs(p.query)}))
+		groups = append(groups, p.selected(columns[0]))
 	}
-	groups = append(groups, keywords(operandWords))
-	if len(p.sources) == 0 && p.typed != "" { // FROM is still to come
-		groups = append(groups, p.index.columns)
+	groups = append(groups, columns...)
+	if len(p.sources) > 0 || p.typed == "" {
+		groups = append(groups, keywords(operandWords))
+	} else { // FROM is still to come
+		for _, cte := range p.allCTEs() {
+			groups = append(groups, columnsOf(p.find(sqltext.TableName{Name: cte})))
+		}
+		groups = append(groups, keywords(operandWords), p.index.columns)
 	}
 	return append(groups, p.index.functions)
 }
@@ -191,10 +172,8 @@ func (p place) afterOperand() bool {
 
 func (p place) tables() [][]candidate {
 	var ctes, related, joins []candidate
-	for s := p.scope; s != nil; s = s.outer {
-		for _, name := range slices.Sorted(maps.Keys(s.ctes)) {
-			ctes = append(ctes, named(name, "with"))
-		}
+	for _, name := range p.allCTEs() {
+		ctes = append(ctes, named(name, "with"))
 	}
 	if p.before(1).Is("join") {
 		related, joins = p.related()
@@ -207,88 +186,4 @@ func (p place) tables() [][]candidate {
 		groups = append(groups, system.schemas, system.tables)
 	}
 	return groups
-}
-
-// qualifier returns the table that the name before the dot stands for, or nil.
-func (p place) qualifier() *catalog.Table {
-	name := sqltext.TableName{Name: p.before(2).Name()}
-	for s := p.scope; s != nil; s = s.outer {
-		for _, src := range s.sources {
-			if src.alias == name.Name {
-				return src.table
-			}
-		}
-	}
-	if p.before(3).Is(".") {
-		name.Schema = p.before(4).Name()
-	}
-	return p.find(name)
-}
-
-func columnsOf(table *catalog.Table) []candidate {
-	if table == nil {
-		return nil
-	}
-	columns := make([]candidate, len(table.Columns))
-	for i, column := range table.Columns {
-		columns[i] = named(column.Name, cmp.Or(column.Type, "column"))
-	}
-	return columns
-}
-
-// columns returns the columns of each query, from the inside out, and then the aliases.
-func (p place) columns() [][]candidate {
-	var columns, aliases []candidate
-	for s, depth := p.scope, 0; s != nil && depth < mostDepth; s, depth = s.outer, depth+1 {
-		columns = append(columns, s.ownColumns(!p.opener.Is("using"))...)
-		for _, src := range s.sources {
-			if src.alias != "" {
-				aliases = append(aliases, named(src.alias, cmp.Or(src.table.Name.Name, "alias")))
-			}
-		}
-	}
-	return [][]candidate{columns, aliases}
-}
-
-// ownColumns can write a name that two sources share with its alias, as SQL needs.
-func (s *scope) ownColumns(qualify bool) []candidate {
-	uses := map[string]int{}
-	sources := s.sources
-	for i, total := 0, 0; i < len(sources); i++ {
-		for _, column := range sources[i].table.Columns {
-			uses[column.Name]++
-		}
-		if total += len(sources[i].table.Columns); total > mostColumns {
-			sources = sources[:i+1]
-		}
-	}
-	var columns []candidate
-	for _, src := range sources {
-		for i, c := range columnsOf(src.table) {
-			if name := src.table.Columns[i].Name; qualify && uses[name] > 1 {
-				c.Text = src.qualify(name)
-			}
-			columns = append(columns, c)
-		}
-	}
-	return columns
-}
-
-// expandStar returns the list of columns that the * before the cursor stands for.
-func (p place) expandStar() []editor.Item {
-	var columns []candidate
-	separator := ", "
-	if p.at--; p.before(1).Is(".") {
-		columns, separator = columnsOf(p.qualifier()), ", "+p.before(2).Text+"."
-	} else if p.before(1).Is("select", "distinct", ",") {
-		columns = p.ownColumns(true)
-	}
-	if len(columns) == 0 {
-		return nil
-	}
-	texts := make([]string, len(columns))
-	for i, c := range columns {
-		texts[i] = c.Text
-	}
-	return []editor.Item{{Text: strings.Join(texts, separator)}}
 }

@@ -95,6 +95,14 @@ func TestTheFirstOffers(t *testing.T) {
 		"select 1 from staff a join staff b on |":                                         "b.id = a.manager_id;b.manager_id = a.id",
 		`select 1 from shipments s join sales."Order Lines" l on |`:                       `l.order_id = s.order_id and l."Line" = s.line`,
 		"select 1 from orders join customers using (|":                                    "id",
+		"select 1 from orders join shipments on true join sales.\"Order Lines\" using (|": "order_id",
+		"with m as (select sum(total) revenue from orders) select lag(r|":                 "revenue",
+		"select email, sum(total) spent from customers, orders order by |":                "email;spent;customers.id",
+		"select c.id from customers c, orders o group by |":                               "c.id;o.id;name",
+		"select o.t|":       "total",
+		"select ol.|":       `order_id;"Line"`,
+		"select extract(y|": "year",
+		"select sum(id) over (order by id rows between u|":                                "unbounded preceding",
 		"select *| from customers":                                                        "id, name, email",
 		"select c.*| from orders, customers c":                                            "id, c.name, c.email",
 		"select /* from staff */ | -- from staff\nfrom customers where a = ' from staff'": "id;name;email;customers",
@@ -115,6 +123,14 @@ func TestNothingIsOffered(t *testing.T) {
 	for _, marked := range []string{"|", "select |", "select * from orders|", "select * from orders |", "select *| from orders"} {
 		if got, _ := offers(shop(), marked, false); got != nil {
 			t.Errorf("%s, without Tab: got %q", marked, got)
+		}
+	}
+}
+
+func TestColumnsAreOfferedWithoutTab(t *testing.T) {
+	for _, marked := range []string{"select 1 from staff where |", "select 1 from staff where true and |", "select id from staff group by |"} {
+		if got, _ := offers(shop(), marked, false); len(got) == 0 || got[0] != "id" {
+			t.Errorf("%s: got %q", marked, got)
 		}
 	}
 }
@@ -165,6 +181,11 @@ func TestTheLabelsOfAnEnum(t *testing.T) {
 			t.Errorf("%s: got %s", marked, got)
 		}
 	}
+	for wrong, want := range map[string]string{"'qeued'": "'queued'", "'done'": "'Done'", "queued": "'queued'", "'far from all'": ""} {
+		if got := x.Nearest(start+"state = "+wrong+" and true", len(start+"state = ")); got != want {
+			t.Errorf("%s: got %q, want %q", wrong, got, want)
+		}
+	}
 }
 
 func TestKeywordsNeedNoCatalogue(t *testing.T) {
@@ -190,10 +211,20 @@ func TestNearest(t *testing.T) {
 	}
 }
 
+func TestNearestFunction(t *testing.T) {
+	for call, want := range map[string]string{"dat_trunc('day', x)": "date_trunc", "COALESE (a)": "coalesce", "date_trunc(1)": "", "+ to_chr(1)": ""} {
+		if got := shop().NearestFunction(call); got != want {
+			t.Errorf("%s: got %q, want %q", call, got, want)
+		}
+	}
+}
+
 // checkEverywhere wants a completion to replace only what touches the cursor, wherever in text that is.
 func checkEverywhere(t rapid.TB, x *Index, text string) {
 	for cursor := range min(len(text), 300) + 1 {
 		x.Nearest(text, cursor)
+		x.NearestFunction(text[cursor:])
+		x.Meanings(text, cursor)
 		c := x.Complete(text, cursor, true)
 		if c.Items != nil && (c.From < 0 || c.From > cursor || c.To < cursor || c.To > min(cursor+1, len(text))) || len(c.Items) > mostItems {
 			t.Errorf("at %d: %d items for %d to %d", cursor, len(c.Items), c.From, c.To)
@@ -203,7 +234,7 @@ func checkEverywhere(t rapid.TB, x *Index, text string) {
 
 func TestAnyOrderOfWords(t *testing.T) {
 	x := shop()
-	words := strings.Fields(`select from join on using with as union table only lateral order by is distinct = in not orders staff o sales " ' ( ) ( ) , . * :: 1 ;`)
+	words := strings.Fields(`select from join on using with as union table only lateral over rows extract order by is distinct = in not orders staff o sales " ' ( ) ( ) , . * :: 1 ;`)
 	rapid.Check(t, func(t *rapid.T) {
 		checkEverywhere(t, x, strings.Join(rapid.SliceOfN(rapid.SampledFrom(words), 8, 24).Draw(t, "words"), " "))
 	})

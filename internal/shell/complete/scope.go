@@ -2,6 +2,7 @@ package complete
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"peekq/internal/catalog"
@@ -126,6 +127,14 @@ func (s *scope) find(name sqltext.TableName) *catalog.Table {
 		}
 	}
 	return s.index.table(name)
+}
+
+// allCTEs returns the names from every WITH in reach, from the inside out.
+func (s *scope) allCTEs() (names []string) {
+	for ; s != nil; s = s.outer {
+		names = append(names, slices.Sorted(maps.Keys(s.ctes))...)
+	}
+	return names
 }
 
 // derive returns a table with the columns of a subquery, or with the listed names if there are any.

@@ -32,6 +32,7 @@ const (
 	Quit               // the input has ended
 	Suspend            // the process is to be stopped
 	ClearScreen        // the screen is to be wiped
+	EditOutside        // the text is to go to the user's own editor
 )
 
 // Editor edits one text after another, and recalls the earlier ones.
@@ -47,6 +48,7 @@ type Editor struct {
 
 	killed  string // what Ctrl-Y inserts
 	killing bool   // the last key cut text, so that the next cut joins it
+	ctrlX   bool   // that was the last key
 	goal    int    // the column that Up and Down aim for; noGoal after any other key
 
 	width, height int
@@ -89,8 +91,12 @@ func (e *Editor) Press(key Key) Action {
 	if key.Name == "ctrl+z" {
 		return Suspend
 	}
+	if e.ctrlX && key.Name == "ctrl+e" {
+		e.ctrlX = false
+		return EditOutside
+	}
 	goal, killing := e.goal, e.killing
-	e.goal, e.killing = noGoal, false
+	e.goal, e.killing, e.ctrlX = noGoal, false, key.Name == "ctrl+x"
 	if e.search != nil && e.pressInSearch(key) || e.pressInMenu(key) {
 		return None
 	}

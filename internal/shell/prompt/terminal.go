@@ -8,6 +8,7 @@ package prompt
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"os"
 	"os/signal"
@@ -23,6 +24,9 @@ import (
 
 // escapeWait is how long the rest of a key's sequence may take to arrive.
 const escapeWait = 50 * time.Millisecond
+
+// ErrEdit comes with a text that the user wants in their own editor.
+var ErrEdit = errors.New("the text is to be edited")
 
 // mode is a state of the terminal.
 type mode uint8
@@ -124,7 +128,7 @@ func (t *Terminal) write(out []byte) {
 }
 
 // Read lets the user edit, starting from text, and returns what they submit. That
-// is empty after Ctrl-C. The error is io.EOF at the end of the input, or else the cause of ctx.
+// is empty after Ctrl-C. The error is io.EOF at the end of the input, ErrEdit, or else the cause of ctx.
 func (t *Terminal) Read(ctx context.Context, prompt, text string) (string, error) {
 	t.setMode(editing)
 	defer t.setMode(running)
@@ -144,6 +148,8 @@ func (t *Terminal) Read(ctx context.Context, prompt, text string) (string, error
 		switch action {
 		case editor.Submit:
 			return t.editor.Text(), nil
+		case editor.EditOutside:
+			return t.editor.Text(), ErrEdit
 		case editor.Cancel:
 			return "", nil
 		case editor.Quit:
@@ -182,6 +188,9 @@ func (t *Terminal) press(overdue bool) editor.Action {
 			t.screen = screen{}
 			t.write([]byte(clearScreen))
 		case editor.Suspend:
+			return action
+		case editor.EditOutside:
+			t.write(t.screen.erase()) // the next prompt has the text
 			return action
 		case editor.Cancel:
 			t.leaveTranscript("^C")
