@@ -39,7 +39,7 @@ This follows Atoti's published documents, and has not been run against a real se
   peekq watch --demo --by Desk --once --format csv
   peekq watch --demo --alert 'PnL < -1000' --for 1s
   peekq watch --profile risk -f queries.yaml --reconnect > changes.jsonl
-  peekq watch --demo --for 5s --save demo.arrows && peekq watch --replay demo.arrows`,
+  peekq watch --demo --updates 5 --save demo.arrows && peekq watch --replay demo.arrows`,
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE:              func(cmd *cobra.Command, _ []string) error { return runWatch(cmd.Context(), a, &opts) },
