@@ -151,11 +151,8 @@ func (c column) followsSettings() bool {
 	return !t.IsBuiltin() || value.IsGeometric(t) || slices.Contains([]string{"record", "daterange", "datemultirange", "tsrange", "tsmultirange"}, t.String())
 }
 
-// The ids of two types that differ from text only in name.
-const nameType, varcharType result.TypeID = 19, 1043
-
 func isText(t result.TypeID) bool {
-	return t == result.Text || t == result.BPChar || t == varcharType || t == nameType
+	return t == result.Text || t == result.BPChar || t == result.Varchar || t == result.Name
 }
 
 func isInteger(t result.TypeID) bool { return t == result.Int2 || t == result.Int4 || t == result.Int8 }

@@ -7,6 +7,7 @@ type TypeID int64
 const (
 	Bool             TypeID = 16
 	Bytea            TypeID = 17
+	Name             TypeID = 19
 	Int8             TypeID = 20
 	Int2             TypeID = 21
 	Int4             TypeID = 23
@@ -21,6 +22,7 @@ const (
 	Money            TypeID = 790
 	ByteaArray       TypeID = 1001
 	BPChar           TypeID = 1042
+	Varchar          TypeID = 1043
 	Date             TypeID = 1082
 	Time             TypeID = 1083
 	Timestamp        TypeID = 1114

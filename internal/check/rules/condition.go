@@ -15,7 +15,7 @@ import (
 // This file writes each rule as SQL that gives the verdict of its test in stream.go.
 // Where PostgreSQL has no exact equivalent, the rule is untestable, and fails.
 
-const xml, inet, varchar result.TypeID = 142, 869, 1043
+const xml, inet result.TypeID = 142, 869
 
 // breaks returns the condition that a row breaks a rule. For Unique, which no single row breaks, it is that the row has no value.
 func (s *statement) breaks(f *finding) string {
@@ -38,7 +38,7 @@ func (s *statement) breaks(f *finding) string {
 		switch {
 		case lacksEquality(f.t):
 			parent, operand = s.standIn(parent, f.t), s.standIn(s.column(f.Column), f.t)
-		case slices.Contains([]result.TypeID{result.Text, varchar, result.BPChar}, f.t) && !s.sqlite:
+		case slices.Contains([]result.TypeID{result.Text, result.Varchar, result.BPChar}, f.t) && !s.sqlite:
 			// As in a foreign key, the parent's collation decides. A cstring has none, so the child's is dropped.
 			operand = s.cast("CAST("+operand+" AS cstring)", f.t)
 		}
