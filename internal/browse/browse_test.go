@@ -15,6 +15,7 @@ import (
 	"github.com/rivo/uniseg"
 	"pgregory.net/rapid"
 
+	"peekq/internal/dev/property"
 	"peekq/internal/output/format"
 	"peekq/internal/result"
 	"peekq/internal/result/value"
@@ -233,7 +234,7 @@ func TestSortAgreesWithCompare(t *testing.T) {
 		result.Text:    {`""`, `"a"`, `"a\u0000"`, `"abcdefg"`, `"abcdefgh"`, `"abcdefghi"`, `"` + long + `b"`, `"` + long + `a"`, `"é"`, `null`},
 		result.Numeric: {`"1.0"`, `1`, `"-1"`, `"10"`, `"9"`, `"NaN"`, `"81234567890123457"`, `"81234567890123456"`, `null`},
 	}
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, 100, func(t *rapid.T) {
 		typ, by := rapid.SampledFrom([]result.TypeID{result.Text, result.Numeric}).Draw(t, "type"), rapid.SampledFrom([]direction{ascending, descending}).Draw(t, "by")
 		table := result.Table{Columns: []result.Column{{Type: typ}}}
 		var want []int32
@@ -256,7 +257,7 @@ func TestSortAgreesWithCompare(t *testing.T) {
 
 func TestAnyKeysOnAnyScreen(outer *testing.T) {
 	cell := rapid.SampledFrom([]string{`null`, `""`, `-12345678901234567890.5`, `"\u001b[2J\n"`, `{"a":[1]}`, `"` + strings.Repeat("東京", 400) + `"`})
-	rapid.Check(outer, func(t *rapid.T) {
+	property.Check(outer, 100, func(t *rapid.T) {
 		columns := make([]result.Column, rapid.IntRange(0, 6).Draw(t, "columns"))
 		for i := range columns {
 			columns[i].Name = rapid.SampledFrom([]string{"", "a", "\x1b[2J", strings.Repeat("東", 40)}).Draw(t, "name")

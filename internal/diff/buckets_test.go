@@ -14,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"peekq/internal/dev/pgtest"
+	"peekq/internal/dev/property"
 	"peekq/internal/dev/servertest"
 	"peekq/internal/fault"
 	"peekq/internal/result"
@@ -159,7 +160,7 @@ const smallRoom = 20_000
 
 func (s *servers) agreeWithFetching(t *testing.T) {
 	names := slices.Sorted(maps.Keys(cases))
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, 100, func(t *rapid.T) {
 		types := rapid.SliceOfN(rapid.SampledFrom(names), 2, 2).Draw(t, "types")
 		opts := Options{
 			Key:       rapid.SampledFrom([][]string{nil, {"id"}, {"v0", "id"}}).Draw(t, "key"),

@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
+	"peekq/internal/dev/property"
 	"peekq/internal/fault"
 	"peekq/internal/output/grid"
 	"peekq/internal/result"
@@ -210,7 +211,7 @@ func TestAFailingSideStopsTheOther(t *testing.T) {
 
 // TestAgainstBruteForce holds the rows left over to those of the best pairing, and the output to be free of the rows' order.
 func TestAgainstBruteForce(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, 100, func(t *rapid.T) {
 		tolerance := rapid.IntRange(0, 2).Draw(t, "tolerance")
 		var numbers [2][][3]int // a group, and two numbers, of which 0 is NULL
 		var texts [2][]string

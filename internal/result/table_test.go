@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"peekq/internal/dev/property"
+
 	"pgregory.net/rapid"
 )
 
@@ -15,7 +17,7 @@ func sameRow(a, b Row) bool {
 
 // The sizes reach past a chunk's, and past what one byte of length can say.
 func TestTableGivesBackItsRows(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, 100, func(t *rapid.T) {
 		columns := make([]Column, rapid.IntRange(0, 4).Draw(t, "width"))
 		var table, copied Table
 		var want []Row

@@ -4,33 +4,19 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"flag"
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 	"unicode/utf8"
 
 	"pgregory.net/rapid"
 
+	"peekq/internal/dev/property"
 	"peekq/internal/dev/testkit"
 	"peekq/internal/result"
 )
-
-// seeded runs a property on the same inputs every time, unless -rapid.seed says otherwise.
-func seeded(t *testing.T, checks int, property func(*rapid.T)) {
-	if flag.Lookup("rapid.seed").Value.String() == "0" {
-		if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.nofailfile", "true")); err != nil {
-			t.Fatal(err)
-		}
-	}
-	if err := flag.Set("rapid.checks", strconv.Itoa(checks)); err != nil {
-		t.Fatal(err)
-	}
-	rapid.Check(t, property)
-}
 
 // drawValue returns a JSON value, with whitespace from space between its tokens.
 func drawValue(t *rapid.T, depth int, space func() string) string {
@@ -72,7 +58,7 @@ func (r *chunkedReader) Read(p []byte) (int, error) {
 }
 
 func TestReadUndoesWrite(t *testing.T) {
-	seeded(t, 400, func(t *rapid.T) {
+	property.Check(t, 400, func(t *rapid.T) {
 		hello := Hello{RequestID: testkit.RequestID, ServedBy: Primary, Limits: Limits{
 			RowLimit:         rapid.Int64Range(1, 30).Draw(t, "rowLimit"),
 			ByteLimit:        rapid.Int64Range(1800, 5000).Draw(t, "byteLimit"),
@@ -173,7 +159,7 @@ func agreeOnRow(t interface{ Fatalf(string, ...any) }, payload []byte) {
 }
 
 func TestRowsAgreeWithReference(t *testing.T) {
-	seeded(t, 3000, func(t *rapid.T) {
+	property.Check(t, 3000, func(t *rapid.T) {
 		space := func() string { return rapid.SampledFrom([]string{"", "", "", " ", "\n\t\r"}).Draw(t, "space") }
 		members := rapid.Permutation([]string{
 			`"v":` + space() + `1`, `"type":` + space() + `"row"`, `"seq":` + space() + `0`,

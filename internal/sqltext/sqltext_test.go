@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"peekq/internal/dev/pgtest"
+	"peekq/internal/dev/property"
 	"peekq/internal/sqltext"
 	"peekq/internal/term"
 )
@@ -63,7 +64,7 @@ func TestAgainstPostgreSQL(t *testing.T) {
 	pgtest.Require(t, err)
 	defer func() { _ = conn.Close(t.Context()) }()
 
-	t.Run("splitting", rapid.MakeCheck(func(r *rapid.T) {
+	property.Check(t, 100, func(r *rapid.T) {
 		pieces := func(label string, pieces ...string) string {
 			return strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 4).Draw(r, label), "")
 		}
@@ -97,7 +98,7 @@ func TestAgainstPostgreSQL(t *testing.T) {
 				r.Fatalf("%q of %q: got %q (%v), want %q", statement.SQL, script, alone.Rows, alone.Err, whole[i].Rows)
 			}
 		}
-	}))
+	})
 
 	t.Run("definitions", func(t *testing.T) {
 		const script = `CREATE TEMP TABLE t (n int); CREATE RULE r AS ON UPDATE TO t DO (SELECT 1; SELECT 2);

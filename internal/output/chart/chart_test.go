@@ -16,6 +16,7 @@ import (
 	"github.com/rivo/uniseg"
 	"pgregory.net/rapid"
 
+	"peekq/internal/dev/property"
 	"peekq/internal/fault"
 	"peekq/internal/output/chart"
 	"peekq/internal/output/format"
@@ -195,4 +196,4 @@ func checkAnyChart(t *rapid.T) {
 	}
 }
 
-func TestAnyChartFitsItsWindow(t *testing.T) { rapid.Check(t, checkAnyChart) }
+func TestAnyChartFitsItsWindow(t *testing.T) { property.Check(t, 100, checkAnyChart) }

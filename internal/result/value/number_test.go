@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"peekq/internal/dev/property"
 	"peekq/internal/result"
 
 	"pgregory.net/rapid"
@@ -58,7 +59,7 @@ func TestWithinIsExact(t *testing.T) {
 }
 
 func TestFloatIsTheNearest(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, 100, func(t *rapid.T) {
 		text := rapid.StringMatching(`-?[0-9]{1,17}(\.[0-9]{0,17})?(e-?[0-9])?`).Draw(t, "text")
 		want, _ := strconv.ParseFloat(text, 64)
 		if got, ok := Float(result.AppendString(nil, text)); !ok || math.Float64bits(got) != math.Float64bits(want) {

@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"peekq/internal/catalog"
+	"peekq/internal/dev/property"
 	"peekq/internal/sqltext"
 )
 
@@ -235,7 +236,7 @@ func checkEverywhere(t rapid.TB, x *Index, text string) {
 func TestAnyOrderOfWords(t *testing.T) {
 	x := shop()
 	words := strings.Fields(`select from join on using with as union table only lateral over rows extract order by is distinct = in not orders staff o sales " ' ( ) ( ) , . * :: 1 ;`)
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, 100, func(t *rapid.T) {
 		checkEverywhere(t, x, strings.Join(rapid.SliceOfN(rapid.SampledFrom(words), 8, 24).Draw(t, "words"), " "))
 	})
 }

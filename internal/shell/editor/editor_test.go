@@ -12,6 +12,7 @@ import (
 	"github.com/rivo/uniseg"
 	"pgregory.net/rapid"
 
+	"peekq/internal/dev/property"
 	"peekq/internal/term"
 )
 
@@ -197,7 +198,7 @@ func TestAnyKeys(t *testing.T) {
 	names := strings.Fields(`enter alt+enter backspace delete up down left right home end tab shift+tab esc
 		alt+b alt+f alt+d alt+u alt+< alt+> ctrl+k ctrl+u ctrl+w ctrl+y ctrl+t ctrl+_ alt+_`)
 	pieces := []string{"pe", "q", " ", "fig", "東京", "\u0301", "🇫", "👩‍", "\t", "\n", "\x1b", "\xff", strings.Repeat("long", 9)}
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, 100, func(t *rapid.T) {
 		e := New(fruit{}, nil)
 		e.Prompt, e.Color = "a-long-target-name> ", rapid.Bool().Draw(t, "color")
 		t.Repeat(map[string]func(*rapid.T){
