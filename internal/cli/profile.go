@@ -3,17 +3,12 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/spf13/cobra"
 
 	"peekq/internal/config"
-	"peekq/internal/fault"
-	"peekq/internal/human"
 	"peekq/internal/result"
 )
 
@@ -45,7 +40,7 @@ A profile's credential goes only to that profile's URL.`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: a.completeProfileArgument,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.editProfiles(func(path string) error { return config.Use(cmd.Context(), path, args[0]) })
+			return config.Use(cmd.Context(), a.ConfigPath(), args[0])
 		},
 	}, &cobra.Command{
 		Use:               "remove NAME",
@@ -54,28 +49,14 @@ A profile's credential goes only to that profile's URL.`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: a.completeProfileArgument,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.editProfiles(func(path string) error { return config.Remove(cmd.Context(), path, args[0]) })
+			return config.Remove(cmd.Context(), a.ConfigPath(), args[0])
 		},
 	})
 	return cmd
 }
 
-func (a *app) editProfiles(edit func(path string) error) error {
-	path := a.ConfigPath()
-	if path == "" {
-		return fault.New(fault.Usage, "there is no configuration folder").WithHint("set HOME, or name a file in PEEKQ_CONFIG")
-	}
-	return edit(path)
-}
-
-type profileSetOptions struct {
-	name    string
-	changes config.Settings
-	unset   []string
-}
-
 func newProfileSetCommand(a *app) *cobra.Command {
-	var opts profileSetOptions
+	var change config.Change
 	cmd := &cobra.Command{
 		Use:   "set NAME [flags] [-- TOKEN_COMMAND...]",
 		Short: "Create a profile, or change some of its settings",
@@ -87,77 +68,44 @@ The words after -- become its token_command: a program that prints the token, ru
   peekq profile set beta --limit 500 --unset db_read`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if dash := cmd.ArgsLenAtDash(); dash >= 0 && dash < len(args) {
-				args, opts.changes.TokenCommand = args[:dash], args[dash:]
+				args, change.Settings.TokenCommand = args[:dash], args[dash:]
 			}
 			if len(args) != 1 {
 				return errors.New("want one profile name; a token command goes after --")
 			}
-			opts.name = args[0]
+			change.Name = args[0]
 			return nil
 		},
 		ValidArgsFunction: a.completeProfileArgument,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := opts.check(cmd); err != nil {
-				return err
-			}
-			return a.editProfiles(func(path string) error { return runProfileSet(cmd, a, path, &opts) })
-		},
+		RunE:              func(cmd *cobra.Command, _ []string) error { return runProfileSet(cmd, a, change) },
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	bindSettings(cmd, &opts.changes, config.All(), false)
+	bindSettings(cmd, &change.Settings, config.All(), false)
 	for _, setting := range config.All() {
 		if !setting.PicksTarget {
 			_ = flags.SetAnnotation(setting.Flag(), mayBeEmpty, []string{})
 		}
 	}
-	flags.Var((*rowLimitValue)(&opts.changes.Limit), "limit", "keep at most `N` rows, or all, unless a query says otherwise")
-	flags.StringArrayVar(&opts.unset, "unset", nil, "drop the setting `KEY`")
+	flags.Var((*rowLimitValue)(&change.Settings.Limit), "limit", "keep at most `N` rows, or all, unless a query says otherwise")
+	flags.StringArrayVar(&change.Unset, "unset", nil, "drop the setting `KEY`")
 	completeFlag(cmd, "unset", cobra.FixedCompletions(config.Keys(), cobra.ShellCompDirectiveNoFileComp))
 	return cmd
 }
 
-// check also makes paths absolute, and turns --flag "" into an unset.
-func (opts *profileSetOptions) check(cmd *cobra.Command) error {
-	if opts.name == "" || strings.ContainsFunc(opts.name, func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_.@", r)
-	}) {
-		return fault.New(fault.Usage, "want a profile name of letters, digits and - _ . @, got %q", opts.name)
-	}
-	if err := opts.changes.CheckToken(); err != nil {
-		return fault.Wrap(fault.Usage, err)
-	}
-	for i, key := range opts.unset {
-		if opts.unset[i] = strings.ReplaceAll(key, "-", "_"); !slices.Contains(config.Keys(), opts.unset[i]) {
-			return fault.New(fault.Usage, "--unset: unknown key %q", key).
-				WithHint("%s", human.Suggest(key, config.Keys())).WithHint("the keys are %s", strings.Join(config.Keys(), ", "))
+func runProfileSet(cmd *cobra.Command, a *app, change config.Change) error {
+	for _, key := range config.Keys() { // --flag "" unsets
+		if cmd.Flags().Changed(strings.ReplaceAll(key, "_", "-")) && change.Settings.Value(key) == "" {
+			change.Unset = append(change.Unset, key)
 		}
 	}
-	for _, key := range config.Keys() {
-		if cmd.Flags().Changed(strings.ReplaceAll(key, "_", "-")) && opts.changes.Value(key) == "" {
-			opts.unset = append(opts.unset, key)
-		}
-	}
-	for _, setting := range config.All() {
-		value := setting.Field(&opts.changes)
-		err := setting.Check(*value)
-		if err == nil && setting.IsPath && *value != "" && !strings.HasPrefix(*value, "~/") {
-			*value, err = filepath.Abs(*value)
-		}
-		if err != nil {
-			return fault.New(fault.Usage, "--%s: %w", setting.Flag(), err)
-		}
-	}
-	return nil
-}
-
-func runProfileSet(cmd *cobra.Command, a *app, path string, opts *profileSetOptions) error {
-	if err := config.Set(cmd.Context(), path, opts.name, opts.changes, opts.unset); err != nil || !a.Err.Terminal {
+	path := a.ConfigPath()
+	if err := config.Set(cmd.Context(), path, change); err != nil || !a.Err.Terminal {
 		return err
 	}
-	a.Note("saved the profile %s in %s", opts.name, path)
+	a.Note("saved the profile %s in %s", change.Name, path)
 	if profiles, err := config.Load(path); err == nil && profiles.Default == "" {
-		a.Println("  hint: name it with --profile %s, or make it the default with `peekq profile use %[1]s`", opts.name)
+		a.Println("  hint: name it with --profile %s, or make it the default with `peekq profile use %[1]s`", change.Name)
 	}
 	return nil
 }

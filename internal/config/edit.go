@@ -5,21 +5,64 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"go.yaml.in/yaml/v3"
 
 	"peekq/internal/fault"
+	"peekq/internal/human"
 	"peekq/internal/safefile"
 	"peekq/internal/sqlstream"
 	"peekq/internal/yamlfile"
 )
 
-// Set creates a profile or changes it: what changes says is stored, and the keys in unset are dropped.
-func Set(ctx context.Context, path, name string, changes Settings, unset []string) error {
+// Change is what `profile set` asks for.
+type Change struct {
+	Name     string
+	Settings Settings // to store
+	Unset    []string // keys to drop
+}
+
+// normalize checks c, spells its keys as the file does, and makes its paths absolute.
+func (c *Change) normalize() error {
+	if c.Name == "" || strings.ContainsFunc(c.Name, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_.@", r)
+	}) {
+		return fault.New(fault.Usage, "want a profile name of letters, digits and - _ . @, got %q", c.Name)
+	}
+	if err := c.Settings.checkToken(); err != nil {
+		return fault.Wrap(fault.Usage, err)
+	}
+	for i, key := range c.Unset {
+		if c.Unset[i] = strings.ReplaceAll(key, "-", "_"); !slices.Contains(Keys(), c.Unset[i]) {
+			return fault.New(fault.Usage, "--unset: unknown key %q", key).
+				WithHint("%s", human.Suggest(key, Keys())).WithHint("the keys are %s", strings.Join(Keys(), ", "))
+		}
+	}
+	for _, setting := range All() {
+		value := setting.Field(&c.Settings)
+		err := setting.Check(*value)
+		if err == nil && setting.IsPath && *value != "" && !strings.HasPrefix(*value, "~/") {
+			*value, err = filepath.Abs(*value)
+		}
+		if err != nil {
+			return fault.New(fault.Usage, "--%s: %w", setting.Flag(), err)
+		}
+	}
+	return nil
+}
+
+// Set creates a profile or changes it.
+func Set(ctx context.Context, path string, change Change) error {
+	if err := change.normalize(); err != nil {
+		return err
+	}
+	name, changes, unset := change.Name, change.Settings, change.Unset
 	// A new source for the token takes the place of the old one.
 	if given := changes.tokenKeys(); given != nil {
 		unset = append(unset, slices.DeleteFunc(tokenSources(), func(key string) bool { return slices.Contains(given, key) })...)
@@ -103,6 +146,9 @@ func (s Settings) Value(key string) string {
 // edit changes the file's YAML tree, which keeps its comments. It saves the
 // result only if that loads, passes check, and leaves every other profile as it was.
 func edit(ctx context.Context, path, name string, change func(*Profiles, *yaml.Node) error, check func(Settings) error) error {
+	if path == "" {
+		return fault.New(fault.Usage, "there is no configuration folder").WithHint("set HOME, or name a file in %s", FileVariable)
+	}
 	unlock, err := safefile.Lock(ctx, path) // or two commands could each save a file that lacks the other's change
 	if err != nil {
 		return err

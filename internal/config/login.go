@@ -50,8 +50,8 @@ func (s Settings) CredentialKey() string {
 	return ""
 }
 
-// CheckToken refuses more than one source for the token.
-func (s Settings) CheckToken() error {
+// checkToken refuses more than one source for the token.
+func (s Settings) checkToken() error {
 	if keys := s.tokenKeys(); len(keys) > 1 {
 		return fmt.Errorf("want %s or %s, got both", keys[0], keys[1])
 	}

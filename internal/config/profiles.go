@@ -96,7 +96,7 @@ func (p *Profiles) decodeProfile(node yamlfile.Node) Settings {
 			_ = command.Fail("%s: want a list of arguments, such as [pass, show, beta]; no shell is involved", KeyTokenCommand)
 		}
 	}
-	if err := s.CheckToken(); err != nil {
+	if err := s.checkToken(); err != nil {
 		_ = fields.Get(s.CredentialKey()).Fail("%v", err)
 	}
 	s.AllowHTTP = fields.Get(KeyAllowHTTP).Bool()

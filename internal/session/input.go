@@ -1,17 +1,27 @@
 package session
 
 import (
+	"cmp"
 	"context"
-	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"peekq/internal/fault"
-	"peekq/internal/interrupt"
+	"peekq/internal/human"
+	"peekq/internal/sqlstream"
+	"peekq/internal/sqltext"
 	"peekq/internal/textfile"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// The bounds on a file of SQL. Each statement in it has the request's own limit.
+const (
+	maxScriptBytes = 16 << 20
+	maxStatements  = 100_000 // all are prepared before the first is sent
 )
 
 // Input is the SQL that a command line gives, and its values. With no Argument and no Paths, it is on standard input.
@@ -24,22 +34,95 @@ type Input struct {
 	Only       int64 // the number of the one statement to run, or 0
 }
 
-// ReadStatements returns the statements to run.
+// ReadStatements returns a request for each statement to run. A statement that stands
+// alone, and uses no variable, is sent as it is. A value that nothing uses is a mistake.
 func (c *Console) ReadStatements(ctx context.Context, in Input) ([]Statement, error) {
-	values := Values{Vars: in.Vars}
-	if in.ParamsJSON != "" {
-		values.Params = []byte(in.ParamsJSON)
-	}
-	if i := slices.IndexFunc(in.Params, func(param string) bool { return !utf8.ValidString(param) }); i >= 0 {
-		return nil, fault.New(fault.Usage, "parameter %d is not valid UTF-8", i+1)
-	} else if in.Params != nil {
-		values.Params, _ = json.Marshal(in.Params) // cannot fail for valid text
+	params, err := in.params()
+	if err != nil {
+		return nil, err
 	}
 	scripts, err := c.readScripts(ctx, in)
 	if err != nil {
 		return nil, err
 	}
-	return Prepare(scripts, values, in.Only)
+	statements, err := split(scripts)
+	if err != nil {
+		return nil, err
+	}
+	empty := len(statements) == 0 // the request's own check, or the server, says so
+	if empty || len(statements) == 1 && len(scripts[0].Text) <= sqlstream.MaxSQLBytes {
+		statements = []Statement{{Request: sqlstream.Request{SQL: scripts[0].Text}, script: scripts[0]}}
+	}
+	if count := int64(len(statements)); in.Only > count {
+		return nil, fault.New(fault.Usage, "--statement %d: the SQL has only %s", in.Only, human.Count(count, "statement"))
+	}
+	if empty || len(statements) == 1 && len(in.Vars) == 0 {
+		statements[0].Params = params
+		statements[0].dropLongComments()
+		return statements, nil
+	}
+	return in.bindAll(statements, scripts, params)
+}
+
+// params returns the values of $1, $2, … as a JSON array, or nil.
+func (in Input) params() (jsontext.Value, error) {
+	switch i := slices.IndexFunc(in.Params, func(param string) bool { return !utf8.ValidString(param) }); {
+	case i >= 0:
+		return nil, fault.New(fault.Usage, "parameter %d is not valid UTF-8", i+1)
+	case in.Params != nil:
+		return json.Marshal(in.Params)
+	case in.ParamsJSON != "":
+		return jsontext.Value(in.ParamsJSON), nil
+	default:
+		return nil, nil
+	}
+}
+
+func split(scripts []Script) ([]Statement, error) {
+	var statements []Statement
+	for _, script := range scripts {
+		parts, name := sqltext.Split(script.Text), cmp.Or(script.Name, "standard input")
+		if len(parts) == 0 && len(scripts) > 1 {
+			return nil, fault.New(fault.Usage, "%s holds no statement", name)
+		}
+		if len(parts) > maxStatements {
+			return nil, fault.New(fault.Usage, "%s holds more than the limit of %s", name, human.Count(maxStatements, "statement"))
+		}
+		for _, part := range parts {
+			statements = append(statements, script.statementAt(part))
+		}
+	}
+	return statements, nil
+}
+
+// bindAll gives each statement the values that it uses, and returns those to run.
+// A value counts as used even by a statement that Only leaves out.
+func (in Input) bindAll(statements []Statement, scripts []Script, array jsontext.Value) ([]Statement, error) {
+	var params []jsontext.Value
+	if array != nil && (array.Kind() != '[' || json.Unmarshal(array, &params) != nil) {
+		return nil, fault.New(fault.Usage, "want the parameters as a valid JSON array")
+	}
+	first, last := 0, len(statements)-1 // those to run
+	if in.Only > 0 {
+		first, last = int(in.Only)-1, int(in.Only)-1
+	}
+	used := map[string]bool{}
+	for i := range statements {
+		s := &statements[i]
+		if s.dropLongComments(); len(statements) > 1 {
+			s.number = i + 1
+			if err := s.refuseSetting(); err != nil && i <= last {
+				return nil, err
+			}
+		}
+		if err := s.bind(in.Vars, params); err != nil && first <= i && i <= last {
+			return nil, err
+		}
+		for _, source := range s.bound.Sources {
+			used[source.Name], used[strconv.Itoa(source.Number)] = true, true
+		}
+	}
+	return statements[first : last+1], unusedValue(scripts, in.Vars, len(params), used)
 }
 
 func (c *Console) readScripts(ctx context.Context, in Input) ([]Script, error) {
@@ -62,42 +145,4 @@ func (c *Console) readScripts(ctx context.Context, in Input) ([]Script, error) {
 		}
 	}
 	return scripts, nil
-}
-
-// ReadScript reads the file at path, or standard input for "-".
-func (c *Console) ReadScript(ctx context.Context, path string) (Script, error) {
-	if path == "-" {
-		text, err := textfile.Read(c.In.Reader(ctx), "standard input", maxScriptBytes)
-		if cause := context.Cause(ctx); cause != nil {
-			err = cause
-		}
-		return Script{Text: string(text)}, err
-	}
-	text, err := interrupt.Call(ctx, func() ([]byte, error) {
-		if info, err := os.Stat(path); err == nil && info.IsDir() {
-			return nil, fault.New(fault.Usage, "%s is a folder, not a file of SQL", path)
-		}
-		return textfile.ReadFile(path, maxScriptBytes)
-	})
-	return Script{Name: path, Text: string(text)}, err
-}
-
-// OpenStream opens a saved stream, or standard input for "" and "-".
-func (c *Console) OpenStream(ctx context.Context, path string) (*os.File, error) {
-	if path == "" || path == "-" {
-		if c.In.Terminal {
-			return nil, fault.New(fault.Usage, "no stream was given").WithHint("name a file, or pipe the stream in")
-		}
-		return c.In.File, nil
-	}
-	return interrupt.Call(ctx, func() (*os.File, error) {
-		if info, err := os.Stat(path); err == nil && info.IsDir() {
-			return nil, fault.New(fault.Usage, "%s is a folder, not a saved stream", path)
-		}
-		file, err := os.Open(path)
-		if err != nil {
-			return nil, fault.Wrap(fault.Usage, err)
-		}
-		return file, nil
-	})
 }

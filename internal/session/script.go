@@ -5,23 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"unicode/utf8"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"peekq/internal/fault"
-	"peekq/internal/human"
 	"peekq/internal/result"
 	"peekq/internal/sqlstream"
 	"peekq/internal/sqltext"
-)
-
-// The bounds on a file of SQL. Each statement in it has the request's own limit.
-const (
-	maxScriptBytes = 16 << 20
-	maxStatements  = 100_000 // all are prepared before the first is sent
 )
 
 // Script is SQL as the user keeps it.
@@ -53,12 +44,6 @@ func (v Vars) Set(name, value string) error {
 	return nil
 }
 
-// Values are what a script's placeholders stand for.
-type Values struct {
-	Params jsontext.Value // a JSON array for $1, $2, …; or nil
-	Vars   Vars
-}
-
 // Statement is a request, and where in a script the user wrote it.
 type Statement struct {
 	sqlstream.Request
@@ -71,76 +56,17 @@ type Statement struct {
 	inProcess bool // it ran inside this process, so no server's log has its id
 }
 
+func (s Script) statementAt(part sqltext.Statement) Statement {
+	return Statement{Request: sqlstream.Request{SQL: part.SQL}, script: s, offset: part.Offset}
+}
+
 // Bind returns the statement that stands in script at part, with its variables as parameters.
 func (v Vars) Bind(script Script, part sqltext.Statement) (Statement, error) {
-	s := Statement{Request: sqlstream.Request{SQL: part.SQL}, script: script, offset: part.Offset}
+	s := script.statementAt(part)
 	if err := s.refuseSetting(); err != nil {
 		return s, err
 	}
 	return s, s.bind(v, nil)
-}
-
-// Prepare returns a request for each statement of scripts. A statement that stands alone,
-// and uses no variable, is sent as it is. A value that nothing uses is a mistake.
-// Unless only is 0, it is the number of the one statement to return.
-func Prepare(scripts []Script, values Values, only int64) ([]Statement, error) {
-	var statements []Statement
-	for _, script := range scripts {
-		parts := sqltext.Split(script.Text)
-		if len(parts) == 0 && len(scripts) > 1 {
-			return nil, fault.New(fault.Usage, "%s holds no statement", script.label())
-		}
-		if len(parts) > maxStatements {
-			return nil, fault.New(fault.Usage, "%s holds more than the limit of %s", script.label(), human.Count(maxStatements, "statement"))
-		}
-		for _, part := range parts {
-			statements = append(statements, Statement{Request: sqlstream.Request{SQL: part.SQL}, script: script, offset: part.Offset})
-		}
-	}
-	empty := len(statements) == 0
-	if empty || len(statements) == 1 && len(scripts[0].Text) <= sqlstream.MaxSQLBytes {
-		statements = []Statement{{Request: sqlstream.Request{SQL: scripts[0].Text}, script: scripts[0]}}
-	}
-	if count := int64(len(statements)); only > count {
-		return nil, fault.New(fault.Usage, "--statement %d: the SQL has only %s", only, human.Count(count, "statement"))
-	}
-	if empty || len(statements) == 1 && len(values.Vars) == 0 {
-		statements[0].Params = values.Params
-		statements[0].dropLongComments()
-		return statements, nil
-	}
-
-	var params []jsontext.Value
-	if values.Params != nil && (values.Params.Kind() != '[' || json.Unmarshal(values.Params, &params) != nil) {
-		return nil, fault.New(fault.Usage, "want the parameters as a valid JSON array")
-	}
-	used := map[string]bool{}
-	for i := range statements {
-		s := &statements[i]
-		if s.dropLongComments(); len(statements) > 1 {
-			s.number = i + 1
-			if err := s.refuseSetting(); err != nil && (only == 0 || int64(s.number) <= only) {
-				return nil, err
-			}
-		}
-		if err := s.bind(values.Vars, params); err != nil && (only == 0 || int64(i+1) == only) {
-			return nil, err
-		}
-		for _, source := range s.bound.Sources {
-			used[source.Name], used[strconv.Itoa(source.Number)] = true, true
-		}
-	}
-	if only > 0 {
-		statements = statements[only-1 : only]
-	}
-	return statements, unusedValue(scripts, values.Vars, len(params), used)
-}
-
-func (s Script) label() string {
-	if s.Name == "" {
-		return "standard input"
-	}
-	return s.Name
 }
 
 // dropLongComments leaves out the comments above a statement, if they would put it over the limit.
