@@ -46,7 +46,7 @@ func TestSplitAndReady(t *testing.T) {
 func TestCommandsComplete(t *testing.T) {
 	folder := t.TempDir()
 	profiles := filepath.Join(folder, "config.yaml")
-	if err := config.Set(t.Context(), profiles, "production", config.Settings{URL: "https://example.com"}, nil); err != nil {
+	if err := config.Set(t.Context(), profiles, config.Change{Name: "production", Settings: config.Settings{URL: "https://example.com"}}); err != nil {
 		t.Fatal(err)
 	}
 	sh := &shell{Console: &session.Console{Getenv: func(string) string { return profiles }}, target: &target{}}
