@@ -91,6 +91,8 @@ func insteadOfFlag(cmd *cobra.Command, name string) string {
 		return noSecrets + "PGPASSWORD"
 	case name == "token" || name == "cookie" || name == "password" || name == "dsn" && !has("url"):
 		return noSecrets + "PEEKQ_" + strings.ToUpper(name)
+	case (name == "o" || name == "output") && has("init"):
+		return "--init prints the suite, so redirect it: > FILE; a report's file goes after --junit"
 	case (name == "all" || name == "no-limit") && has("limit"):
 		return "did you mean --limit all?"
 	}
