@@ -83,7 +83,7 @@ func (s *source) stacks(layers int) (stacks []stack) {
 	for _, column := range costliestFirst(s.columns) {
 		_, typ := column.expression()
 		key := likeness{s.aggregates(column), typ, column.collation}
-		if i, ok := latest[key]; !ok || len(stacks[i]) == layers || s.sqlite { // it has no LATERAL
+		if i, ok := latest[key]; !ok || len(stacks[i]) == layers || s.sqlite { // the demo cannot make layers
 			latest[key], stacks = len(stacks), append(stacks, nil)
 		}
 		stacks[latest[key]] = append(stacks[latest[key]], column)
@@ -141,29 +141,31 @@ func (s *source) figuresSQL(parts [][]stack) string {
 
 // layersSQL selects each stack's values under the alias of its first column.
 func (s *source) layersSQL(stacks []stack) string {
-	names, inputs, layers := make([]string, len(stacks)), make([]string, len(stacks)), make([]string, countLayers(stacks))
+	inputs, layers := make([]string, len(stacks)), countLayers(stacks)
 	for i, st := range stacks {
-		expression, _ := st[0].expression()
-		names[i], inputs[i] = st[0].alias, expression+" AS "+st[0].alias
-	}
-	if len(layers) == 1 {
-		// Without an offset, PostgreSQL would compute a column's expression again for each aggregate.
-		// A bare 0 has a cast around it, which the planner takes for a real offset, and so uses no workers.
-		once := " OFFSET '0'"
-		if s.sqlite {
-			once = ""
-		}
-		return "SELECT " + strings.Join(inputs, ", ") + " FROM peekq_source" + once
-	}
-	for layer := range layers {
-		for i, st := range stacks {
-			if inputs[i] = "NULL"; layer < len(st) {
-				inputs[i], _ = st[layer].expression()
+		if inputs[i], _ = st[0].expression(); layers > 1 {
+			inputs[i] = "CASE layer"
+			for layer, column := range st {
+				expression, _ := column.expression()
+				inputs[i] += fmt.Sprintf(" WHEN %d THEN %s", layer, expression)
 			}
+			inputs[i] += " END"
 		}
-		layers[layer] = fmt.Sprintf("(%d,%s)", layer, strings.Join(inputs, ","))
+		inputs[i] += " AS " + st[0].alias
 	}
-	return fmt.Sprintf("SELECT v.* FROM peekq_source, LATERAL (VALUES %s) v (layer,%s)", strings.Join(layers, ",\n"), strings.Join(names, ","))
+	sql := "SELECT " + strings.Join(inputs, ", ") + " FROM peekq_source"
+	if layers > 1 {
+		// Unlike a join, generate_series never runs the source twice. The condition holds for every row, but the planner
+		// expects it of few. That keeps off the JIT compiler, which takes longer over so many expressions than they run.
+		sql = fmt.Sprintf("SELECT layer, %s FROM (SELECT *, generate_series(0, %d) AS layer FROM peekq_source) s WHERE layer - layer = 0",
+			strings.Join(inputs, ", "), layers-1)
+	}
+	if s.sqlite {
+		return sql
+	}
+	// Without an offset, PostgreSQL would compute a column's expression again for each aggregate.
+	// A bare 0 has a cast around it, which the planner takes for a real offset, and so uses no workers.
+	return sql + " OFFSET '0'"
 }
 
 // readParts reads the answer to figuresSQL.
