@@ -55,7 +55,8 @@ func TestCertifyServeOnPostgres(t *testing.T) {
 		t.Parallel()
 		code, stdout, stderr := outcome(t, append(serve.exports, "PEEKQ_COOKIE=session=long-gone"), "certify")
 		_, last, _ := strings.Cut(stdout, "admission with the cookie")
-		if code != 4 || !strings.Contains(last, "ERROR a valid request is admitted") || strings.Contains(stdout+stderr, "long-gone") {
+		if code != 4 || !strings.Contains(last, "ERROR a valid request is admitted") || !strings.Contains(last, "every rule after") ||
+			strings.Contains(stdout+stderr, "long-gone") {
 			t.Errorf("want exit code 4 for the cookie, got %d:\n%s%s", code, stdout, stderr)
 		}
 	})

@@ -61,7 +61,7 @@ func (src Sources) emptyVariable(required []Setting, layers []layer) error {
 				continue
 			}
 			if !found {
-				return fault.New(fault.Usage, "%s is empty", variable).WithHint("if its value comes from another variable, check that that one is set")
+				return fault.New(fault.Usage, "%s is empty", variable).WithHint("in a CI job, check that the variable or secret behind it is defined")
 			}
 			return fault.New(fault.Usage, "%s is empty, so the %s would be that of the default profile, %s", variable, setting.Key, source.profile).
 				WithHint("give %s a value; to use that profile, unset the variable or pass --profile %s", variable, source.profile)

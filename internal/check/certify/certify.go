@@ -82,15 +82,16 @@ func Run(ctx context.Context, client sqlstream.Client, opts Options, results *re
 	if opts.ForeignTenant == client.Scope.Tenant {
 		return fault.New(fault.Usage, "--foreign-tenant: %s is the session's own tenant", opts.ForeignTenant)
 	}
-	first := &certifier{client: client}
-	err := first.run(ctx, allProbes(opts), results.Add)
-	if err == nil && first.admitted && opts.Cookie != nil {
+	c := &certifier{client: client}
+	err := c.run(ctx, allProbes(opts), results.Add)
+	if err == nil && c.admitted && opts.Cookie != nil {
 		client.HTTP = opts.Cookie
-		err = (&certifier{client: client}).run(ctx, cookieProbes(opts), results.Add)
+		c = &certifier{client: client}
+		err = c.run(ctx, cookieProbes(opts), results.Add)
 	}
 
-	if !first.admitted {
-		results.NotTested("every other rule", "mend the error above, and run certify again")
+	if err != nil || !c.admitted {
+		results.NotTested("every rule after the last one above", "mend what stopped the run, and run certify again")
 	}
 	if opts.ForeignTenant == "" {
 		results.NotTested("that the session cannot reach another tenant that exists", "--foreign-tenant NAME")

@@ -2,6 +2,7 @@ package certify
 
 import (
 	"bytes"
+	"context"
 	"crypto/tls"
 	"encoding/pem"
 	"fmt"
@@ -43,7 +44,10 @@ const (
 	foreign     = "a foreign tenant gets no rows"
 )
 
-var everything = Options{ForeignTenant: "foreign", Heavy: true}
+var (
+	everything = Options{ForeignTenant: "foreign", Heavy: true}
+	scope      = sqlstream.Scope{Env: "e", Tenant: "t", Priority: "high"}
+)
 
 // light leaves out the heavy rules, and those that are named.
 func light(except ...string) func(string) bool {
@@ -62,7 +66,7 @@ func certifyHandler(t *testing.T, handler http.Handler, l link, keep func(rule s
 	t.Helper()
 	probes := slices.DeleteFunc(allProbes(everything), func(p probe) bool { return keep != nil && !keep(p.rule) && p.rule != firstRule })
 	synctest.Test(t, func(t *testing.T) {
-		c := &certifier{client: sqlstream.Client{HTTP: l.connect(t, handler), Scope: sqlstream.Scope{Env: "e", Tenant: "t", Priority: "high"}}}
+		c := &certifier{client: sqlstream.Client{HTTP: l.connect(t, handler), Scope: scope}}
 		servertest.Must(t, c.run(t.Context(), probes, func(r report.Result) error {
 			results = append(results, r)
 			return nil
@@ -496,4 +500,26 @@ func TestProbesNameNoTableAndWriteNothing(t *testing.T) {
 	if results := certifyHandler(t, watcher, link{}, nil); seen.Load() < int64(len(results)) {
 		t.Errorf("saw only %d statements for %d rules", seen.Load(), len(results))
 	}
+}
+
+func TestAnInterruptedRunSaysThatRulesAreLeft(t *testing.T) {
+	server := newReference(t)
+	synctest.Test(t, func(t *testing.T) {
+		ctx, stop := context.WithCancel(t.Context())
+		defer stop()
+		stopping := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if r.Method != http.MethodPost {
+				stop()
+			}
+			server.ServeHTTP(w, r)
+		})
+		client := sqlstream.Client{HTTP: link{}.connect(t, stopping), Scope: scope}
+		results := report.New(io.Discard, report.Options{Noun: "rule", Format: report.Text, Redact: client.HTTP.Redact})
+		stopped := Run(ctx, client, Options{}, results)
+		var markdown strings.Builder
+		servertest.Must(t, results.WriteMarkdown(&markdown, stopped))
+		if stopped == nil || !strings.Contains(markdown.String(), "every rule after the last one above") {
+			t.Errorf("the run ended with %v, and its report is:\n%s", stopped, &markdown)
+		}
+	})
 }
