@@ -46,6 +46,27 @@ func asFloat(c call) {
 	}
 }
 
+// asNumeric keeps 15 digits of a float, as PostgreSQL does, and refuses to drop any from text.
+func asNumeric(c call) {
+	v := c.args[0]
+	if v.Type() == sqlite3.FLOAT && !math.IsInf(v.Float(), 0) {
+		c.resultDecimal(decimal(v, 14))
+	} else if text := strings.TrimSpace(v.Text()); !fitsFloat(text) && v.NumericType() != sqlite3.INTEGER {
+		c.fail(codeUnsupported, tooManyDigits)
+	} else {
+		asFloat(c)
+	}
+}
+
+// asNumericText takes a numeric and the digits after its point, or -1 if they are not known.
+func asNumericText(c call) {
+	if number, places := decimal(c.args[0], -1), c.args[1].Int(); number != nil && places > 0 && places <= 1000 {
+		c.ResultText(number.FloatString(places))
+	} else {
+		asPlainText(c)
+	}
+}
+
 func asBoolean(c call) {
 	if c.args[0].Type() == sqlite3.INTEGER {
 		c.ResultBool(c.args[0].Bool())
@@ -78,14 +99,16 @@ func asTimeText(c call) {
 	}
 }
 
-func asInstant(c call) {
-	if t, ok := c.time(0); ok {
+func asInstant(c call, read func(argument int) (time.Time, bool)) {
+	if t, ok := read(0); ok && t.Nanosecond()%1e6 != 0 {
+		c.fail(codeUnsupported, "the demo's times go only to milliseconds")
+	} else if ok {
 		c.resultTime(t)
 	}
 }
 
 func asDate(c call) {
-	if t, ok := c.time(0); ok {
+	if t, ok := c.localTime(0); ok {
 		c.ResultText(t.Format(time.DateOnly))
 	}
 }

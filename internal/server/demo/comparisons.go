@@ -35,8 +35,11 @@ func (tr *translator) comparisons(level tokens) (out tokens) {
 				}
 			}
 			out = append(out, t)
-		case t.Is(comparisonSigns()...) && isTimeType(out.last().typ) && next.Kind == sqltext.Number:
+		case t.Is(comparisonSigns()...) && isTimeType(out.last().typ) && level[i+1:].firstChain().numberType() != 0:
 			tr.refuse(next, codeNoFunction, "write the time in quotes, as in '2026-03-01'", "a time cannot be compared with a number")
+		case t.Is(comparisonSigns()...) && out.last().typ == result.Text && level[i+1:].firstChain().numberType() != 0:
+			before, text := out.cutChain("||")
+			out = append(before, t.call("as_number", text...), t)
 		case t.Is("nullif") && len(next.inner) > 2 && next.inner.at(len(next.inner)-2).Is(","):
 			// It compares without affinity, so it is applied to both forms of the value.
 			if converted, ok := tr.convert(next.inner.last(), next); ok {
@@ -94,11 +97,18 @@ func (tr *translator) convert(t, other token) (token, bool) {
 		if !isTime([]byte(text)) { // it would be compared as text
 			tr.refuse(t, "22007", "the demo reads times such as '2026-03-01' and '2026-03-01 12:00+01'", "invalid input syntax for type timestamp: %.80q", text)
 		}
+		if other.typ == result.Date {
+			return t.call("as_date", t), true
+		}
 		return t, false
+	case other.typ == result.JSONB:
+		return t.call("json", t), true
 	case other.typ == result.Bool:
 		return t.call("as_boolean", t), true
 	case isDecimal(text):
 		return t.call("CAST", t, t.text("AS NUMERIC")), true
+	case widerNumber(other.typ, 0) != 0:
+		return t.call("as_float", t), true // which refuses what is no number
 	default:
 		return t, false
 	}

@@ -40,7 +40,8 @@ func openDatabase() (*database, error) {
 	}
 	db := &database{Conn: conn}
 	db.Limit(sqlite3.LIMIT_LENGTH, maxValueBytes)
-	if err := errors.Join(db.CreateCollation("instant", compareInstants), db.addFunctions(), db.change(dataSQL), db.readSchema()); err != nil {
+	if err := errors.Join(db.CreateCollation("instant", compareInstants), db.CreateCollation("jsonb", compareJSON),
+		db.addFunctions(), db.change(dataSQL), db.readSchema()); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
 	return db, nil

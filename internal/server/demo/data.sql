@@ -8,7 +8,7 @@ CREATE TABLE sensors (
   unit         TEXT NOT NULL,
   active       BOOLEAN NOT NULL,
   installed_at TIMESTAMPTZ COLLATE instant NOT NULL,
-  metadata     JSONB
+  metadata     JSONB COLLATE jsonb
 );
 
 INSERT INTO sensors VALUES

@@ -7,7 +7,7 @@ import (
 )
 
 // expectedTypes returns the type that PostgreSQL would give each column, should
-// SQLite fill it with integers, or with the text of dates. SQLite has one kind of
+// SQLite fill it with integers or with text. SQLite has one kind of
 // integer, for truth values too, so only the SQL can tell:
 //
 //   - bool for a comparison in the outermost select list;
@@ -24,7 +24,7 @@ func expectedTypes(statement tokens, columns int) []result.TypeID {
 		return t.inner.anywhere(func(level tokens, i int) bool { return level[i].Is("select", "values") && level.anywhere(isInt8) })
 	})
 	typeOf := func(expression tokens) result.TypeID {
-		if known := expression.typ(); known == result.Date || known == result.Bool {
+		if known := expression.typ(); slices.Contains([]result.TypeID{result.Date, result.Timestamp, result.Bool, result.Text, result.JSONB}, known) {
 			return known
 		}
 		for len(expression) == 1 && expression[0].Is("(") && !expression[0].inner.has("select") {
@@ -34,8 +34,6 @@ func expectedTypes(statement tokens, columns int) []result.TypeID {
 		case expression.has(comparisonSigns()...) || expression.at(0).Is("every", "some", "starts_with") ||
 			expression.has("not like", "regexp", "match", "not regexp", "not match", "is", "in", "like", "glob", "between", "and", "or", "not", "exists", "true", "false"):
 			return result.Bool
-		case expression.at(len(expression) - 2).Is("->>"):
-			return result.Text
 		case len(expression) == 2 && expression.castType(0).Is("int", "integer", "int4"):
 			return result.Int4
 		case expression.anywhere(isInt8) || namesAreInt8 && expression.anywhere(isName):

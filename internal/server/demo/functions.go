@@ -7,12 +7,9 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/ncruces/go-sqlite3"
 	"github.com/ncruces/go-sqlite3/ext/stats"
@@ -70,13 +67,20 @@ func (db *database) addFunctions() error {
 		{"repeat", 2, repeat},
 		{"split_part", 3, splitPart},
 		{"starts_with", 2, func(c call) { c.ResultBool(strings.HasPrefix(c.args[0].Text(), c.args[1].Text())) }},
-		{"regexp", 2, matches(func(c call) string { return c.args[0].Text() })},
-		{"match", 2, matches(func(c call) string { return "(?i)" + c.args[0].Text() })},
+		{"substr", 2, substring},
+		{"substr", 3, substring},
+		{"substring", 2, matchingPart},
+		{"substring", 3, substring},
+		{"regexp", 2, matches(regularExpression)},
+		{"match", 2, matches(func(c call, pattern string) string { return "(?i)" + regularExpression(c, pattern) })},
 		{"like", 2, matches(likeExpression)}, // SQLite's own ignores case, and has no escape character
 		{"like", 3, matches(likeExpression)},
 
 		{"round", 2, round},
-		{"mod", 2, dividing(remainder, math.Mod)},
+		{"mod", 2, func(c call) { divide(c, "%") }},
+		{"sqrt", 1, partial("square root", math.Sqrt)},
+		{"ln", 1, partial("logarithm", math.Log)},
+		{"log", 1, partial("logarithm", math.Log10)},
 
 		{"version", 0, constant("peekq's demo, on SQLite")},
 		{"current_database", 0, constant("demo")},
@@ -85,13 +89,21 @@ func (db *database) addFunctions() error {
 
 		// The translation calls these.
 		{"add_interval", 3, addInterval},
-		{"divide", 2, dividing(quotient, quotient)},
+		{"as_number", 1, numberInText},
+		{"divide", 3, func(c call) { divide(c, c.args[2].Text()) }},
+		{"calculate_numeric", 3, func(c call) { calculateNumeric(c, c.args[2].Text()) }},
+		{"round_to_even", 1, func(c call) { c.ResultFloat(math.RoundToEven(c.args[0].Float())) }},
+		{"json_scalar_text", 1, jsonScalarText},
 		{"as_text", 1, asPlainText},
+		{"as_text", 2, asNumericText},
+		{"as_jsonb_text", 1, func(c call) { c.ResultText(jsonbText([]byte(c.args[0].Text()))) }},
 		{"as_time_text", 1, asTimeText},
-		{"as_time", 1, asInstant},
+		{"as_time", 1, func(c call) { asInstant(c, c.time) }},
+		{"as_local_time", 1, func(c call) { asInstant(c, c.localTime) }},
 		{"as_date", 1, asDate},
 		{"as_integer", 1, asInteger},
 		{"as_float", 1, asFloat},
+		{"as_numeric", 1, asNumeric},
 		{"as_boolean", 1, asBoolean},
 		{"as_truth_text", 1, func(c call) { c.ResultText(fmt.Sprint(c.args[0].Bool())) }},
 	} {
@@ -149,120 +161,4 @@ func extreme(sign int) sqlite3.ScalarFunction {
 			}))
 		}
 	}
-}
-
-func initcap(text string) string {
-	inWord := false
-	return strings.Map(func(r rune) rune {
-		changed := unicode.ToUpper(r)
-		if inWord {
-			changed = unicode.ToLower(r)
-		}
-		inWord = unicode.IsLetter(r) || unicode.IsDigit(r)
-		return changed
-	}, text)
-}
-
-func reverse(text string) string {
-	runes := []rune(text)
-	slices.Reverse(runes)
-	return string(runes)
-}
-
-// counted returns a text and how much of it to keep. A negative count says how much to leave.
-func counted(c call) ([]rune, int) {
-	runes, n := []rune(c.args[0].Text()), c.args[1].Int()
-	if n < 0 {
-		n += len(runes)
-	}
-	return runes, min(max(n, 0), len(runes))
-}
-
-func pad(left bool) func(call) {
-	return func(c call) {
-		runes, length, fill := []rune(c.args[0].Text()), max(c.args[1].Int(), 0), []rune{' '}
-		if len(c.args) == 3 {
-			fill = []rune(c.args[2].Text())
-		}
-		if length > maxValueBytes/utf8.UTFMax {
-			c.ResultError(sqlite3.TOOBIG)
-			return
-		}
-		runes = runes[:min(length, len(runes))]
-		var padding []rune
-		for i := 0; i < length-len(runes) && len(fill) > 0; i++ {
-			padding = append(padding, fill[i%len(fill)])
-		}
-		if left {
-			runes, padding = padding, runes
-		}
-		c.ResultText(string(runes) + string(padding))
-	}
-}
-
-func repeat(c call) {
-	if text, count := c.args[0].Text(), max(c.args[1].Int(), 0); text != "" && count > maxValueBytes/len(text) {
-		c.ResultError(sqlite3.TOOBIG)
-	} else {
-		c.ResultText(strings.Repeat(text, count))
-	}
-}
-
-func splitPart(c call) {
-	text, separator, n := c.args[0].Text(), c.args[1].Text(), c.args[2].Int()
-	if n == 0 {
-		c.fail(codeBadArgument, "field position must not be zero")
-		return
-	}
-	if separator == "" {
-		separator = "\x00" // which leaves the text whole
-	}
-	if n < 0 {
-		n += strings.Count(text, separator) + 2
-	}
-	c.ResultText("")
-	for part := range strings.SplitSeq(text, separator) {
-		if n--; n == 0 {
-			c.ResultText(part)
-		}
-	}
-}
-
-// matches returns the function behind an operator, which gets the pattern first.
-func matches(expression func(call) string) func(call) {
-	return func(c call) {
-		pattern, ok := c.GetAuxData(0).(*regexp.Regexp)
-		if !ok {
-			var err error
-			if pattern, err = regexp.Compile("(?s)" + expression(c)); err != nil {
-				c.fail("2201B", "invalid regular expression: %v", err)
-				return
-			}
-			c.SetAuxData(0, pattern)
-		}
-		c.ResultBool(pattern.Match(c.args[1].RawText()))
-	}
-}
-
-// likeExpression returns the regular expression for a pattern of LIKE.
-func likeExpression(c call) string {
-	escape, escaped := `\`, false
-	if len(c.args) == 3 {
-		escape = c.args[2].Text()
-	}
-	var expression strings.Builder
-	for _, r := range c.args[0].Text() {
-		switch {
-		case !escaped && string(r) == escape:
-			escaped = true
-		case !escaped && r == '%':
-			expression.WriteString(".*")
-		case !escaped && r == '_':
-			expression.WriteString(".")
-		default:
-			expression.WriteString(regexp.QuoteMeta(string(r)))
-			escaped = false
-		}
-	}
-	return "^" + expression.String() + "$"
 }

@@ -1,6 +1,7 @@
 package demo
 
 import (
+	"cmp"
 	"slices"
 
 	"peekq/internal/result"
@@ -26,6 +27,8 @@ func (tr *translator) timeArithmetic(level tokens) (out tokens) {
 			sum := asTime(t.call("add_interval", append(operand, t.text(","), span, t.text(","), t.text(t.Text+"1"))...))
 			if next.Kind == sqltext.Number {
 				sum = tr.cast(tokens{sum}, tokens{t.text("date")})
+			} else if isDate || left.typ == result.Timestamp {
+				sum.typ = result.Timestamp
 			}
 			out, i = append(before, sum), i+1
 		case t.Is("+", "-") && (isDate || isTimeType(left.typ) || isTimeType(level[i+1:].firstChain().typ())):
@@ -43,44 +46,34 @@ func isTimeType(id result.TypeID) bool {
 	return id == result.Date || id == result.Timestamp || id == result.TimestampTZ
 }
 
-// divisions turns / and % into calls. SQLite's own give NULL for a zero, and its % drops fractions.
-func divisions(level tokens) (out tokens) {
-	for i := 0; i < len(level); i++ {
-		t := level[i]
-		if !t.Is("/", "%") || !out.last().endsOperand() || len(level[i+1:].firstChain()) == 0 {
-			out = append(out, t)
+// replaceOperators replaces each use of some binary operators and its two operands, from left to right.
+func (ts tokens) replaceOperators(replace func(left tokens, sign token, right tokens) tokens, signs ...string) (out tokens) {
+	for i := 0; i < len(ts); i++ {
+		var right tokens
+		if ts[i].Is(signs...) && out.last().endsOperand() {
+			right = ts[i+1:].firstChain()
+		}
+		if len(right) == 0 {
+			out = append(out, ts[i])
 			continue
 		}
-		function := "divide"
-		if t.Is("%") {
-			function = "mod"
-		}
-		before, left := out.cutChain("*")
-		right := level[i+1:].firstChain()
-		out, i = append(before, t.call(function, slices.Concat(left, tokens{t.text(",")}, right)...)), i+len(right)
+		before, left := out.cutChain()
+		out, i = append(before, replace(left, ts[i], right)...), i+len(right)
 	}
 	return out
 }
 
-// textOperators gives || whole sums as its sides, since in SQLite it binds tighter
-// than arithmetic does. It also turns ILIKE into a LIKE of two sides in lower case.
-func textOperators(level tokens) (out tokens) {
-	for i := 0; i < len(level); i++ {
-		t := level[i]
-		if !t.Is("||") || !out.last().endsOperand() || len(level[i+1:].firstChain()) == 0 {
-			out = append(out, t)
-			continue
+// concatenations makes both sides of || text.
+func (tr *translator) concatenations(level tokens) tokens {
+	return level.replaceOperators(func(left tokens, sign token, right tokens) tokens {
+		if left.typ() == result.JSONB || right.typ() == result.JSONB {
+			tr.refuse(sign, codeUnsupported, "to join it to text, write x::text", "the demo has no || for jsonb")
 		}
-		before, left := out.cutChain("+", "-", "*")
-		if !before.last().Is("->", "->>") {
-			left = tokens{asText(left)}
-		}
-		right := level[i+1:].firstChain("+", "-", "*")
-		out, i = append(append(before, left...), t, asText(right)), i+len(right)
-	}
-	return lowerILike(out)
+		return tokens{asText(left), sign, asText(right)}
+	}, "||")
 }
 
+// lowerILike turns ILIKE into a LIKE of two sides in lower case.
 func lowerILike(level tokens) (out tokens) {
 	for i := 0; i < len(level); i++ {
 		t, subject, like := level[i], out, "LIKE"
@@ -91,8 +84,8 @@ func lowerILike(level tokens) (out tokens) {
 			out = append(out, t)
 			continue
 		}
-		before, left := subject.cutChain("||", "->", "->>")
-		right := level[i+1:].firstChain("||", "->", "->>")
+		before, left := subject.cutChain("||")
+		right := level[i+1:].firstChain("||")
 		out, i = append(before, t.call("lower", left...), t.text(like), t.call("lower", right...)), i+len(right)
 	}
 	return out
@@ -101,7 +94,13 @@ func lowerILike(level tokens) (out tokens) {
 // asText returns an expression, which must not be empty, as PostgreSQL's text for its value.
 func asText(expression tokens) token {
 	var text token
-	switch first := expression[0]; expression.typ() {
+	switch first := expression[0]; cmp.Or(expression.typ(), expression.numberType()) {
+	case result.JSONB:
+		text = first.group(first.call("as_jsonb_text", expression...), first.text(byBytes))
+	case result.Timestamp:
+		text = first.call("replace", first.call("as_time_text", expression...), first.text(", '+00', ''"))
+	case result.Numeric:
+		text = first.call("as_text", append(slices.Clone(expression), first.text(", "+cmp.Or(expression.last().places, "-1")))...)
 	case result.Text:
 		text = first.group(expression...)
 	case result.Bool:

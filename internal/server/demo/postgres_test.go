@@ -100,6 +100,32 @@ func TestAnswersAsPostgreSQLDoes(t *testing.T) {
 		{"SELECT coalesce(NULL::int, $1) > 10 AS a, CAST(1 AS character varying) AS b, CAST('9007199254740993' AS numeric)::text AS c", "5"},
 		{"SELECT count(*) FROM (SELECT to_char(recorded_at, 'HH24') AS recorded_at FROM measurements) m WHERE recorded_at = '05'"},
 
+		// The type of a number decides how it divides and rounds. A cast to float hides how a numeric is sent.
+		{"SELECT 0.1 + 0.2 = 0.3 AS a, (1000.1 - 1000)::text AS b, (7.5 % -2)::float AS c, round(123456789012345678, 0)::text AS d, 2 - 3 - 4 * -2 AS e"},
+		{"SELECT count(*) FROM measurements WHERE value::numeric * 100 = floor(value::numeric * 100) AND value::numeric % 0.1 = 0"},
+		{"SELECT unit, round(100 * count(*) / sum(count(*)) OVER (), 2) || '%' AS share FROM sensors GROUP BY unit ORDER BY 1"},
+		{"WITH c AS (SELECT count(*) AS n FROM sensors GROUP BY unit) SELECT (sum(n) / count(*))::float AS a, max(n) / 2 AS b FROM c"},
+		{"SELECT (CASE WHEN id > 1 THEN 1 ELSE 0.5 END / 2)::float AS a, floor(id) / 2 AS b, coalesce(NULL::float, id) / 2 AS c FROM sensors ORDER BY id"},
+		{"SELECT sum(round(value)) AS a, sum(value::int) AS b, sum(round(value::numeric))::float AS c, 5::numeric(10, 2)::text AS d, 'x' || 1.50 AS e FROM measurements"},
+
+		// Parts of text, and patterns.
+		{`SELECT substring(name, '\w+') AS a, substring(name FROM '[[:upper:]]([[:alpha:]]+)') AS b, substring(name FROM 2 FOR 3) AS c, substr(name, 0, 3) AS d FROM sensors ORDER BY id`},
+		{`SELECT substring('abcd', 'a|abc') AS a, substring('abab', 'a.*?b') AS b, 'a b' ~ 'a\b' AS c, 'u, e' ~ '^[\w, ]+$' AS d, '\w' ~ '^\\w' AS e, format('%s %s', true, 5::float)`},
+
+		// JSON.
+		{`SELECT id FROM sensors WHERE metadata = '{"tags": [], "floor": 0.0, "model": "HM-31"}' OR metadata = $1 OR metadata -> 'floor' = '6' ORDER BY 1`, "{ }"},
+		{`SELECT metadata::text, metadata ->> 'tags' AS a, metadata -> 'alarm' ->> 'above' AS b, metadata ->> 'floor' > '10' AS c, '{"a":true}'::jsonb ->> 'a' AS d FROM sensors ORDER BY id`},
+		{"SELECT coalesce(metadata -> 'floor', '10') AS floor, count(*) FROM sensors GROUP BY 1 ORDER BY 1"},
+		{"SELECT json_agg(id) FILTER (WHERE false) AS a, jsonb_build_object('at', min(installed_at), 'n', 1)::text AS b FROM sensors"},
+
+		// Dates and timestamps have no zone.
+		{"SELECT timestamp '2026-03-01 12:00+05' AS a, '2026-03-01 23:00-05'::date AS b, (date '2026-03-01' + interval '1 hour')::text AS c, date_trunc('day', timestamp '2026-03-01 12:00')::text AS d"},
+		{"SELECT date(recorded_at) + 1 AS a, to_char(max(recorded_at), 'SSSS') AS b FROM measurements WHERE recorded_at::date = '2026-03-02 12:00' GROUP BY 1"},
+
+		// Grouping that is valid.
+		{"SELECT s.name, unit AS u, count(*) FROM sensors s GROUP BY s.id ORDER BY 1"},
+		{"SELECT s.name AS n, unit, active, count(*), count(*) OVER () AS groups FROM sensors s GROUP BY n, 2, s.active ORDER BY 1"},
+
 		// NULL sorts as the greatest value.
 		{"SELECT id, rank() OVER (ORDER BY location ROWS 1 PRECEDING) AS rows FROM sensors ORDER BY location DESC, rows, id LIMIT 4"},
 		{"SELECT id FROM sensors ORDER BY location NULLS FIRST, metadata ->> 'model', id;"},

@@ -25,7 +25,9 @@ func stream(stmt *sqlite3.Stmt, expected []result.TypeID, limit int64, dst resul
 	defer out.stop()
 	declared := make([]result.TypeID, stmt.ColumnCount())
 	for i := range declared {
-		declared[i] = declaredType(stmt.ColumnDeclType(i))
+		if declared[i] = declaredType(stmt.ColumnDeclType(i)); expected[i] == result.JSONB {
+			declared[i] = result.JSONB
+		}
 		out.columns = append(out.columns, result.Column{Name: stmt.ColumnName(i), Type: declared[i]})
 	}
 

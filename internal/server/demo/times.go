@@ -46,6 +46,15 @@ func (c call) time(i int) (time.Time, bool) {
 	return t, ok
 }
 
+// localTime is time without regard to any zone, as PostgreSQL reads a date or a timestamp.
+func (c call) localTime(i int) (time.Time, bool) {
+	t, ok := c.time(i)
+	if text := c.args[i].RawText(); ok && bytes.LastIndexAny(text, "+-") > len(time.DateOnly) {
+		t, _ = value.ParseTime(text[:bytes.LastIndexAny(text, "+-")])
+	}
+	return t, ok
+}
+
 func (c call) resultTime(t time.Time) {
 	if t = t.UTC(); t.Year() < 1 || t.Year() > 9999 {
 		c.fail("22008", "the demo has no times before the year 1 or after 9999")
@@ -141,7 +150,8 @@ func toChar(c call) {
 	_, week := t.ISOWeek()
 	patterns := [...][2]string{
 		{"YYYY", t.Format("2006")}, {"YY", t.Format("06")}, {"MM", t.Format("01")}, {"DDD", t.Format("002")}, {"DD", t.Format("02")},
-		{"HH24", t.Format("15")}, {"HH12", t.Format("03")}, {"HH", t.Format("03")}, {"MI", t.Format("04")}, {"SS", t.Format("05")},
+		{"HH24", t.Format("15")}, {"HH12", t.Format("03")}, {"HH", t.Format("03")}, {"MI", t.Format("04")},
+		{"SSSS", strconv.Itoa(t.Hour()*3600 + t.Minute()*60 + t.Second())}, {"SS", t.Format("05")},
 		{"MS", t.Format(".000")[1:]}, {"AM", t.Format("PM")}, {"PM", t.Format("PM")}, {"IW", fmt.Sprintf("%02d", week)},
 		{"Month", fmt.Sprintf("%-9s", t.Month())}, {"Mon", t.Format("Jan")}, {"Day", fmt.Sprintf("%-9s", t.Weekday())}, {"Dy", t.Format("Mon")},
 	}

@@ -17,6 +17,7 @@ type token struct {
 	closer sqltext.Token // the ")" or END, unless the SQL lacks it
 	made   bool
 	typ    result.TypeID // of the operand that ends here, if known
+	places string        // the digits after the point of a numeric, if known
 }
 
 type tokens []token

@@ -22,7 +22,9 @@ func FuzzTranslation(f *testing.F) {
 	f.Add("SELECT CASE WHEN (id) THEN E'it\\'s' END, id::text, installed_at::date - 1 FROM sensors WHERE id + 0 IN (1, $1)", `" end )`)
 	f.Add("SELECT max(recorded_at) - interval '1 day', extract(hour FROM max(recorded_at)), $1 FROM measurements", "")
 	for _, broken := range []string{"CAST(AS date), CAST()", "::int", "1::numeric()", ". :: a", "over (), filter ()", "extract(), 1 = ANY() IN () end ) (", "CAST(date)", ", AS", "a.::int", "() . a",
-		"1 /", "/ 1", "1 || -", "|| a.", "not ilike", "a ilike", "concat(,), nullif(,), coalesce(order)", "1 order by ,", "CAST(AS text)", "1 / f() over"} {
+		"1 /", "/ 1", "1 || -", "|| a.", "not ilike", "a ilike", "concat(,), nullif(,), coalesce(order)", "1 order by ,", "CAST(AS text)", "1 / f() over",
+		"-> 1", "a ->> -", "json_agg", "json_agg() filter", "round(,)", "sum(distinct)", "format()", "substring(from)", "CASE WHEN THEN ELSE END", "id FROM sensors GROUP BY",
+		"'a' ~ '[[:w:]\\'", "1::numeric(,)", "'1' = 1 -", "percentile_disc() within group (order by)"} {
 		f.Add("SELECT "+broken, "")
 	}
 	engine := NewEngine()

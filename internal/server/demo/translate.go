@@ -1,6 +1,7 @@
 package demo
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -38,11 +39,13 @@ func (tr *translator) translate(level tokens, outermost bool) tokens {
 			}
 		}
 	}
+	tr.checkGrouping(level)
 	level = tr.operands(tr.spellings(tr.nameColumns(level, outermost)))
-	level = placeNulls(tr.comparisons(textOperators(divisions(tr.timeArithmetic(level)))))
+	level = arithmetic(tr.timeArithmetic(jsonOperators(emptyAggregates(level))))
+	level = placeNulls(tr.comparisons(lowerILike(tr.concatenations(level))))
 	for _, item := range selectItems(level) {
-		if expression, hasAlias := cutAlias(level[item.start:item.end]); hasAlias && expression.typ() != result.Int8 {
-			tr.named[level[item.end-1].Name()] = expression.typ()
+		if expression, hasAlias := cutAlias(level[item.start:item.end]); hasAlias {
+			tr.named[level[item.end-1].Name()] = cmp.Or(expression.typ(), expression.numberType())
 		}
 	}
 	return level
@@ -64,6 +67,12 @@ func (tr *translator) spellings(level tokens) tokens {
 			level[i] = t.text("main")
 		case t.Kind == sqltext.Word && level.at(i+1).Is("(") && sqliteName(t.Name()) != "":
 			level[i] = t.text(sqliteName(t.Name()))
+		case t.Kind == sqltext.Word && level.at(i+1).Is("(") && strings.HasPrefix(t.Name(), "jsonb"): // SQLite's are for another format
+			tr.refuse(t, codeNoFunction, "", "no such function: %s", t.Name())
+		case t.Is("intersect") && level[:i].has("union", "except"):
+			tr.refuse(t, codeUnsupported, "put the INTERSECT in a subquery", "the demo cannot give INTERSECT its precedence over UNION and EXCEPT")
+		case t.Kind == sqltext.Number:
+			level[i] = tr.number(t)
 		case t.Is("table") && i == 0:
 			level[i] = t.text("SELECT * FROM")
 		case t.Name() != "" && tr.named[t.Name()] != 0 && !level.at(i+1).Is("("):
@@ -129,28 +138,46 @@ func (tr *translator) operands(level tokens) (out tokens) {
 			out, i = append(out, t.call("date_part", append(tokens{field, t.text(",")}, next.inner[2:]...)...)), i+1
 		case t.Is("percentile_cont", "percentile_disc") && level.at(i+2).Is("within") && level.at(i+4).inner.at(1).Is("by"):
 			sorted := slices.DeleteFunc(level[i+4].inner[2:], func(t token) bool { return t.Is("asc", nullsLast) })
+			if sorted.typ() == result.Text || isTimeType(sorted.typ()) {
+				tr.refuse(t, codeUnsupported, "", "the demo has percentiles only of numbers")
+			}
 			next.inner = slices.Concat(sorted, tokens{t.text(",")}, next.inner)
 			out, i = append(out, t, next), i+4
 		case t.Is("now", "date_trunc", "to_timestamp") && next.Is("(") && next.closer.Text != "":
-			out, i = append(out, asTime(t.group(t, next))), i+1
-		case t.Kind == sqltext.String && !out.last().Is("->>"): // which in SQLite gives a JSON number as a number
+			call := asTime(t.group(t, next))
+			if next.inner.last().typ == result.Timestamp {
+				call.typ = result.Timestamp
+			}
+			out, i = append(out, call), i+1
+		case t.Is("substring") && next.inner.has("from"):
+			for j, word := range next.inner {
+				if word.Is("from", "for") {
+					next.inner[j] = word.text(",")
+				}
+			}
+			out = append(out, t)
+		case t.Is("round") && len(next.inner.splitArguments()) == 1 && next.inner.numberType() == result.Float8:
+			out = append(out, t.text("round_to_even"))
+		case t.Kind == sqltext.String:
 			t.typ = result.Text
 			out = append(out, t)
 		case out.last().Is("over") || t.Is("(") && out.last().Is("filter"):
 			t.typ = out.at(len(out) - 2).typ
 			out = append(out, t)
 		case t.Is("case"):
-			if last := t.inner.at(len(t.inner) - 1); last.typ == result.Bool && t.inner.at(len(t.inner)-2).Is("then", "else") {
-				t.typ = result.Bool
-			}
+			t.typ = caseType(t.inner)
 			out = append(out, t)
 		case t.Is("(") && out.last().isFunction():
 			out = append(out, tr.arguments(out.last(), t))
 		case t.Is("("):
-			t.typ = t.inner.typ()
+			expression := t.inner
 			if items := selectItems(t.inner); len(items) == 1 {
-				expression, _ := cutAlias(t.inner[items[0].start:items[0].end])
-				t.typ = expression.typ()
+				expression, _ = cutAlias(t.inner[items[0].start:items[0].end])
+			}
+			if t.typ = expression.typ(); t.typ != 0 {
+				t.places = expression.last().places
+			} else {
+				t.typ = expression.numberType()
 			}
 			out = append(out, t)
 		default:
@@ -191,11 +218,22 @@ func (tr *translator) cast(operand, typeName tokens) token {
 	var out token
 	switch {
 	case name.Is("smallint", "int2", "int", "integer", "int4", "bigint", "int8"):
+		if operand.numberType() == result.Float8 {
+			operand = tokens{name.call("round_to_even", operand...)}
+		}
 		out = cast(name.call("as_integer", operand...))
-	case name.Is("numeric", "decimal") && len(modifiers) > 0:
-		out = name.call("round", append(tokens{name.call("as_float", operand...)}, modifiers[1:]...)...)
-	case name.Is("numeric", "decimal", "real", "double", "float", "float4", "float8"):
+		if out.typ = result.Int4; name.Is("bigint", "int8") {
+			out.typ = result.Int8
+		}
+	case name.Is("numeric", "decimal"):
+		if out = name.call("as_numeric", operand...); len(modifiers) > 0 {
+			out = name.call("round", append(tokens{out}, modifiers[1:]...)...)
+			out.places = modifiers.at(2).Text
+		}
+		out.typ = result.Numeric
+	case name.Is("real", "double", "float", "float4", "float8"):
 		out = name.call("as_float", operand...)
+		out.typ = result.Float8
 	case (name.Is("text", "varchar") || typeName.last().Is("varying")) && modifiers == nil:
 		out = cast(asText(operand))
 		out.typ = result.Text
@@ -203,11 +241,13 @@ func (tr *translator) cast(operand, typeName tokens) token {
 		out = name.call("as_boolean", operand...)
 		out.typ = result.Bool
 	case name.Is("json", "jsonb"):
-		out = name.call("json", operand...)
-		out.typ = result.JSONB
+		out = asJSONB(name.call("json", operand...))
 	case name.Is("date"):
 		out = asTime(name.call("as_date", operand...))
 		out.typ = result.Date
+	case name.Is("timestamp") && !typeName.has("with"):
+		out = asTime(name.call("as_local_time", operand...))
+		out.typ = result.Timestamp
 	case name.Is("timestamp", "timestamptz"):
 		out = asTime(name.call("as_time", operand...))
 	case name.Is("interval"):
@@ -216,9 +256,6 @@ func (tr *translator) cast(operand, typeName tokens) token {
 	default:
 		tr.refuse(name, codeUnsupported, "it casts to int, bigint, numeric, float, text, bool, date, timestamptz and jsonb", "the demo cannot cast to %s", tr.sql[name.Offset:typeName.last().end()])
 		out = name
-	}
-	if out.typ == 0 {
-		out.typ = result.Numeric // which stands for any number
 	}
 	return out
 }

@@ -25,7 +25,7 @@ const (
 	kindReal                     // a float
 	kindInstant                  // text in instantLayout
 	kindDate                     // text such as 2026-03-01
-	kindJSON                     // text that is an object or array, or that a JSON function made
+	kindJSON                     // text from a jsonb column, or that a JSON function made
 	kindText                     // any other text
 	kindBlob                     // also text that is not UTF-8
 
@@ -46,7 +46,7 @@ func holds(t result.TypeID) kind {
 		return integers&^kindHuge | kindReal
 	case result.Numeric:
 		return integers | kindReal
-	case result.TimestampTZ:
+	case result.TimestampTZ, result.Timestamp:
 		return kindInstant
 	case result.Date:
 		return kindDate
@@ -88,7 +88,7 @@ func chooseType(declared, expected result.TypeID, seen kind) result.TypeID {
 	if declared != 0 && seen&^holds(declared) == 0 {
 		return declared
 	}
-	if seen != 0 && seen&^((integers|kindDate)&holds(expected)) == 0 {
+	if seen != 0 && seen&^((integers|texts)&holds(expected)) == 0 {
 		return expected
 	}
 	for _, t := range [...]result.TypeID{result.Int8, result.Float8, result.Numeric, result.TimestampTZ, result.JSONB, result.Bytea} {
@@ -126,7 +126,7 @@ func readCell(stmt *sqlite3.Stmt, column int, declared result.TypeID, text []byt
 	switch {
 	case !utf8.Valid(text):
 		return cell{kindBlob, text}
-	case marked || declared == result.JSONB && isContainer(text):
+	case marked || declared == result.JSONB && jsontext.Value(text).IsValid():
 		return cell{kindJSON, text}
 	case len(text) == len(time.DateOnly) && isTime(text):
 		return cell{kindDate, text}
@@ -140,10 +140,6 @@ func readCell(stmt *sqlite3.Stmt, column int, declared result.TypeID, text []byt
 // appendBounded copies all of a value that fits a frame, and enough of any other to show that it does not.
 func appendBounded(dst, data []byte) []byte {
 	return append(dst[:0], data[:min(len(data), server.MaxFrameBytes+1)]...)
-}
-
-func isContainer(text jsontext.Value) bool {
-	return (text.Kind() == '{' || text.Kind() == '[') && text.IsValid()
 }
 
 func integerKind(n int64) kind {

@@ -39,7 +39,7 @@ type orders struct {
 // newOrders opens the window to the rows that the planner expects, so that a preview is ordered in one go.
 func (s *session) newOrders(q *statement, heavy bool, expectedRows float64) *orders {
 	window := int(min(max(expectedRows+1, minWindow), maxWindow))
-	return &orders{wanted: q.Limit + 1, window: window, far: s.isFar(), bounded: q.bounded, whole: heavy}
+	return &orders{wanted: q.Limit + 1, window: window, far: s.isFar(), bounded: q.bounded, whole: heavy || q.catalogue}
 }
 
 // place queues orders up to the window, and the end of the transaction after the last.

@@ -3,6 +3,7 @@ package postgres
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -32,11 +33,12 @@ const maxGuessBytes = 16 << 10
 // statement is a request, and how it is to be sent.
 type statement struct {
 	sqlstream.Request
-	params   [][]byte
-	subquery string
-	allowed  bool // it is of a kind that may run
-	bounded  bool // it runs as a subquery, under a LIMIT
-	mayGuess bool
+	params    [][]byte
+	subquery  string
+	allowed   bool // it is of a kind that may run
+	bounded   bool // it runs as a subquery, under a LIMIT
+	catalogue bool // see readsOnlyCatalogue
+	mayGuess  bool
 }
 
 func newStatement(request sqlstream.Request, facts *facts) (*statement, error) {
@@ -53,6 +55,7 @@ func newStatement(request sqlstream.Request, facts *facts) (*statement, error) {
 	var err error
 	q.subquery, err = sqltext.Subquery(q.SQL)
 	q.bounded = isQuery && err == nil && (facts.standardStrings || !strings.Contains(q.SQL, `\`))
+	q.catalogue = q.bounded && readsOnlyCatalogue(q.SQL)
 	q.mayGuess = q.allowed && q.bounded == isQuery && len(q.SQL)+len(q.Params) < maxGuessBytes
 	q.params, err = encodeParams(q.Params)
 	return q, err
@@ -77,17 +80,21 @@ func (q *statement) seemsHeavy() bool {
 	return false
 }
 
-// readsOnlyCatalogue guesses from the words whether a query's tables are all PostgreSQL's
-// own. Such a query is never heavy, and planning it twice would take longer than running it.
-func (q *statement) readsOnlyCatalogue() (found bool) {
-	var before sqltext.Token
-	for t := range sqltext.Tokens(q.SQL) {
-		if before.Is("from", "join") && !t.Is("(", "lateral") {
-			if found = t.Is("pg_catalog"); !found {
-				return false
-			}
+// readsOnlyCatalogue guesses from the words whether a query's tables are all PostgreSQL's own. Such a
+// query is quick, so it is fetched whole. Asking for its plan would take longer than running it.
+func readsOnlyCatalogue(sql string) (found bool) {
+	tokens := append(slices.Collect(sqltext.Tokens(sql)), make([]sqltext.Token, 4)...) // room to look ahead
+	defined := map[string]bool{}                                                       // by WITH
+	for i, t := range tokens {
+		switch rest := tokens[i+1:]; {
+		case t.Is("as") && i > 0 && rest[0].Is("(", "materialized", "not"):
+			defined[tokens[i-1].Name()] = true
+		case !t.Is("from", "join") || rest[0].Is("(", "lateral") || defined[rest[0].Name()]:
+		case rest[0].Is("pg_catalog") && !rest[3].Is("("):
+			found = true
+		default:
+			return false
 		}
-		before = t
 	}
 	return found
 }
@@ -97,7 +104,7 @@ func (q *statement) readsOnlyCatalogue() (found bool) {
 func (s *session) queueCheck(q *statement, explain bool) {
 	s.queueGuards()
 	s.queue(&pgproto3.Parse{Query: q.SQL}, &pgproto3.Close{ObjectType: 'S'}) // the answer to Close marks it valid
-	if explain && !q.readsOnlyCatalogue() {
+	if explain && !q.catalogue {
 		s.queueBind("", "EXPLAIN "+q.text(), q, nil)
 		s.queue(&pgproto3.Execute{MaxRows: 1})
 	}

@@ -42,15 +42,16 @@ func TestTheLimitChangesNoStatement(t *testing.T) { bothWays(t, testTheLimitChan
 
 func testTheLimitChangesNoStatement(t *testing.T, s *servertest.Server) {
 	for sql, want := range map[string]string{
-		"SELECT ';'":                           `";"`,
-		"SELECT '; --'":                        `"; --"`,
-		`SELECT 1 AS "; --"`:                   "1",
-		"SELECT 1 /* ; -- */ + 2":              "3",
-		"SELECT 1 -- ; /*\n + 2 -- */":         "3",
-		"SELECT 1; -- one; two":                "1",
-		"; SELECT 1":                           "1",
-		"VALUES (1), (2) ORDER BY 1 DESC":      "2\n1",
-		"SELECT generate_series(1, 9) LIMIT 1": "1",
+		"SELECT ';'":                             `";"`,
+		"SELECT '; --'":                          `"; --"`,
+		`SELECT 1 AS "; --"`:                     "1",
+		"SELECT 1 /* ; -- */ + 2":                "3",
+		"SELECT 1 -- ; /*\n + 2 -- */":           "3",
+		"SELECT 1; -- one; two":                  "1",
+		"SELECT 1 FROM pg_catalog.pg_am LIMIT 2": "1\n1",
+		"; SELECT 1":                             "1",
+		"VALUES (1), (2) ORDER BY 1 DESC":        "2\n1",
+		"SELECT generate_series(1, 9) LIMIT 1":   "1",
 	} {
 		s.Run(sql, "", 5).Want(t, "complete", want)
 	}

@@ -98,7 +98,7 @@ func testAHugeValueIsNeverHeld(t *testing.T, s *servertest.Server) {
 }
 
 func TestRowsArriveAsYieldedAndADisconnectCancels(t *testing.T) {
-	stream := serveShared(t, server.Config{}).Begin(servertest.Request("SELECT n, pg_sleep(n / 201 * 3600) FROM generate_series(1, 201) n", "", 1000))
+	stream := serveShared(t, server.Config{}).Begin(servertest.Request("SELECT n, pg_sleep(n / 201 * 3600) FROM pg_catalog.generate_series(1, 201) n", "", 1000))
 	for range 200 {
 		if !stream.Next() {
 			t.Fatal(stream.Err())
