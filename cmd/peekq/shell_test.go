@@ -182,6 +182,7 @@ func TestShellOnPostgres(t *testing.T) {
 		u.enter(keyUp+"t", `150\.00`)
 		u.enter("table custmers;", `did you mean customers\?`)
 		u.enter("select id from orders o, customers;", `did you mean o\.id or customers\.id\?`)
+		u.enter("select round(random(), 2);", `did you mean round\(VALUE::numeric`)
 		u.enter(`select line from "Order Lines";`, `did you mean "Line"\?`)
 	})
 

@@ -65,7 +65,7 @@ func (d description) show(ctx context.Context, o *overview) error {
 		title += ", about " + human.Count(*d.Rows, "row")
 	}
 	o.heading(title)
-	o.paragraph(d.Comment)
+	o.paragraph(indent, d.Comment, 0)
 
 	names, types, rules := &strip{name: "column"}, &strip{name: "type"}, &strip{name: "constraint"}
 	references, defaults, comments := &strip{name: "references"}, &strip{name: "default"}, &strip{name: "comment"}

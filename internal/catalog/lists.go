@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"peekq/internal/fault"
 	"peekq/internal/result"
 	"peekq/internal/sqlstream"
 	"peekq/internal/sqltext"
@@ -61,7 +62,11 @@ func (p Printer) List(ctx context.Context, list List, pattern string) error {
 	return p.print(ctx, string(list), func(ctx context.Context) (answer, error) {
 		request := sqlstream.Request{SQL: list.sql(), Params: fmt.Appendf(nil, "[%t]", pattern != ""), Limit: sqlstream.AllRows}
 		found := &listing{pattern: strings.ToLower(pattern), qualified: list != Schemas && list != Databases}
-		return found, p.Catalog.server.Run(ctx, request, found)
+		err := p.Catalog.server.Run(ctx, request, found)
+		if isDeclined(err) { // as plain text, so that no caret points into SQL that the user never wrote
+			return nil, fault.New(fault.Failed, "this list needs pg_catalog, which the server declines (%s)", strings.SplitN(err.Error(), "\n", 2)[0])
+		}
+		return found, err
 	})
 }
 

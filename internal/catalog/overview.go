@@ -182,14 +182,14 @@ func wrap(text []byte, room int, items bool) (lines []string) {
 	return lines
 }
 
-// paragraph adds indented prose, which is escaped.
-func (o *overview) paragraph(prose string) {
+// paragraph adds prose, which is escaped and wrapped, behind a margin.
+func (o *overview) paragraph(margin, prose string, color grid.Color) {
 	for line := range strings.Lines(prose) {
 		lines := []string{term.Escape(strings.TrimRight(line, "\r\n"))}
 		if o.Width > 0 && lines[0] != "" {
-			lines = wrap([]byte(lines[0]), max(o.Width-len(indent), leastRoom), false)
+			lines = wrap([]byte(lines[0]), max(o.Width-len(margin), leastRoom), false)
 		}
-		o.text = fmt.Appendln(o.text, indent+strings.Join(lines, "\n"+indent))
+		o.text = fmt.Appendln(o.text, margin+o.paint(strings.Join(lines, "\n"+margin), color))
 	}
 }
 
@@ -200,10 +200,8 @@ func (o *overview) paint(escaped string, color grid.Color) string {
 	return color.EscapeSeq() + escaped + text.EscapeReset
 }
 
-// heading adds one line, which is escaped.
-func (o *overview) heading(line string) {
-	o.text = fmt.Appendln(o.text, o.paint(term.Escape(line), grid.NameColor))
-}
+// heading escapes a line break too, since that can only be part of a name.
+func (o *overview) heading(line string) { o.paragraph("", term.Escape(line), grid.NameColor) }
 
 // note is some text, which may have several lines, behind an optional label.
 type note struct{ label, text string }

@@ -13,6 +13,7 @@ import (
 
 	"peekq/internal/dev/pgtest"
 	"peekq/internal/dev/servertest"
+	"peekq/internal/dev/testkit"
 	"peekq/internal/fault"
 	"peekq/internal/output/grid"
 	"peekq/internal/result"
@@ -193,18 +194,24 @@ func TestAQueryKeepsItsParametersAndRepeatedNames(t *testing.T) {
 }
 
 func TestAServerThatRunsOneQueryAtATime(t *testing.T) {
-	engine, err := postgres.Connect(t.Context(), postgres.Config{DSN: shared.Get(t).DSN(pgtest.Reader), MaxConnections: 1})
+	db := shared.Get(t)
+	servertest.Must(t, db.Exec(`CREATE TABLE hold (); CREATE FUNCTION held() RETURNS int LANGUAGE plpgsql AS
+		$$ BEGIN WHILE EXISTS (TABLE hold) LOOP PERFORM pg_sleep(0.01); END LOOP; RETURN 1; END $$`))
+	defer func() { servertest.Must(t, db.Exec("DROP TABLE hold; DROP FUNCTION held")) }()
+	engine, err := postgres.Connect(t.Context(), postgres.Config{DSN: db.DSN(pgtest.Reader), MaxConnections: 1})
 	servertest.Must(t, err)
 	t.Cleanup(engine.Close)
-	busy := servertest.Start(t, server.Config{Engine: engine, MaxQueries: 1, QueueTimeout: 200 * time.Millisecond})
-	src, err := New(service{client: busy.Client.Client}).openSource(t.Context(), sqlstream.Request{SQL: "SELECT 1 AS a, 2 AS b FROM pg_sleep(0.6), generate_series(1, 2)"})
-	servertest.Must(t, err)
+	busy := servertest.Start(t, server.Config{Engine: engine, MaxQueries: 1, QueueTimeout: time.Second})
+	src := measured(t, service{client: busy.Client.Client}, "SELECT 1 AS a, 2 AS b FROM held(), generate_series(1, 2)")
+
+	servertest.Must(t, db.Exec("INSERT INTO hold DEFAULT VALUES"))
 	src.large = true
-	servertest.Must(t, errors.Join(src.measure(t.Context()), src.distribute(t.Context())))
+	done := make(chan error, 1)
+	go func() { done <- src.distribute(t.Context()) }()
+	testkit.Eventually(t, "a request to be turned away", func() bool { return strings.Contains(busy.Log(), "TOO_MANY_QUERIES") })
+	servertest.Must(t, db.Exec("DELETE FROM hold"))
+	servertest.Must(t, <-done)
 	wantEqual(t, "1 (100%) 2 (100%)", src.columns[0].commonest()+" "+src.columns[1].commonest())
-	if !strings.Contains(busy.Log(), "TOO_MANY_QUERIES") {
-		t.Error("no request was turned away")
-	}
 }
 
 func TestAllFiguresAreOfOneMoment(t *testing.T) {

@@ -46,6 +46,9 @@ func guess(names *complete.Index, failure *sqlstream.QueryError, sql string, off
 			return nearest
 		}
 	case undefinedFunction:
+		if strings.Contains(failure.Error(), "round(double precision, integer)") {
+			return "round(VALUE::numeric, DIGITS)"
+		}
 		return names.NearestFunction(sql[offset:])
 	case ambiguousColumn:
 		return strings.Join(names.Meanings(sql, offset), " or ")

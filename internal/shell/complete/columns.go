@@ -84,13 +84,16 @@ func (p place) selected(columns []candidate) []candidate {
 		byKey[c.key] = append(byKey[c.key], c)
 	}
 	var all []candidate
+	seen := map[string]bool{}
 	for _, output := range outputs {
-		if same := byKey[output.key]; same != nil {
+		switch same := byKey[output.key]; {
+		case seen[output.key]:
+		case same != nil:
 			all = append(all, same...)
-			delete(byKey, output.key)
-		} else if !slices.ContainsFunc(all, func(c candidate) bool { return c.key == output.key }) {
+		case p.clause != "group" || !slices.Contains([]string{"count", "sum", "avg", "min", "max"}, output.key):
 			all = append(all, output)
 		}
+		seen[output.key] = true
 	}
 	return all
 }

@@ -99,7 +99,7 @@ func TestTheFirstOffers(t *testing.T) {
 		"select 1 from orders join shipments on true join sales.\"Order Lines\" using (|": "order_id",
 		"with m as (select sum(total) revenue from orders) select lag(r|":                 "revenue",
 		"select email, sum(total) spent from customers, orders order by |":                "email;spent;customers.id",
-		"select c.id from customers c, orders o group by |":                               "c.id;o.id;name",
+		"select count(*), c.id from customers c, orders o group by |":                     "c.id;o.id;name",
 		"select o.t|":       "total",
 		"select ol.|":       `order_id;"Line"`,
 		"select extract(y|": "year",
