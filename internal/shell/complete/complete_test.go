@@ -213,7 +213,7 @@ func TestNearest(t *testing.T) {
 }
 
 func TestNearestFunction(t *testing.T) {
-	for call, want := range map[string]string{"dat_trunc('day', x)": "date_trunc", "COALESE (a)": "coalesce", "date_trunc(1)": "", "+ to_chr(1)": ""} {
+	for call, want := range map[string]string{"dat_trunc('day', x)": "date_trunc", "COALEXCE (a)": "coalesce", "date_trunc(1)": "", "+ to_chr(1)": ""} {
 		if got := shop().NearestFunction(call); got != want {
 			t.Errorf("%s: got %q, want %q", call, got, want)
 		}
