@@ -16,7 +16,7 @@ import (
 )
 
 type serveOptions struct {
-	listen listenOptions
+	listen server.ListenOptions
 	config server.Config
 	demo   bool
 }
@@ -54,7 +54,13 @@ export. It logs each request on standard error.`,
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.BoolVar(&opts.demo, "demo", false, "serve the built-in sample data instead of PostgreSQL")
-	opts.listen.bind(cmd)
+	flags.StringVar(&opts.listen.Address, "listen", "127.0.0.1:7433", "listen on `HOST:PORT`; port 0 picks a free one")
+	flags.StringVar(&opts.listen.CertFile, "tls-cert", "", "serve HTTPS with the PEM certificate chain in `FILE`")
+	flags.StringVar(&opts.listen.KeyFile, "tls-key", "", "the certificate's PEM key, in `FILE`")
+	flags.BoolVar(&opts.listen.AllowHTTP, "allow-http", false, "serve plain HTTP beyond loopback, behind a proxy that adds TLS")
+	completeFlag(cmd, "listen", cobra.NoFileCompletions)
+	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
+	cmd.MarkFlagsMutuallyExclusive("tls-cert", "allow-http")
 	flags.IntVar(&opts.config.MaxQueries, "max-queries", 16, "run at most `N` queries at once; more wait 2s, then get 503")
 	flags.Var((*durationValue)(&opts.config.StatementTimeout), "statement-timeout", "cancel a query after this `DURATION`; 0 for never")
 	flags.Var((*durationValue)(&opts.config.StallTimeout), "stall-timeout", "drop a client that stops reading for this `DURATION`; 0 for never")
@@ -70,16 +76,16 @@ func runServe(ctx context.Context, a *app, opts *serveOptions) error {
 	if err != nil {
 		return err
 	}
-	place, err := opts.listen.resolve()
+	place, err := opts.listen.Resolve()
 	if err != nil {
 		return err
 	}
-	engine, err := opts.openEngine(ctx, a, place.exposed())
+	engine, err := opts.openEngine(ctx, a, place.Exposed())
 	if err != nil {
 		return err
 	}
 	defer engine.Close()
-	listener, url, err := place.listen()
+	listener, url, err := place.Listen()
 	if err != nil {
 		return err
 	}
@@ -99,6 +105,9 @@ func runServe(ctx context.Context, a *app, opts *serveOptions) error {
 func (opts *serveOptions) openEngine(ctx context.Context, a *app, exposed bool) (server.Engine, error) {
 	if opts.demo {
 		return demo.NewEngine(), nil
+	}
+	if dsn, isSet := a.LookupEnv("PEEKQ_DSN"); isSet && dsn == "" { // a script's variable that was never filled in
+		return nil, fault.New(fault.Usage, "PEEKQ_DSN is empty").WithHint("give it the database's URL, or unset it to use PGHOST and the like")
 	}
 	// With none of these, pgx would guess: the local socket, as the current user.
 	sources := []string{"PEEKQ_DSN", "PGHOST", "PGPORT", "PGDATABASE", "PGUSER", "PGSERVICE"}

@@ -16,16 +16,22 @@ const (
 // nothing for longer than flushDelay. A write waits for the client, which is
 // what holds a query back. The first error sticks.
 type downstream struct {
-	mu      sync.Mutex // shared with the timer
-	buffer  *bufio.Writer
+	mu      sync.Mutex    // shared with the timer
+	buffer  *bufio.Writer // nil once stopped
 	client  clientWriter
 	timer   *time.Timer
 	pending bool // the timer is set
 }
 
+// spareBuffers saves a run of small statements most of its garbage.
+var spareBuffers sync.Pool
+
 func newDownstream(w http.ResponseWriter, stallTimeout time.Duration) *downstream {
 	d := &downstream{client: clientWriter{w: w, stallTimeout: stallTimeout}, pending: true}
-	d.buffer = bufio.NewWriterSize(&d.client, blockBytes)
+	if d.buffer, _ = spareBuffers.Get().(*bufio.Writer); d.buffer == nil {
+		d.buffer = bufio.NewWriterSize(nil, blockBytes)
+	}
+	d.buffer.Reset(&d.client)
 	d.timer = time.AfterFunc(flushDelay, func() { _ = d.flush() }) // the next Write reports the error
 	return d
 }
@@ -43,7 +49,9 @@ func (d *downstream) Write(p []byte) (int, error) {
 func (d *downstream) flush() error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.pending = false
+	if d.pending = false; d.buffer == nil {
+		return nil
+	}
 	return d.buffer.Flush()
 }
 
@@ -60,6 +68,8 @@ func (d *downstream) stop() {
 	defer d.mu.Unlock()
 	d.timer.Stop()
 	d.buffer.Reset(nil)
+	spareBuffers.Put(d.buffer)
+	d.buffer = nil
 }
 
 // clientWriter puts each write on the wire, and gives up on a client that takes too long over it.

@@ -24,9 +24,8 @@ import (
 type Console struct {
 	In, Out, Err term.Stream
 	Getenv       func(string) string
+	LookupEnv    func(string) (string, bool) // unlike Getenv, it tells an empty variable from none
 	Version      string
-
-	lookupEnv func(string) (string, bool) // unlike Getenv, it tells an empty variable from none
 
 	writing  sync.Mutex
 	messages io.Writer // standard error, until a signal finds it blocked
@@ -44,7 +43,7 @@ func NewConsole(ctx context.Context, stdin, stdout, stderr *os.File, lookupEnv f
 	ctx, hurry := context.WithCancel(ctx)
 	c := &Console{
 		In: term.NewStream(stdin, dumb), Out: term.NewStream(stdout, dumb), Err: term.NewStream(stderr, dumb),
-		Getenv: getenv, lookupEnv: lookupEnv, messages: output.NewWriter(ctx, stderr), hurry: hurry,
+		Getenv: getenv, LookupEnv: lookupEnv, messages: output.NewWriter(ctx, stderr), hurry: hurry,
 	}
 	if token, err := transport.Bearer(getenv(config.TokenVariable)); err == nil {
 		c.keepSecret(token)

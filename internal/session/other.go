@@ -21,7 +21,7 @@ func OpenOther(console *Console, name string, first *Session, opts Options) (*Se
 		beside = first.Connection
 	}
 	s := newSession(console, Options{Protocol: opts.Protocol, Verbose: opts.Verbose})
-	sources := config.Sources{Profile: name, Flags: opts.Settings, Profiles: profiles, LookupEnv: console.lookupEnv}
+	sources := config.Sources{Profile: name, Flags: opts.Settings, Profiles: profiles, LookupEnv: console.LookupEnv}
 	if s.Connection, err = config.ResolveOther(opts.Protocol, sources, beside); err != nil {
 		return nil, err
 	}

@@ -54,7 +54,7 @@ func newSession(console *Console, opts Options) *Session {
 // reads no credential and sends nothing yet. The caller calls Close.
 func Open(console *Console, opts Options) (*Session, error) {
 	s := newSession(console, opts)
-	sources := config.Sources{Flags: opts.Settings, Profile: opts.Profile, LookupEnv: console.lookupEnv, Profiles: &config.Profiles{}}
+	sources := config.Sources{Flags: opts.Settings, Profile: opts.Profile, LookupEnv: console.LookupEnv, Profiles: &config.Profiles{}}
 	var err error
 	if opts.Demo {
 		// The user's own settings and secrets are for other servers, so only the flags count.

@@ -2,6 +2,7 @@ package demo
 
 import (
 	"strconv"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -107,7 +108,7 @@ func (tr *translator) convert(t, other token) (token, bool) {
 		return t.call("as_boolean", t), true
 	case isDecimal(text):
 		return t.call("CAST", t, t.text("AS NUMERIC")), true
-	case widerNumber(other.typ, 0) != 0:
+	case widerNumber(other.typ, 0) != 0 && !strings.EqualFold(text, "NaN"): // as text, that is above every number, as it should be
 		return t.call("as_float", t), true // which refuses what is no number
 	default:
 		return t, false

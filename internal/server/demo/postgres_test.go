@@ -64,6 +64,7 @@ func TestAnswersAsPostgreSQLDoes(t *testing.T) {
 		{"SELECT id FROM sensors WHERE metadata ->> 'floor' = $1 OR metadata ->> 'floor' = '6' ORDER BY 1", "2"},
 		{"SELECT count(*) FROM measurements WHERE to_char(recorded_at, 'YYYY') > $1 OR to_char(recorded_at, 'MM') = $2", "2026", "3"},
 		{"SELECT id FROM sensors WHERE location < $1", "5"},
+		{"SELECT count(*) FROM measurements WHERE value <> 'NaN' AND value < $1 AND value > '-Infinity' AND sensor_id = '01'", "NaN"},
 
 		// Times.
 		{"SELECT date_trunc('week', recorded_at), count(*) FROM measurements GROUP BY 1 ORDER BY 1"},

@@ -12,7 +12,8 @@ import (
 
 // PostgreSQL keeps rows in its send buffer until 8 KiB have gathered or an
 // Execute ends, however long that takes, and nothing from outside makes it send
-// them. An Execute for every row would take several times as long as the rows do.
+// them. Nobody knows that the next row will be slow, so to hold none back it would have to
+// write to its socket after each, which takes ten times as long as a plain scan does.
 // So they are fetched in batches: one at a time at first, and later never more
 // than a small share of those before. Many batches are on order at once, which
 // hides the round trips.
