@@ -70,9 +70,9 @@ func (e *Error) Unwrap() error { return e.Err }
 
 // Open asks the server for the Source's columns. If a row offends, key is called for the columns by which people find it.
 func (s Source) Open(ctx context.Context, server catalog.Runner, redact func(string) string, key func() []string) (*Remote, error) {
-	// The join gives one row and reads none. Only SQLite takes a decimal literal for a float.
+	// The join gives one row and reads none. Only SQLite loses the twentieth digit of a decimal.
 	st := s.newStatement()
-	probe, err := query(ctx, server, st.request(1, `SELECT 0.1 + 0.2 <> 0.3 AS "is sqlite", %s.* FROM (SELECT 1) AS "one row" LEFT JOIN %s ON false`, s.name(), st.relation()), 1)
+	probe, err := query(ctx, server, st.request(1, `SELECT 1 + 1e-20 = 1 AS "is sqlite", %s.* FROM (SELECT 1) AS "one row" LEFT JOIN %s ON false`, s.name(), st.relation()), 1)
 	if err != nil {
 		return nil, err
 	}

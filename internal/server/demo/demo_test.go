@@ -59,6 +59,7 @@ func TestValuesAndTypes(t *testing.T) {
 			`true,false,true,1,2,"-1"`, types{16, 16, 16, 23, 23, 25}},
 		{"SELECT id FROM sensors WHERE location ILIKE 'ZÜ%'", "", "3\n4", types{23}},
 		{`SELECT substring(location, '\w+'), location ~ '^[[:alpha:] ]+$' FROM sensors WHERE id = 6`, "", `"São",true`, types{25, 16}},
+		{`SELECT 'a b' REGEXP 'a\b', 1 + 1e-20 = 1`, "", "true,true", types{16, 16}}, // table rules count on both
 		{"SELECT (SELECT count(*) WHERE 1 = 1), 1", "", `"1",1`, types{20, 23}},
 		{"SELECT sensor_id, max(recorded_at) AS last FROM measurements GROUP BY 1 HAVING last > $1 AND min(recorded_at) <= '2026-03-01 00:30'",
 			`["2026-03-21 23:25"]`, `7,"2026-03-21T23:30:00.000Z"`, types{23, 1184}},

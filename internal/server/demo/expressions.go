@@ -32,7 +32,7 @@ func expectedTypes(statement tokens, columns int) []result.TypeID {
 		}
 		switch {
 		case expression.has(comparisonSigns()...) || expression.at(0).Is("every", "some", "starts_with") ||
-			expression.has("not like", "regexp", "match", "not regexp", "not match", "is", "in", "like", "glob", "between", "and", "or", "not", "exists", "true", "false"):
+			expression.has("not like", "regexp", "not regexp", "is", "in", "like", "glob", "between", "and", "or", "not", "exists", "true", "false"):
 			return result.Bool
 		case len(expression) == 2 && expression.castType(0).Is("int", "integer", "int4"):
 			return result.Int4

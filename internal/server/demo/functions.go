@@ -71,8 +71,7 @@ func (db *database) addFunctions() error {
 		{"substr", 3, substring},
 		{"substring", 2, matchingPart},
 		{"substring", 3, substring},
-		{"regexp", 2, matches(regularExpression)},
-		{"match", 2, matches(func(c call, pattern string) string { return "(?i)" + regularExpression(c, pattern) })},
+		{"regexp", 2, matches(func(_ call, pattern string) string { return pattern })},
 		{"like", 2, matches(likeExpression)}, // SQLite's own ignores case, and has no escape character
 		{"like", 3, matches(likeExpression)},
 
@@ -94,6 +93,7 @@ func (db *database) addFunctions() error {
 		{"calculate_numeric", 3, func(c call) { calculateNumeric(c, c.args[2].Text()) }},
 		{"round_to_even", 1, func(c call) { c.ResultFloat(math.RoundToEven(c.args[0].Float())) }},
 		{"json_scalar_text", 1, jsonScalarText},
+		{"as_regexp", 1, onText(goSyntax)},
 		{"as_text", 1, asPlainText},
 		{"as_text", 2, asNumericText},
 		{"as_jsonb_text", 1, func(c call) { c.ResultText(jsonbText([]byte(c.args[0].Text()))) }},

@@ -73,20 +73,29 @@ func (tr *translator) concatenations(level tokens) tokens {
 	}, "||")
 }
 
-// lowerILike turns ILIKE into a LIKE of two sides in lower case.
-func lowerILike(level tokens) (out tokens) {
+// patternOperators turns ILIKE into a LIKE of two sides in lower case, and ~ into REGEXP, which takes Go's syntax.
+func patternOperators(level tokens) (out tokens) {
 	for i := 0; i < len(level); i++ {
-		t, subject, like := level[i], out, "LIKE"
-		if out.last().Is("not") {
-			subject, like = out[:len(out)-1], "NOT LIKE"
+		t, subject, not := level[i], out, ""
+		if t.Is("!~", "!~*") {
+			not = "NOT "
+		} else if t.Is("ilike") && out.last().Is("not") {
+			subject, not = out[:len(out)-1], "NOT "
 		}
-		if !t.Is("ilike") || !subject.last().endsOperand() {
+		if !t.Is("ilike", "~", "!~", "~*", "!~*") || !subject.last().endsOperand() {
 			out = append(out, t)
 			continue
 		}
 		before, left := subject.cutChain("||")
 		right := level[i+1:].firstChain("||")
-		out, i = append(before, t.call("lower", left...), t.text(like), t.call("lower", right...)), i+len(right)
+		switch i += len(right); {
+		case t.Is("ilike"):
+			out = append(before, t.call("lower", left...), t.text(not+"LIKE"), t.call("lower", right...))
+		case t.Is("~*", "!~*"):
+			out = append(subject, t.text(not+"REGEXP"), t.text("'(?i)' ||"), t.call("as_regexp", right...))
+		default:
+			out = append(subject, t.text(not+"REGEXP"), t.call("as_regexp", right...))
+		}
 	}
 	return out
 }

@@ -38,7 +38,7 @@ func matches(expression func(call, string) string) func(call) {
 func matchingPart(c call) {
 	if c.args[1].Type() != sqlite3.TEXT {
 		substring(c)
-	} else if pattern := c.pattern(1, regularExpression); pattern != nil {
+	} else if pattern := c.pattern(1, func(_ call, pattern string) string { return goSyntax(pattern) }); pattern != nil {
 		text, group := c.args[0].Text(), 2*min(pattern.NumSubexp(), 1)
 		if at := pattern.FindStringSubmatchIndex(text); at != nil && at[group] >= 0 {
 			c.ResultText(text[at[group]:at[group+1]])
@@ -46,9 +46,9 @@ func matchingPart(c call) {
 	}
 }
 
-// regularExpression respells the parts of a pattern that mean something else in Go.
+// goSyntax respells the parts of a pattern that mean something else in Go.
 // Its classes of letters know only ASCII, and \b is a backspace in PostgreSQL.
-func regularExpression(_ call, pattern string) string {
+func goSyntax(pattern string) string {
 	const word = `\pL\p{Nd}_`
 	shared := []string{`\\`, `\\`, `\b`, `\x08`, `\B`, `\\`}
 	outside := strings.NewReplacer(append(shared, `\w`, "["+word+"]", `\W`, "[^"+word+"]")...)

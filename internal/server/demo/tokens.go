@@ -76,7 +76,7 @@ func (t token) end() int { return max(t.End(), t.closer.End()) }
 func (t token) endsOperand() bool {
 	switch t.Kind {
 	case sqltext.Word:
-		return !sqltext.IsReserved(t.Text) && !t.Is("between", "by", "escape", "over", "glob", "regexp", "match") ||
+		return !sqltext.IsReserved(t.Text) && !t.Is("between", "by", "escape", "over", "glob", "regexp") ||
 			t.Is("case", "null", "true", "false", "current_date", "current_time", "current_timestamp")
 	case sqltext.QuotedName, sqltext.String, sqltext.Number, sqltext.Param:
 		return true

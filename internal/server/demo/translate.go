@@ -42,7 +42,7 @@ func (tr *translator) translate(level tokens, outermost bool) tokens {
 	tr.checkGrouping(level)
 	level = tr.operands(tr.spellings(tr.nameColumns(level, outermost)))
 	level = arithmetic(tr.timeArithmetic(jsonOperators(emptyAggregates(level))))
-	level = placeNulls(tr.comparisons(lowerILike(tr.concatenations(level))))
+	level = placeNulls(tr.comparisons(patternOperators(tr.concatenations(level))))
 	for _, item := range selectItems(level) {
 		if expression, hasAlias := cutAlias(level[item.start:item.end]); hasAlias {
 			tr.named[level[item.end-1].Name()] = cmp.Or(expression.typ(), expression.numberType())
@@ -54,7 +54,6 @@ func (tr *translator) translate(level tokens, outermost bool) tokens {
 // spellings replaces single tokens.
 func (tr *translator) spellings(level tokens) tokens {
 	for i, t := range level {
-		binary := level.at(i - 1).endsOperand()
 		switch {
 		case t.Unclosed:
 			tr.refuse(t, server.CodeSyntax, "", "these quotes or this comment are never closed")
@@ -81,8 +80,6 @@ func (tr *translator) spellings(level tokens) tokens {
 			level[i].typ = result.Bool
 		case t.Is("current_timestamp"):
 			level[i] = asTime(t.call("now"))
-		case binary && t.Is("~", "!~", "~*", "!~*"):
-			level[i] = t.text(strings.NewReplacer("!", "NOT ", "~*", "MATCH", "~", "REGEXP").Replace(t.Text))
 		}
 	}
 	return level
