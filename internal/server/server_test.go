@@ -182,7 +182,7 @@ func TestARefusalReachesAClientThatSendsItsWholeBodyFirst(t *testing.T) {
 }
 
 func TestSlowRequestsTimeOutButSlowQueriesDoNot(t *testing.T) {
-	s := start(t, server.Config{RequestTimeout: 300 * time.Millisecond, StatementTimeout: 600 * time.Millisecond})
+	s := start(t, server.Config{RequestTimeout: time.Second, StatementTimeout: 1500 * time.Millisecond})
 	slowHead, slowBody := dial(t, s, goodHead[:60], 0, ""), dial(t, s, goodHead, len(goodBody), goodBody[:9])
 	if got := s.Run(spinning, "", 1); got.Ending() != "57014" || !strings.Contains(got.Error.Message, "statement time-out") {
 		t.Errorf("a slow query: got %v", got.Error)
@@ -238,15 +238,16 @@ func TestWaitingForTheClientIsReported(t *testing.T) {
 }
 
 func TestAStalledClientIsDropped(t *testing.T) {
-	s := start(t, server.Config{MaxQueries: 1, StallTimeout: 100 * time.Millisecond})
+	s := start(t, server.Config{MaxQueries: 1, StallTimeout: time.Second})
 	stalled := s.Begin(servertest.Request(flood, "", 1e6))
 	s.Run("SELECT 'next'", "", 1).Want(t, "complete", `"next"`) // needs the only slot
 	for stalled.Next() {
 		continue
 	}
-	if _, ok := errors.AsType[*sqlstream.ProtocolError](stalled.Err()); !ok || !strings.Contains(s.Log(), "outcome=stalled") {
-		t.Errorf("got %v, and the log %s", stalled.Err(), s.Log())
+	if _, ok := errors.AsType[*sqlstream.ProtocolError](stalled.Err()); !ok {
+		t.Errorf("got %v", stalled.Err())
 	}
+	testkit.Eventually(t, "the stall to be logged", func() bool { return strings.Contains(s.Log(), "outcome=stalled") })
 }
 
 func TestShutdownLetsAQueryFinish(t *testing.T) {

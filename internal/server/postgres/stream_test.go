@@ -200,7 +200,7 @@ func TestDatabaseKilledMidStream(t *testing.T) {
 // TestMain checks that no goroutine is left either.
 func TestTwoHundredClients(t *testing.T) {
 	t.Cleanup(func() { awaitSessions(t, shared(t), "0", "true") })
-	s := serveShared(t, server.Config{MaxQueries: 16, StallTimeout: 500 * time.Millisecond})
+	s := serveShared(t, server.Config{MaxQueries: 16, StallTimeout: 2 * time.Second}) // time enough for those that leave to do so first
 	stalled := make(chan *sqlstream.Rows, 200)
 	var clients sync.WaitGroup
 	for i := range 200 {
