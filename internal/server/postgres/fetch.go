@@ -3,6 +3,7 @@ package postgres
 import (
 	"errors"
 	"math"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgproto3"
 
@@ -14,12 +15,13 @@ import (
 // Execute ends, however long that takes, and nothing from outside makes it send
 // them. Nobody knows that the next row will be slow, so to hold none back it would have to
 // write to its socket after each, which takes ten times as long as a plain scan does.
-// So they are fetched in batches: one at a time at first, and later never more
-// than a small share of those before. Many batches are on order at once, which
-// hides the round trips.
+// So rows are fetched in batches: one at a time at first, and later no more than a small
+// share of those before, or than have lately come in batchTime. Many batches are on order at
+// once, which hides the round trips. An order cannot be taken back, so none reaches far ahead.
 const (
-	batchShare = 256
-	maxBatch   = 1 << 16
+	singleRows = 256
+	batchShare = 64
+	batchTime  = 5 * time.Millisecond
 	minWindow  = 8
 	maxWindow  = 128
 )
@@ -30,11 +32,14 @@ var farBatches = [...]int64{1, 1, 6, 24}
 
 // orders are the Executes of one portal.
 type orders struct {
-	wanted, ordered int64 // rows
-	open, window    int   // batches on order, and the most that may be
-	far             bool
-	bounded         bool // the portal has no more rows than are wanted
-	whole           bool
+	wanted, ordered, received int64 // rows
+	open, window              int   // batches on order, and the most that may be
+	far                       bool
+	bounded                   bool // the portal has no more rows than are wanted
+	whole                     bool
+
+	lastTime     time.Time // when orders were last placed
+	lastReceived int64
 }
 
 // newOrders opens the window to the rows that the planner expects, so that a preview is ordered in one go.
@@ -43,23 +48,42 @@ func (s *session) newOrders(q *statement, heavy bool, expectedRows float64) *ord
 	return &orders{wanted: q.Limit + 1, window: window, far: s.isFar(), bounded: q.bounded, whole: heavy || q.catalogue}
 }
 
-// place queues orders up to the window, and the end of the transaction after the last.
-func (s *session) place(o *orders) {
-	for ; o.open < o.window && o.ordered < o.wanted; o.open++ {
+// isDue reports whether half of what may be on order has come.
+func (o *orders) isDue() bool {
+	return o.ordered < o.wanted && o.open <= o.window/2 && o.ordered-o.received <= (o.received+maxWindow)/2
+}
+
+// take returns the sizes of the batches to order now, and counts them as ordered.
+func (o *orders) take(now time.Time) (batches []int64) {
+	pace := (o.received - o.lastReceived) * int64(batchTime) / max(int64(now.Sub(o.lastTime)), 1)
+	o.lastTime, o.lastReceived = now, o.received
+	for ; o.open < o.window && o.ordered < o.wanted && o.ordered <= 2*o.received+maxWindow; o.open++ {
 		batch := o.wanted - o.ordered
 		switch {
 		case o.whole:
-		case !o.far:
-			batch = min(batch, 1+o.ordered/batchShare, maxBatch)
-		case o.open < len(farBatches):
+		case o.far && o.open < len(farBatches):
 			batch = min(batch, farBatches[o.open])
+		case o.far:
+		case o.ordered < singleRows:
+			batch = 1
+		default:
+			batch = min(batch, o.ordered/batchShare, 1+pace)
 		}
+		batches, o.ordered = append(batches, batch), o.ordered+batch
+	}
+	return batches
+}
+
+// place queues the orders that are due, and the end of the transaction after the last.
+func (s *session) place(o *orders) {
+	batches := o.take(time.Now())
+	for i, batch := range batches {
 		execute := pgproto3.Execute{Portal: portal, MaxRows: uint32(min(batch, math.MaxInt32))}
 		if o.whole && o.bounded {
 			execute.MaxRows = 0
 		}
 		s.frontend.SendExecute(&execute)
-		if o.ordered += batch; o.ordered < o.wanted {
+		if o.ordered < o.wanted || i < len(batches)-1 {
 			s.queue(&pgproto3.Flush{})
 		} else {
 			s.queueEnd()
@@ -71,8 +95,8 @@ func (s *session) place(o *orders) {
 func (s *session) fetch(o *orders, encoders []encoder, dst result.Writer) error {
 	var cells server.Cells
 	s.busy = true
-	for received := int64(0); ; {
-		if o.open <= o.window/2 && o.ordered < o.wanted {
+	for {
+		if o.isDue() {
 			s.place(o)
 			if err := s.send(); err != nil {
 				return err
@@ -86,9 +110,9 @@ func (s *session) fetch(o *orders, encoders []encoder, dst result.Writer) error 
 			}
 			return err
 		case *pgproto3.DataRow:
-			received++
-			if err := writeRow(dst, &cells, encoders, message.Values); err != nil || received == o.wanted {
-				s.busy = received < o.ordered
+			o.received++
+			if err := writeRow(dst, &cells, encoders, message.Values); err != nil || o.received == o.wanted {
+				s.busy = o.received < o.ordered
 				return err
 			}
 		case *pgproto3.PortalSuspended:
