@@ -10,8 +10,9 @@ import (
 )
 
 const (
-	prefixBytes = 4
-	readBytes   = 256 << 10
+	prefixBytes    = 4
+	firstReadBytes = 32 << 10 // enough for most previews, and cheap for a script of many statements
+	readBytes      = 256 << 10
 )
 
 // framer splits a body into frames: a 4-byte big-endian length N, then N bytes.
@@ -80,7 +81,10 @@ func (f *framer) unread() int { return len(f.buf) - f.start }
 // fill reads until n bytes are unread, and reports whether it got them.
 func (f *framer) fill(n int) bool {
 	rest := f.buf[f.start:]
-	if cap(f.buf) < n {
+	switch {
+	case f.buf == nil:
+		f.buf = make([]byte, 0, firstReadBytes)
+	case cap(f.buf) < n || cap(f.buf) < readBytes && f.offset > firstReadBytes:
 		// Rounded up, so that frames of nearly one size share a buffer.
 		f.buf = make([]byte, 0, n+readBytes)
 	}

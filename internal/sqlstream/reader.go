@@ -38,7 +38,9 @@ type Reader struct {
 	frames  framer
 	opts    ReaderOptions
 	scanner rowScanner
-	scratch []byte // backs the cells that had whitespace to remove
+	ahead   lookahead
+	cells   result.Row // backs each row that was not scanned ahead
+	scratch []byte     // backs the cells that had whitespace to remove
 
 	limits   Limits // in force for the next frame
 	hello    *Hello
@@ -104,9 +106,14 @@ func (r *Reader) Terminal() *Terminal { return r.terminal }
 // step reads one record.
 func (r *Reader) step() {
 	offset := r.frames.offset
+	scanned := r.ahead.take(offset)
 	payload, err := r.frames.next(r.limits.MaxFrameBytes, r.limits.ByteLimit)
 	var terminal *Terminal
-	if err == nil {
+	switch r.scratch = r.scratch[:0]; {
+	case err != nil:
+	case scanned != nil:
+		err = r.acceptRow(*scanned, len(scanned.cells))
+	default:
 		terminal, err = r.decode(payload)
 	}
 	if err == nil && r.opts.OnRecord != nil {
@@ -146,10 +153,10 @@ func (r *Reader) stop(err error, offset int64) {
 
 // decode validates one payload and applies it. It returns the record if it is the terminal.
 func (r *Reader) decode(payload []byte) (*Terminal, error) {
-	r.scratch = r.scratch[:0]
 	if r.columns != nil {
-		if seq, ok := r.scanner.scan(payload, r.row); ok {
-			return nil, r.acceptRow(seq, len(r.row), r.scanner.spaced)
+		if row, ok := r.scanner.scan(payload, r.cells); ok {
+			r.ahead.start(r.frames.buf[r.frames.start:], r.frames.offset, len(r.cells))
+			return nil, r.acceptRow(row, len(r.cells))
 		}
 	}
 
@@ -180,10 +187,10 @@ func (r *Reader) decode(payload []byte) (*Terminal, error) {
 		hello = decodeHello(o, r.opts)
 	case "schema":
 		columns = decodeSchema(o)
-		r.row = make(result.Row, len(columns))
+		r.cells = make(result.Row, len(columns))
 	case "row":
 		seq = o.count("seq")
-		_, width = o.elements("values", r.row[:0], len(r.row))
+		_, width = o.elements("values", r.cells[:0], len(r.cells))
 	case "terminal":
 		if terminal = decodeTerminal(o, hello, r.rows); columns == nil && terminal.Outcome != OutcomeError {
 			o.fail(RuleOrder, "want a schema before a %s terminal", terminal.Outcome)
@@ -193,7 +200,7 @@ func (r *Reader) decode(payload []byte) (*Terminal, error) {
 		return nil, s.err
 	}
 	if o.name == "row" {
-		return nil, r.acceptRow(seq, width, true)
+		return nil, r.acceptRow(scannedRow{seq, r.cells, true}, width)
 	}
 	r.hello, r.limits, r.columns = hello, hello.Limits, columns
 	return terminal, nil
@@ -217,16 +224,16 @@ func (r *Reader) wantInstead(recordType string) string {
 }
 
 // acceptRow holds the rules of a row, for both ways of parsing it.
-func (r *Reader) acceptRow(seq int64, width int, spaced bool) error {
+func (r *Reader) acceptRow(row scannedRow, width int) error {
 	switch {
-	case seq != r.rows:
-		return violation(RuleSequence, "want seq %d, got %d", r.rows, seq)
+	case row.seq != r.rows:
+		return violation(RuleSequence, "want seq %d, got %d", r.rows, row.seq)
 	case width != len(r.columns):
 		return violation(RuleWidth, "want %d values, as in the schema, got %d", len(r.columns), width)
 	case r.rows == r.limits.RowLimit:
 		return violation(RuleRowLimit, "want at most %d rows, got more", r.limits.RowLimit)
 	}
-	if spaced {
+	if r.row = row.cells; row.spaced {
 		for i, cell := range r.row {
 			if isObject(cell) || isArray(cell) {
 				r.row[i] = r.compact(cell)

@@ -20,6 +20,13 @@ type rowScanner struct {
 	closers [maxScanDepth]byte // of the arrays and objects that are open
 }
 
+// scannedRow is a row record that is valid in itself.
+type scannedRow struct {
+	seq    int64
+	cells  result.Row
+	spaced bool // some cell may have whitespace inside
+}
+
 const (
 	giveUp       = 1 << 30 // past any frame, so that every later step gives up too
 	maxScanDepth = 2000
@@ -28,8 +35,9 @@ const (
 )
 
 // scan fills cells from a payload, if it is a valid row record exactly that wide.
-func (s *rowScanner) scan(p []byte, cells result.Row) (seq int64, ok bool) {
+func (s *rowScanner) scan(p []byte, cells result.Row) (row scannedRow, ok bool) {
 	const hasV, hasType, hasSeq, hasValues = 1, 2, 4, 8
+	var seq int64
 	s.spaced = false
 	seen, i, separator := 0, skipSpace(p, 0), byte('{')
 	// The usual spelling goes first, in constants short enough to be compared without a call.
@@ -57,12 +65,12 @@ func (s *rowScanner) scan(p []byte, cells result.Row) (seq int64, ok bool) {
 			member, i = hasValues, s.scanCells(p, skipSpace(p, i+9), cells)
 		}
 		if member == 0 || seen&member != 0 {
-			return 0, false
+			return row, false
 		}
 		seen |= member
 		i = skipSpace(p, i)
 	}
-	return seq, seen == hasV|hasType|hasSeq|hasValues && at(p, i) == '}' && skipSpace(p, i+1) == len(p)
+	return scannedRow{seq, cells, s.spaced}, seen == hasV|hasType|hasSeq|hasValues && at(p, i) == '}' && skipSpace(p, i+1) == len(p)
 }
 
 func scanSeq(p []byte, start int) (seq int64, end int) {
