@@ -89,16 +89,13 @@ func parseDSN(what, dsn string) (*pgconn.Config, error) {
 }
 
 func (d *database) connect(ctx context.Context) (*connection, error) {
-	config, dialer := *d.dsn, &plainFallback{dial: d.dsn.DialFunc}
-	config.DialFunc = dialer.Dial
-	defer dialer.Close()
-	conn, err := pgconn.ConnectConfig(ctx, &config)
+	conn, err := pgconn.ConnectConfig(ctx, d.dsn)
 	if err != nil {
 		return nil, err
 	}
 	c := &connection{conn, newFacts(conn)}
 	if d.Exposed {
-		if err := checkRole(ctx, conn, config.User); err != nil {
+		if err := checkRole(ctx, conn, d.dsn.User); err != nil {
 			c.close()
 			return nil, err
 		}
