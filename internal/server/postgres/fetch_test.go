@@ -42,3 +42,19 @@ func TestBatchesFollowTheQuerysPace(t *testing.T) {
 		t.Errorf("a query that turns slow has batches of %d at first, %d at the turn and %d later", sizes[singleRows-1], sizes[turn], sizes[3*turn])
 	}
 }
+
+func TestReadsOnlyCatalogue(t *testing.T) {
+	for sql, want := range map[string]bool{
+		"SELECT 1 FROM pg_catalog.pg_class c JOIN pg_catalog.pg_index i ON true":                true,
+		"WITH t AS (SELECT 1 FROM pg_catalog.pg_class) SELECT * FROM t":                         true,
+		"WITH t (a, b) AS NOT MATERIALIZED (SELECT 1, 2 FROM pg_catalog.pg_am) SELECT * FROM t": true,
+		"SELECT 1 FROM pg_catalog.pg_class JOIN orders ON true":                                 false,
+		"SELECT 1 FROM pg_catalog.generate_series(1, 9)":                                        false,
+		"SELECT 'FROM pg_catalog.pg_class'":                                                     false,
+		") AS (":                                                                                false,
+	} {
+		if readsOnlyCatalogue(sql) != want {
+			t.Errorf("%s: want %t", sql, want)
+		}
+	}
+}

@@ -88,7 +88,11 @@ func readsOnlyCatalogue(sql string) (found bool) {
 	for i, t := range tokens {
 		switch rest := tokens[i+1:]; {
 		case t.Is("as") && i > 0 && rest[0].Is("(", "materialized", "not"):
-			defined[tokens[i-1].Name()] = true
+			name := i - 1
+			for inList := tokens[name].Is(")"); inList && name > 0; name-- { // of the columns, which follows the name
+				inList = !tokens[name].Is("(")
+			}
+			defined[tokens[name].Name()] = true
 		case !t.Is("from", "join") || rest[0].Is("(", "lateral") || defined[rest[0].Name()]:
 		case rest[0].Is("pg_catalog") && !rest[3].Is("("):
 			found = true
