@@ -21,6 +21,7 @@ func TestPlanIsPlainAndWhole(t *testing.T) {
 			t.Errorf("%s: got %q", name, got)
 		}
 	}
+	f.rows = append(f.rows, row(quote("  ->  Result  (cost=0.00..0.01 rows=1 width=4)"))) // a lone node is never coloured
 	colored := f.encodeFlushing(format.Table, format.Options{Terminal: true, Width: 20, Color: true}, always)
 	if !strings.HasPrefix(colored, "\x1b[31mSeq Scan on t\x1b[0m") || strings.Contains(colored, "\x1b[2J") {
 		t.Errorf("in colour: %.200q", colored)

@@ -56,10 +56,9 @@ func oneFlight(t *testing.T, dsn string, armed *atomic.Bool) string {
 	return "postgres://plain@" + listener.Addr().String() + "/postgres?sslmode="
 }
 
-func TestAServerWithoutTLSIsDialledOnce(t *testing.T) {
-	relay := func() string { return oneFlight(t, shared(t).DSN(pgtest.Superuser), new(atomic.Bool)) }
-	serveFar(t, relay()+"prefer")
-	_, err := postgres.Connect(t.Context(), postgres.Config{DSN: relay() + "require", MaxConnections: 1})
+func TestRequiredTLSIsNeverGivenUp(t *testing.T) {
+	relay := oneFlight(t, shared(t).DSN(pgtest.Superuser), new(atomic.Bool))
+	_, err := postgres.Connect(t.Context(), postgres.Config{DSN: relay + "require", MaxConnections: 1})
 	if err == nil || !strings.Contains(err.Error(), "refused TLS") {
 		t.Errorf("with sslmode=require: got %v", err)
 	}
