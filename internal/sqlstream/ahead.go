@@ -9,7 +9,7 @@ import (
 const (
 	leastAhead = 64 << 10 // unread bytes that pay for waking another core
 	// One scan keeps about as many rows and cells as half a buffer usually has.
-	mostRowsAhead, mostCellsAhead = 1000, 6000
+	mostRowsAhead, mostCellsAhead = 1000, 5000
 )
 
 // lookahead scans the second half of the framer's buffer on another core, while

@@ -11,7 +11,7 @@ import (
 
 const (
 	prefixBytes    = 4
-	firstReadBytes = 32 << 10 // enough for most previews, and cheap for a script of many statements
+	firstReadBytes = 16 << 10 // enough for most previews, and cheap for a script of many statements
 	readBytes      = 256 << 10
 )
 
@@ -61,7 +61,7 @@ func (f *framer) end(wait time.Duration) error {
 	f.announceRead()
 	f.beforeRead = nil // it must not run against the clock, nor outlive this call
 	more := make(chan bool, 1)
-	go func() { more <- f.fill(1) }()
+	go func() { more <- f.unread() > 0 || f.fill(1) }() // fill would move bytes that may be being scanned ahead
 	select {
 	case found := <-more:
 		if found {
