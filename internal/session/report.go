@@ -81,16 +81,16 @@ func (c *Console) report(prefix string, err error) {
 	}
 	width, _ := c.Err.Size()
 	c.printWrapped("", "peekq: "+prefix+message, width)
+	const logWidth = 80 // for what is wrapped or cut even without a terminal
 	failed, _ := errors.AsType[statementError](err)
 	if offset, known := ErrorOffset(err); known {
 		script := failed.statement.script.Text
-		for _, line := range sqltext.Caret(script, sqltext.Position(script, offset)) {
+		for _, line := range sqltext.Caret(script, sqltext.Position(script, offset), cmp.Or(width, logWidth)-2) {
 			c.Println("  %s", line)
 		}
 	}
 
 	for _, note := range notes {
-		const logWidth = 80
 		c.printWrapped("  ", note, cmp.Or(width, logWidth))
 	}
 	for _, hint := range fault.Hints(err) {

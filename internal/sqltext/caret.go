@@ -22,9 +22,9 @@ func Offset(sql string, position int64) int {
 	return len(sql)
 }
 
-// Caret shows the line of sql that holds a Position, and a caret under it. One past
-// the end is where a missing word belongs; further out there is nothing to show.
-func Caret(sql string, position int64) []string {
+// Caret shows the line of sql that holds a Position, and a caret under it, in width columns.
+// One past the end is where a missing word belongs; further out there is nothing to show.
+func Caret(sql string, position int64, width int) []string {
 	runes := []rune(sql)
 	if sql == "" || position < 1 || position > int64(len(runes))+1 {
 		return nil
@@ -41,19 +41,14 @@ func Caret(sql string, position int64) []string {
 		end = at + n
 	}
 
-	const mostBefore, mostAfter = 44, 20 // to fit 80 columns
-	before, after := string(runes[start:at]), string(runes[at:end])
-	if end-start > mostBefore+mostAfter {
-		from := max(start, at-mostBefore)
-		to := min(end, from+mostBefore+mostAfter)
-		if before = string(runes[from:at]); from > start {
-			before = "…" + before
-		}
-		if after = string(runes[at:to]); to < end {
-			after += "…"
-		}
+	visible := func(part []rune) string { return term.Escape(strings.ReplaceAll(string(part), "\t", " ")) }
+	label, before, after := fmt.Sprintf("line %d: ", 1+lineEnds(string(runes[:start]))), visible(runes[start:at]), visible(runes[at:end])
+	// A line that wrapped would part the caret from its word. The text after the caret may keep a third of the room.
+	room := width - len(label)
+	if excess := term.Width(before) + max(1, min(term.Width(after), room/3)) - room; excess > 0 {
+		cut, _ := term.Prefix([]byte(before), excess+2) // one column for the mark, and one for half a wide character
+		before = term.Ellipsis + before[cut:]
 	}
-	visible := func(s string) string { return term.Escape(strings.ReplaceAll(s, "\t", " ")) }
-	lead := fmt.Sprintf("line %d: %s", 1+lineEnds(string(runes[:start])), visible(before))
-	return []string{lead + visible(after), strings.Repeat(" ", term.Width(lead)) + "^"}
+	lead := term.Width(label + before)
+	return []string{label + before + term.Clip(after, width-lead), strings.Repeat(" ", lead) + "^"}
 }

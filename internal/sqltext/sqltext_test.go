@@ -157,9 +157,20 @@ func TestSubquery(t *testing.T) {
 func TestCaret(t *testing.T) {
 	for _, end := range []string{"\n", "\r\n", "\r"} {
 		sql := "SELECT" + end + "\t'東', nope" + end + "FROM t"
-		got := sqltext.Caret(sql, sqltext.Position(sql, strings.Index(sql, "nope")))
+		got := sqltext.Caret(sql, sqltext.Position(sql, strings.Index(sql, "nope")), 80)
 		if want := []string{"line 2:  '東', nope", "               ^"}; !slices.Equal(got, want) {
 			t.Errorf("%q: got %q, want %q", sql, got, want)
+		}
+	}
+}
+
+func TestCaretFitsTheWidth(t *testing.T) {
+	sql := "SELECT '" + strings.Repeat("東京", 30) + "', nope, " + strings.Repeat("other, ", 20)
+	for width := 30; width <= 300; width++ {
+		got := sqltext.Caret(sql, sqltext.Position(sql, strings.Index(sql, "nope")), width)
+		lead, _, found := strings.Cut(got[0], "nope")
+		if !found || term.Width(got[0]) > width || got[1] != strings.Repeat(" ", term.Width(lead))+"^" || width == 300 && got[0] != "line 1: "+sql {
+			t.Errorf("in %d columns:\n%s", width, strings.Join(got, "\n"))
 		}
 	}
 }
@@ -203,7 +214,7 @@ func FuzzText(f *testing.F) {
 		if offset := sqltext.Offset(sql, position); position > 0 && offset < len(sql) && sqltext.Position(sql, offset) != position {
 			t.Errorf("position %d is not at offset %d", position, offset)
 		}
-		for _, line := range sqltext.Caret(sql, position) {
+		for _, line := range sqltext.Caret(sql, position, 80) {
 			if term.Escape(line) != line {
 				t.Errorf("not safe for a terminal: %q", line)
 			}

@@ -200,7 +200,8 @@ func (v *verdict) judgeQueryError(queryErr *statementError, err error) error {
 func (v *verdict) caret(statement string, offset int) []string {
 	for _, sql := range v.written {
 		if start := strings.Index(statement, sql); sql != "" && start >= 0 && start <= offset && offset <= start+len(sql) {
-			return sqltext.Caret(sql, sqltext.Position(sql, offset-start))
+			const width = 70 // with a report's indent, it fills 80 columns
+			return sqltext.Caret(sql, sqltext.Position(sql, offset-start), width)
 		}
 	}
 	return nil
