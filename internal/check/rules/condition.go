@@ -218,7 +218,7 @@ func (s *statement) text(operand string, t result.TypeID) string {
 }
 
 func (s *statement) in(operand string, t result.TypeID, list In) string {
-	if element := t.ElementOrSelf(); element == result.Point || element == result.Circle {
+	if element := t.ElementOrSelf(); element == result.Point || element == result.Circle || value.IsTimeRange(element) {
 		return ""
 	}
 	var items []string
@@ -268,11 +268,12 @@ func (s *statement) equalTo(cell result.Cell, t result.TypeID) string {
 	return ""
 }
 
-// matches serves the types whose text in a stream is PostgreSQL's own.
+// matches serves the types whose text in a stream is PostgreSQL's own. That of a range
+// of times is not: a stream has it in ISO form and UTC, whatever the role's settings.
 func (s *statement) matches(operand string, t result.TypeID, test Matches) string {
 	exactNumber := value.ClassOf(t) == value.Numeric && t != result.Float4 && t != result.Float8
 	switch {
-	case !isText(t) && !exactNumber && t != result.Bool:
+	case !isText(t) && !exactNumber && t != result.Bool, value.IsTimeRange(t):
 		return ""
 	case s.sqlite: // the demo has RE2
 		return s.text(operand, t) + " REGEXP " + s.bindText(test.Pattern.String())

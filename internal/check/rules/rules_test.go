@@ -71,6 +71,8 @@ var kinds = []struct {
 	{name: "point", sqlType: "point", lacksMatches: true, lacksIn: true, values: []string{"(0,0.1)", "(-0,0.1)", "(0,0.10000000000000002)"}, expected: []string{`{"x":0,"y":0.1}`}},
 	{name: "points", sqlType: "point[]", lacksMatches: true, lacksIn: true, values: []string{`{"(0,1)"}`, `{"(1,0)"}`}, expected: []string{`[{"x":0,"y":1}]`}},
 	{name: "circle", sqlType: "circle", lacksMatches: true, lacksIn: true, values: []string{"<(0,0),1>", "<(0,1),1>"}, expected: []string{`{"x":0,"y":0,"radius":1}`}},
+	{name: "period", sqlType: "tstzrange", lacksMatches: true, lacksIn: true,
+		values: []string{"[2031-03-08 00:00Z,)", "empty"}, expected: []string{`"[\"2031-03-08 00:00:00+00\",)"`, `"[\"2031-03-08 09:00:00+09\",)"`}},
 	{name: "array", sqlType: "int8[]", lacksMatches: true, values: []string{"{}", "{1,2}", "{1,NULL}"}, expected: []string{"[]", "[1,2]", "[1,null]", "1"}},
 }
 
@@ -171,7 +173,7 @@ func TestTheServerGivesTheVerdictsOfAStream(t *testing.T) {
 	for _, kind := range kinds {
 		// Every rule that the kind's expected values make is judged on each set of rows.
 		tests := []Test{NotNull{}, Unique{}, MaxAge(time.Hour), MaxAge(120 * time.Hour), In{literalOf("null")},
-			Matches{regexp.MustCompile(`^a$`)}, Matches{regexp.MustCompile(`\d$|^t`)}, Matches{regexp.MustCompile(`.*`)}}
+			Matches{regexp.MustCompile(`^a$`)}, Matches{regexp.MustCompile(`\d$|^t`)}, Matches{regexp.MustCompile(`.*`)}, Matches{regexp.MustCompile(`\+09`)}}
 		var list In
 		for _, text := range kind.expected {
 			list = append(list, literalOf(text))

@@ -6,7 +6,11 @@
 // Nothing here allocates for an ordinary cell once its buffer has grown.
 package value
 
-import "peekq/internal/result"
+import (
+	"slices"
+
+	"peekq/internal/result"
+)
 
 // Class is a group of types whose values are read alike, and compare with each other.
 type Class uint8
@@ -49,6 +53,12 @@ func ClassOf(t result.TypeID) Class {
 	default:
 		return Other
 	}
+}
+
+// IsTimeRange reports whether t is a range or multirange of dates or timestamps.
+func IsTimeRange(t result.TypeID) bool {
+	const tsrange, daterange, tsmultirange, datemultirange = 3908, 3912, 4533, 4535
+	return slices.Contains([]result.TypeID{tsrange, daterange, result.TimestampTZRange, tsmultirange, datemultirange, result.TimestampTZMultirange}, t)
 }
 
 // IsGeometric reports whether t is point, lseg, path, box, polygon, line or circle.
