@@ -39,7 +39,15 @@ INSERT INTO products SELECT 'sku' || n, n FROM generate_series(1, 5000) n;
 INSERT INTO plans SELECT n, n FROM generate_series(1, 300) n;
 INSERT INTO "${old}" VALUES (-1);
 ALTER TABLE "${old}" ADD FOREIGN KEY (customer_id) REFERENCES customers NOT VALID;
-ALTER TABLE shipments ADD FOREIGN KEY (order_id, line) REFERENCES sales."Order: #Lines";`
+ALTER TABLE shipments ADD FOREIGN KEY (order_id, line) REFERENCES sales."Order: #Lines";
+CREATE TABLE events (id int PRIMARY KEY, plan int REFERENCES plans);
+CREATE TABLE old_events () INHERITS (events);
+INSERT INTO old_events VALUES (1, -1), (1, -1);
+CREATE TABLE accounts (id int PRIMARY KEY);
+CREATE TABLE logins (account int REFERENCES accounts);
+INSERT INTO accounts VALUES (1);
+INSERT INTO logins VALUES (1);
+ALTER TABLE accounts ENABLE ROW LEVEL SECURITY;`
 
 const gateComparisons = `  - name: prices match production
     sql: SELECT sku, price FROM products WHERE price > $1
@@ -91,14 +99,16 @@ func TestASuiteFromInitGatesADeploy(t *testing.T) {
 	}
 
 	code, made, stderr := outcome(t, env, "check", "--init", "--profile", "production")
-	if code != 0 || !strings.Contains(made, "# unfilled is left out") || !strings.Contains(made, "NOT VALID") {
-		t.Fatalf("exit code %d:\n%s%s", code, made, stderr)
+	for _, leftOut := range []string{"# unfilled is left out", "NOT VALID", "tables that inherit", "row security"} {
+		if code != 0 || strings.Count(made, leftOut) != 1 {
+			t.Fatalf("want %q once, got exit code %d and:\n%s%s", leftOut, code, made, stderr)
+		}
 	}
-	wantOutcome(t, env, 0, "11 checks: 11 passed", "check", write("made.yaml", made), "--profile", "production")
+	wantOutcome(t, env, 0, "15 checks: 15 passed", "check", write("made.yaml", made), "--profile", "production")
 	suite := write("gate.yaml", made+gateComparisons)
 	wantOutcome(t, env, 2, "with itself", "check", suite, "--profile", "production")
 	wantOutcome(t, env, 0, "was written", "check", suite, "--profile", "production", "--only", "have not changed", "--update-snapshots")
-	wantOutcome(t, env, 0, "13 checks: 13 passed", "check", suite, "--profile", "beta")
+	wantOutcome(t, env, 0, "17 checks: 17 passed", "check", suite, "--profile", "beta")
 
 	psql("beta", gateFaults)
 	code, report, stderr := outcome(t, env, "check", suite, "--profile", "beta", "--format", "jsonl")

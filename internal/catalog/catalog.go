@@ -110,6 +110,8 @@ type dialect struct {
 	typeNames string
 	// looseCollations, if set, names the collations under which different bytes can be equal text.
 	looseCollations string
+	// keyGaps, if set, has the schema and name of each table that has a KeyGap, and then that gap's fields.
+	keyGaps string
 }
 
 // either calls read with pg_catalog's SQL, and with information_schema's if the server declines that.

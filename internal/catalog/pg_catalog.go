@@ -90,6 +90,10 @@ ORDER BY 1`,
 	typeNames: `SELECT oid, pg_catalog.format_type(oid, NULL) AS name FROM pg_catalog.pg_type WHERE oid = ANY ($1)`,
 
 	looseCollations: `SELECT collname FROM pg_catalog.pg_collation WHERE NOT collisdeterministic`,
+
+	keyGaps: `SELECT ` + relationName + `, c.relkind = 'r' AND c.oid IN (SELECT inhparent FROM pg_catalog.pg_inherits) AS inherited,
+  pg_catalog.row_security_active(c.oid) AS filtered
+FROM ` + relations + ` WHERE c.relhassubclass OR c.relrowsecurity`,
 }
 
 // notACopy leaves out the copies of a foreign key that PostgreSQL makes for each partition of the table it refers to.

@@ -41,12 +41,15 @@ func (r *Runner) Init(ctx context.Context, names []string) ([]byte, error) {
 		ctx, cancel = withTimeout(ctx, r.Timeout)
 		defer cancel()
 	}
-	target := server.Target()
-	tables, err := findTables(ctx, catalog.New(server), names)
+	target, c := server.Target(), catalog.New(server)
+	tables, err := findTables(ctx, c, names)
 	if err != nil {
 		return nil, err
 	}
 	w := &initWriter{server: server, tables: map[sqltext.TableName]*catalog.Table{}, probes: map[sqltext.TableName]probe{}, names: map[string]bool{}}
+	if w.gaps, err = c.KeyGaps(ctx); err != nil {
+		return nil, err
+	}
 	for _, table := range tables {
 		w.tables[table.Name] = table
 	}
@@ -87,6 +90,7 @@ func findTables(ctx context.Context, c *catalog.Catalog, names []string) (tables
 type initWriter struct {
 	server catalog.Runner
 	tables map[sqltext.TableName]*catalog.Table
+	gaps   map[sqltext.TableName]catalog.KeyGap
 	probes map[sqltext.TableName]probe
 	names  map[string]bool // of the checks written
 	text   strings.Builder
@@ -158,6 +162,11 @@ func (w *initWriter) table(ctx context.Context, t *catalog.Table, named bool) er
 	} else {
 		w.printf("      rows: {min: 0} # it is empty now\n")
 	}
+	if w.gaps[t.Name].Inherited {
+		w.each(t, nil, nil)
+		w.printf("      # Its keys are left out, since they do not cover the tables that inherit from it.\n")
+		return nil
+	}
 	keys, err := w.checkableKeys(ctx, t)
 	if err != nil {
 		return err
@@ -197,6 +206,7 @@ func (w *initWriter) checkableKeys(ctx context.Context, t *catalog.Table) (keys 
 		if err != nil {
 			return nil, err
 		}
+		filtered := w.gaps[key.Table].Filtered
 		if known := w.tables[key.Table]; known != nil {
 			key.Table = known.ShortName()
 		}
@@ -205,6 +215,8 @@ func (w *initWriter) checkableKeys(ctx context.Context, t *catalog.Table) (keys 
 			w.printf("      # The reference from %s is left out, since it is NOT VALID.\n", reference)
 		case parent.refusal != nil:
 			w.printf("      # The reference from %s is left out, since this role cannot read that table.\n", reference)
+		case filtered:
+			w.printf("      # The reference from %s is left out, since row security may hide rows of that table.\n", reference)
 		default:
 			keys = append(keys, key)
 		}

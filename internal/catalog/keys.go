@@ -25,3 +25,21 @@ func (c *Catalog) KeptUnique(ctx context.Context, table sqltext.TableName) (colu
 	}
 	return columns, nil
 }
+
+// KeyGap says why a table's rows, as a query gives them, may break a key that the database enforces.
+type KeyGap struct {
+	Inherited bool // they include the rows of tables that inherit from it, which its keys do not cover
+	Filtered  bool // row security may hide some from this role, even those that other tables refer to
+}
+
+// KeyGaps returns the tables that may have one. information_schema knows of none.
+func (c *Catalog) KeyGaps(ctx context.Context) (map[sqltext.TableName]KeyGap, error) {
+	return either(c, func(d *dialect) (gaps map[sqltext.TableName]KeyGap, err error) {
+		if gaps = map[sqltext.TableName]KeyGap{}; d.keyGaps != "" {
+			err = whole(c.each(ctx, d.keyGaps, nil, 4, func(row []string) {
+				gaps[sqltext.TableName{Schema: row[0], Name: row[1]}] = KeyGap{Inherited: row[2] == "true", Filtered: row[3] == "true"}
+			}))
+		}
+		return gaps, err
+	})
+}
