@@ -35,9 +35,7 @@ func asInteger(c call) {
 }
 
 func asFloat(c call) {
-	if v := c.args[0]; v.NumericType() == sqlite3.INTEGER && integerKind(v.Int64()) == kindHuge {
-		c.ResultValue(v) // a float would change its digits
-	} else if v.Type() == sqlite3.FLOAT || v.Type() == sqlite3.INTEGER {
+	if v := c.args[0]; v.NumericType() == sqlite3.FLOAT || v.Type() == sqlite3.INTEGER {
 		c.ResultFloat(v.Float())
 	} else if f, err := strconv.ParseFloat(strings.TrimSpace(v.Text()), 64); err == nil && !math.IsNaN(f) { // SQLite has no NaN
 		c.ResultFloat(f)
@@ -53,6 +51,8 @@ func asNumeric(c call) {
 		c.resultDecimal(decimal(v, 14))
 	} else if text := strings.TrimSpace(v.Text()); !fitsFloat(text) && v.NumericType() != sqlite3.INTEGER {
 		c.fail(codeUnsupported, tooManyDigits)
+	} else if v.NumericType() == sqlite3.INTEGER && integerKind(v.Int64()) == kindHuge {
+		c.ResultValue(v) // a float would change its digits
 	} else {
 		asFloat(c)
 	}
@@ -62,6 +62,8 @@ func asNumeric(c call) {
 func asNumericText(c call) {
 	if number, places := decimal(c.args[0], -1), c.args[1].Int(); number != nil && places > 0 && places <= 1000 {
 		c.ResultText(number.FloatString(places))
+	} else if v := c.args[0]; number != nil && v.Type() == sqlite3.FLOAT {
+		c.ResultText(strconv.FormatFloat(v.Float(), 'f', -1, 64)) // a numeric never has an exponent
 	} else {
 		asPlainText(c)
 	}
@@ -82,10 +84,10 @@ func asBoolean(c call) {
 	}
 }
 
-// asPlainText differs from SQLite's cast in writing the float 5 as 5, not 5.0.
+// asPlainText spells a float as PostgreSQL does: 5 and not 5.0, with an exponent below 1e-4 and from 1e15.
 func asPlainText(c call) {
 	if v := c.args[0]; v.Type() == sqlite3.FLOAT {
-		c.ResultRawText(appendReal(nil, v.Float()))
+		c.ResultRawText(appendRealWithin(nil, v.Float(), 1e-4, 1e15))
 	} else {
 		c.ResultValue(v)
 	}

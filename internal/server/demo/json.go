@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -69,7 +70,7 @@ func jsonScalarText(c call) {
 	}
 }
 
-// jsonbText spells a document as PostgreSQL does: with spaces, and with shorter names first.
+// jsonbText spells a document as PostgreSQL does: with spaces, with shorter names first, and without exponents.
 func jsonbText(document jsontext.Value) string {
 	var elements []jsontext.Value
 	var members map[string]jsontext.Value
@@ -85,6 +86,9 @@ func jsonbText(document jsontext.Value) string {
 			parts = append(parts, string(result.AppendString(nil, name))+": "+jsonbText(members[name]))
 		}
 		return "{" + strings.Join(parts, ", ") + "}"
+	case document.Kind() == '0' && bytes.ContainsAny(document, "eE") && fitsFloat(string(document)):
+		number, _ := strconv.ParseFloat(string(document), 64)
+		return strconv.FormatFloat(number, 'f', -1, 64)
 	default:
 		return string(document)
 	}

@@ -100,6 +100,9 @@ func (c call) resultDecimal(number *big.Rat) {
 // partial returns a function that fails where it has no value. SQLite's own give NULL.
 func partial(name string, f func(float64) float64) func(call) {
 	return func(c call) {
+		if !c.isNumber(0) {
+			return
+		}
 		if y := f(c.args[0].Float()); math.IsNaN(y) || math.IsInf(y, -1) {
 			c.fail("2201E", "cannot take the %s of %s", name, c.args[0].Text())
 		} else {
@@ -112,6 +115,9 @@ func partial(name string, f func(float64) float64) func(call) {
 // rounds up. Negative places, which SQLite ignores, round to tens and hundreds.
 func round(c call) {
 	const mostPlaces = 400 // beyond any float
+	if !c.isNumber(0) {
+		return
+	}
 	number := decimal(c.args[0], 14)
 	if number == nil {
 		c.ResultValue(c.args[0])

@@ -109,6 +109,11 @@ func TestAnswersAsPostgreSQLDoes(t *testing.T) {
 		{"SELECT (CASE WHEN id > 1 THEN 1 ELSE 0.5 END / 2)::float AS a, floor(id) / 2 AS b, coalesce(NULL::float, id) / 2 AS c FROM sensors ORDER BY id"},
 		{"SELECT sum(round(value)) AS a, sum(value::int) AS b, sum(round(value::numeric))::float AS c, 5::numeric(10, 2)::text AS d, 'x' || 1.50 AS e FROM measurements"},
 
+		// As text, a float has an exponent when it is large or small. A numeric and a number in jsonb never have one.
+		{"SELECT 1e15::float::text AS a, 999999999999999::float::text AS b, 0.0001::float::text AS c, (-0.00009::float)::text AS d, 9007199254740993::float::text AS e, 'inf'::float::text AS f"},
+		{"SELECT 'v' || power(10, 15) AS a, concat(min(value) / 1e9) AS b, (stddev(id) / 1e9::float)::text LIKE '%e-06' AS c FROM measurements"},
+		{`SELECT 1e21::text AS a, 1e-7 || '' AS b, 1e20::float::numeric::text AS c, 'inf'::numeric::text AS d, to_jsonb(1e-7::float)::text AS e, '{"a":1E3}'::jsonb ->> 'a' AS f`},
+
 		// Parts of text, and patterns.
 		{`SELECT substring(name, '\w+') AS a, substring(name FROM '[[:upper:]]([[:alpha:]]+)') AS b, substring(name FROM 2 FOR 3) AS c, substr(name, 0, 3) AS d FROM sensors ORDER BY id`},
 		{`SELECT substring('abcd', 'a|abc') AS a, substring('abab', 'a.*?b') AS b, 'a b' ~ 'a\b' AS c, 'u, e' ~ '^[\w, ]+$' AS d, '\w' ~ '^\\w' AS e, format('%s %s', true, 5::float)`},

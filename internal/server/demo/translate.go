@@ -62,12 +62,16 @@ func (tr *translator) spellings(level tokens) tokens {
 			if strings.Contains(level[i].Text, "\x00") || !utf8.ValidString(level[i].Text) {
 				tr.refuse(t, server.CodeBadCharacter, "", "the string's escapes do not make valid text")
 			}
+		case t.Kind == sqltext.String && strings.ContainsRune("bBxX", rune(t.Text[0])): // SQLite would take x'ff' for bytes
+			tr.refuse(t, codeUnsupported, "for bytes, write unhex('ff')", "the demo has no bit strings")
 		case t.Name() == "public" && level.at(i+1).Is(".") && !level.at(i-1).Is("."):
 			level[i] = t.text("main")
 		case t.Kind == sqltext.Word && level.at(i+1).Is("(") && sqliteName(t.Name()) != "":
 			level[i] = t.text(sqliteName(t.Name()))
 		case t.Kind == sqltext.Word && level.at(i+1).Is("(") && strings.HasPrefix(t.Name(), "jsonb"): // SQLite's are for another format
 			tr.refuse(t, codeNoFunction, "", "no such function: %s", t.Name())
+		case t.Name() == "json_each" && level.at(i+1).Is("("): // SQLite's has other columns, and its values are not JSON
+			tr.refuse(t, codeNoFunction, "read a member with -> or ->>", "no such function: json_each")
 		case t.Is("intersect") && level[:i].has("union", "except"):
 			tr.refuse(t, codeUnsupported, "put the INTERSECT in a subquery", "the demo cannot give INTERSECT its precedence over UNION and EXCEPT")
 		case t.Kind == sqltext.Number:

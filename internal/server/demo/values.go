@@ -156,13 +156,16 @@ func integerKind(n int64) kind {
 }
 
 // appendReal spells f as JavaScript does. SQLite has no NaN.
-func appendReal(dst []byte, f float64) []byte {
+func appendReal(dst []byte, f float64) []byte { return appendRealWithin(dst, f, 1e-6, 1e21) }
+
+// appendRealWithin uses an exponent unless f is zero, or its size is at least low and below high.
+func appendRealWithin(dst []byte, f, low, high float64) []byte {
 	switch size := math.Abs(f); {
 	case math.IsInf(f, 1):
 		return append(dst, "Infinity"...)
 	case math.IsInf(f, -1):
 		return append(dst, "-Infinity"...)
-	case size != 0 && (size < 1e-6 || size >= 1e21):
+	case size != 0 && (size < low || size >= high):
 		return strconv.AppendFloat(dst, f, 'e', -1, 64)
 	default:
 		return strconv.AppendFloat(dst, f, 'f', -1, 64)
