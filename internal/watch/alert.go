@@ -80,7 +80,7 @@ func (q *watched) countBreaches() error {
 		q.unseen = slices.DeleteFunc(slices.Clone(q.Where), func(c gaq.Condition) bool { return c.Not || !slices.Contains(q.By, c.Level) })
 	}
 	for c := range q.view.Changes() {
-		q.unseen = slices.DeleteFunc(q.unseen, func(condition gaq.Condition) bool { return q.mayHold(c.Key, condition.Member) })
+		q.unseen = slices.DeleteFunc(q.unseen, func(condition gaq.Condition) bool { return q.mayHold(c.Key, condition) })
 		for i := range q.Alerts {
 			a := &q.Alerts[i]
 			if c.After != nil {
@@ -98,10 +98,15 @@ func (q *watched) countBreaches() error {
 	return nil
 }
 
-// mayHold reports whether a row's key has a member. Only text and integers are sure to be spelled as in a filter.
-func (q *watched) mayHold(key result.Row, member string) bool {
+// mayHold reports whether a row's key has a condition's member. Only text and integers are sure to be spelled
+// as in a filter. The server names the columns, so one is passed over only if it has the name of another level.
+func (q *watched) mayHold(key result.Row, c gaq.Condition) bool {
 	for i, level := range q.view.Levels {
-		if level.Type != result.Text && level.Type != result.Int8 || string(key[i].Text(new([]byte))) == member {
+		isNamed := func(by string) bool { return strings.HasPrefix(by+"@", level.Name+"@") }
+		if !isNamed(c.Level) && slices.ContainsFunc(q.By, isNamed) {
+			continue
+		}
+		if level.Type != result.Text && level.Type != result.Int8 || string(key[i].Text(new([]byte))) == c.Member {
 			return true
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -166,6 +167,30 @@ func TestFailOnAlertNeedsANumber(t *testing.T) {
 	err := s.Replay(t.Context(), encode(t, nothing, delta(2, []any{"k", 1.0}), delta(3, []any{"k", gaqwrite.Removed})))
 	if err != nil || log.verdict() != nil {
 		t.Error(err, log.verdict())
+	}
+}
+
+func TestOnlyItsOwnLevelVouchesForAMember(t *testing.T) {
+	const desk, day, book = "Desk@H@D", "Day@H@D", "Book@H@D"
+	for _, c := range []struct {
+		column, member string
+		passes         bool
+	}{
+		{"Desk", "fx", true},
+		{"Desk", "typo", false}, // though a day's spelling is unsure
+		{desk, "main", false},   // which is a book
+		{"A caption", "fx", true},
+	} {
+		s, log := alerting(t, &Watch{FailOnAlert: true}, []string{"A"}, "A < 0")
+		q := log.queries[0]
+		q.By, q.Where = []string{desk, day, book}, []gaq.Condition{{Level: desk, Member: c.member}}
+		levels := slices.Concat(floats("Day"), texts(book, c.column))
+		if err := s.Replay(t.Context(), encode(t, gaqwrite.Message{Levels: levels, Measures: floats("A"), Rows: [][]any{{1.0, "main", "fx", 1.0}}})); err != nil {
+			t.Fatal(err)
+		}
+		if err := log.verdict(); (err == nil) != c.passes {
+			t.Errorf("%s=%s: got %v", c.column, c.member, err)
+		}
 	}
 }
 
