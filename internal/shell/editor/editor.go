@@ -48,7 +48,7 @@ type Editor struct {
 
 	killed  string // what Ctrl-Y inserts
 	killing bool   // the last key cut text, so that the next cut joins it
-	ctrlX   bool   // that was the last key
+	ctrlX   bool   // the last key was Ctrl-X
 	goal    int    // the column that Up and Down aim for; noGoal after any other key
 
 	width, height int
@@ -78,6 +78,7 @@ func (e *Editor) Resize(width, height int) { e.width, e.height = max(width, minW
 
 // Paste inserts text as it is, but for line breaks, which terminals send as CR.
 func (e *Editor) Paste(text string) {
+	e.ctrlX = false
 	if e.search != nil {
 		e.searchFor(e.search.query + text)
 		return

@@ -115,10 +115,20 @@ func TestKeys(t *testing.T) {
 	}
 }
 
+func TestAPasteEndsCtrlX(t *testing.T) {
+	e := New(fruit{}, nil)
+	press(e, "ctrl+x")
+	e.Paste("a")
+	if got := press(e, "ctrl+e"); got != None {
+		t.Errorf("got action %d", got)
+	}
+}
+
 func TestActions(t *testing.T) {
 	for keys, want := range map[string]Action{
 		"'a;' enter": Submit, "'a;' left left enter": Submit, "'a' enter": None, "'a' ctrl+c": Cancel,
 		"ctrl+d": Quit, "delete": None, "'a' ctrl+d": None, "ctrl+r ctrl+z": Suspend, "ctrl+r ctrl+c": None,
+		"'pe' ctrl+c": Cancel, "'pe' tab tab ctrl+c": Cancel, "ctrl+x ctrl+e": EditOutside, "ctrl+x 'a' ctrl+e": None,
 	} {
 		if got := press(New(fruit{}, nil), keys); got != want {
 			t.Errorf("%s: got action %d, want %d", keys, got, want)
