@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"io"
 	"maps"
 	"math/rand/v2"
 	"runtime"
@@ -245,19 +244,16 @@ func TestKeysOfEveryShape(t *testing.T) {
 
 func TestMemoryIsFlatWhileKeysComeAndGo(t *testing.T) {
 	const rows, epochs = 1000, 40
-	reader, writer := io.Pipe()
-	go func() {
-		for epoch := range epochs {
-			m := gaqwrite.Message{Epoch: int64(epoch), Delta: epoch > 0, Levels: texts("x"), Measures: floats("A")}
-			for i := epoch * rows; i < (epoch+1)*rows; i++ {
-				if m.Rows = append(m.Rows, []any{strconv.Itoa(i), 1.0}); m.Delta {
-					m.Rows = append(m.Rows, []any{strconv.Itoa(i - rows), gaqwrite.Removed})
-				}
+	var recording bytes.Buffer // made beforehand, or the writer's own memory would hide a leak
+	for epoch := range epochs {
+		m := gaqwrite.Message{Epoch: int64(epoch), Delta: epoch > 0, Levels: texts("x"), Measures: floats("A")}
+		for i := epoch * rows; i < (epoch+1)*rows; i++ {
+			if m.Rows = append(m.Rows, []any{strconv.Itoa(i), 1.0}); m.Delta {
+				m.Rows = append(m.Rows, []any{strconv.Itoa(i - rows), gaqwrite.Removed})
 			}
-			_ = m.Write(writer) // Replay reports a broken stream
 		}
-		_ = writer.Close()
-	}()
+		recording.Write(encode(t, m).Bytes())
+	}
 	w, log := newWatch(gaq.Query{Measures: []string{"A"}})
 	var heap []int64
 	log.after = func(v *view.View) error {
@@ -270,7 +266,7 @@ func TestMemoryIsFlatWhileKeysComeAndGo(t *testing.T) {
 		}
 		return nil
 	}
-	if err := w.Replay(t.Context(), reader); err != nil {
+	if err := w.Replay(t.Context(), &recording); err != nil {
 		t.Fatal(err)
 	}
 	if heap[1]-heap[0] > 200<<10 { // under 7 bytes for each key that has come and gone
