@@ -78,14 +78,23 @@ func parseDSN(what, dsn string) (*pgconn.Config, error) {
 		return pgproto3.NewFrontend(bufio.NewReaderSize(r, readBytes), w)
 	}
 	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, connectTimeout)
-	// pgx would send these options of libpq's and pgxpool's to PostgreSQL, which refuses them. Go keeps connections alive by itself.
-	maps.DeleteFunc(config.RuntimeParams, func(name, value string) bool {
-		return strings.HasPrefix(name, "keepalives") || strings.HasPrefix(name, "pool_") || name == "default_query_exec_mode" ||
-			name == "fallback_application_name" || name == "sslcompression" || name == "gssencmode" && value != "require"
-	})
+	maps.DeleteFunc(config.RuntimeParams, isDriverOption)
 	config.RuntimeParams["client_encoding"] = "UTF8"
 	config.RuntimeParams["application_name"] = cmp.Or(config.RuntimeParams["application_name"], "peekq")
 	return config, nil
+}
+
+// isDriverOption spots the options of libpq's and pgx's that have no use here. pgconn
+// would send them to PostgreSQL, which refuses them. Go keeps connections alive by itself.
+func isDriverOption(name, value string) bool {
+	switch name {
+	case "fallback_application_name", "sslcompression", "default_query_exec_mode", "statement_cache_capacity", "description_cache_capacity":
+		return true
+	case "gssencmode":
+		return value != "require"
+	default:
+		return strings.HasPrefix(name, "keepalives") || strings.HasPrefix(name, "pool_")
+	}
 }
 
 func (d *database) connect(ctx context.Context) (*connection, error) {

@@ -71,6 +71,13 @@ func TestARoleWithoutSetConfigGetsItsOwnSpelling(t *testing.T) {
 		Run("SELECT ROW(to_timestamp(0))", "", 1).Want(t, "complete", `"(\"1970-01-01 09:00:00+09\")"`)
 }
 
+func TestOptionsMeantForADriverAreNotSent(t *testing.T) {
+	const options = "&keepalives_idle=30&sslcompression=0&fallback_application_name=app&pool_max_conns=3" +
+		"&default_query_exec_mode=exec&statement_cache_capacity=0&description_cache_capacity=0"
+	serve(t, postgres.Config{DSN: shared(t).DSN(pgtest.Reader) + options + "&plan_cache_mode=force_custom_plan"}, server.Config{}).
+		Run("SHOW plan_cache_mode", "", 1).Want(t, "complete", `"force_custom_plan"`)
+}
+
 func TestAStyleThatChangesBetweenStatements(t *testing.T) {
 	cluster := pgtest.New(t)
 	s := serveFar(t, cluster.DSN(pgtest.Reader))
