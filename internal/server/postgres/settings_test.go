@@ -36,7 +36,8 @@ func TestSettingsDecideWhatSQLMeans(t *testing.T) {
 func TestRangesAndCompositesAreSpelledAlikeForEveryRole(t *testing.T) {
 	cluster := shared(t)
 	servertest.Must(t, cluster.Exec(`CREATE TYPE visit AS (day date, at timestamptz, stay interval, tag bytea, score float8, note text);
-		CREATE TYPE spans AS RANGE (subtype = interval); CREATE DOMAIN booking AS tstzrange`))
+		CREATE TYPE spans AS RANGE (subtype = interval); CREATE DOMAIN booking AS tstzrange;
+		CREATE TABLE arrivals AS SELECT timestamptz '2031-03-01Z' FROM generate_series(1, 2); ANALYZE arrivals`))
 	for _, s := range []*servertest.Server{
 		serveAs(t, pgtest.Reader), serveFar(t, cluster.DSN(pgtest.Reader)),
 		serveAs(t, "plain"), serveFar(t, cluster.DSN("plain")), serveFar(t, cluster.DSN("plain")+"&TimeZone=UTC"),
@@ -48,6 +49,7 @@ func TestRangesAndCompositesAreSpelledAlikeForEveryRole(t *testing.T) {
 			"'{(,1800-01-01Z],[12000-01-01Z,)}'::tstzmultirange":                                              `"{(,\"1800-01-01 00:00:00+00\"],[\"12000-01-01 00:00:00+00\",)}"`,
 			"'{empty,NULL,\"[2031-03-01Z,)\"}'::booking[], NULL::spans":                                       `["empty",null,"[\"2031-03-01 00:00:00+00\",)"],null`,
 			"spans('-1 day +2 hours', '1 mon')":                                                               `"[\"-1 days +02:00:00\",\"1 mon\")"`,
+			"most_common_vals, histogram_bounds FROM pg_stats WHERE tablename = 'arrivals'":                   `"{\"2031-03-01 00:00:00+00\"}",null`,
 			"lseg '(0.30000000000000004,0),(1,1)'":                                                            `"[(0.30000000000000004,0),(1,1)]"`,
 			"('2031-03-01', '2031-03-01Z', '1 day', 'a', 0.1::float8 + 0.2, '2031-03-01 09:00:00+09')::visit": `"(2031-03-01,\"2031-03-01 00:00:00+00\",\"1 day\",\"\\\\x61\",0.30000000000000004,\"2031-03-01 09:00:00+09\")"`,
 			"'(,,,,,)'::visit, ARRAY[ROW(timestamptz '2031-03-01Z')], 1 AS c0":                                `"(,,,,,)",["(\"2031-03-01 00:00:00+00\")"],1`,

@@ -18,7 +18,7 @@ import (
 // The ids of such types, where package result has none.
 const (
 	lseg, path, polygon, line           result.TypeID = 601, 602, 604, 628
-	record                              result.TypeID = 2249
+	record, anyArray                    result.TypeID = 2249, 2277
 	timestampRange, dateRange           result.TypeID = 3908, 3912
 	timestampMultirange, dateMultirange result.TypeID = 4533, 4535
 )
@@ -39,7 +39,7 @@ func (f *facts) needsRestyling(column result.Column) bool {
 		return !f.defaultStyles
 	case lseg, path, result.Box, polygon, line:
 		return !f.exactFloats
-	case record:
+	case record, anyArray: // pg_stats has arrays of any type
 		return !f.defaultStyles || !f.utc
 	default:
 		return false
