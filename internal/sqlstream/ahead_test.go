@@ -36,11 +36,11 @@ func TestScanningAheadChangesNoRowAndNoVerdict(t *testing.T) {
 		if !slices.Equal(got, want) || fmt.Sprint(r.Err()) != fmt.Sprint(judge.Err()) {
 			t.Fatalf("want %d rows and %v, got %d and %v", len(want), judge.Err(), len(got), r.Err())
 		}
-		if r.ahead.from > 0 {
+		if r.ahead.done == nil && r.ahead.taken > 0 { // a scan may outlast a broken stream
 			scannedAhead++
 		}
 	})
 	if scannedAhead == 0 {
-		t.Error("no body was large enough to be scanned ahead")
+		t.Error("no row came from a scan ahead")
 	}
 }
