@@ -13,11 +13,11 @@ import (
 
 // PostgreSQL keeps rows in its send buffer until 8 KiB have gathered or an
 // Execute ends, however long that takes, and nothing from outside makes it send
-// them. Nobody knows that the next row will be slow, so to hold none back it would have to
-// write to its socket after each, which takes ten times as long as a plain scan does.
-// So rows are fetched in batches: one at a time at first, and later no more than a small
-// share of those before, or than have lately come in batchTime. Many batches are on order at
-// once, which hides the round trips. An order cannot be taken back, so none reaches far ahead.
+// them. An Execute for each row would hold none back, but makes a plain scan take
+// ten times as long. So only the first rows come singly. A later batch is at most a
+// small share of the rows before it, and at most what the query has lately yielded
+// in batchTime. Many batches are on order at once, which hides the round trips. An
+// order cannot be taken back, so none reaches far ahead.
 const (
 	singleRows = 256
 	batchShare = 64
