@@ -37,6 +37,10 @@ const (
 	UUID             TypeID = 2950
 	JSONB            TypeID = 3802
 
+	TimestampRange        TypeID = 3908
 	TimestampTZRange      TypeID = 3910
+	DateRange             TypeID = 3912
+	TimestampMultirange   TypeID = 4533
 	TimestampTZMultirange TypeID = 4534
+	DateMultirange        TypeID = 4535
 )

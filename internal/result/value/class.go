@@ -57,8 +57,10 @@ func ClassOf(t result.TypeID) Class {
 
 // IsTimeRange reports whether t is a range or multirange of dates or timestamps.
 func IsTimeRange(t result.TypeID) bool {
-	const tsrange, daterange, tsmultirange, datemultirange = 3908, 3912, 4533, 4535
-	return slices.Contains([]result.TypeID{tsrange, daterange, result.TimestampTZRange, tsmultirange, datemultirange, result.TimestampTZMultirange}, t)
+	return slices.Contains([]result.TypeID{
+		result.DateRange, result.TimestampRange, result.TimestampTZRange,
+		result.DateMultirange, result.TimestampMultirange, result.TimestampTZMultirange,
+	}, t)
 }
 
 // IsGeometric reports whether t is point, lseg, path, box, polygon, line or circle.

@@ -17,10 +17,8 @@ import (
 
 // The ids of such types, where package result has none.
 const (
-	lseg, path, polygon, line           result.TypeID = 601, 602, 604, 628
-	record, anyArray                    result.TypeID = 2249, 2277
-	timestampRange, dateRange           result.TypeID = 3908, 3912
-	timestampMultirange, dateMultirange result.TypeID = 4533, 4535
+	lseg, path, polygon, line result.TypeID = 601, 602, 604, 628
+	record, anyArray          result.TypeID = 2249, 2277
 )
 
 // wireStyles are the settings that give that text. The zone comes first, since often only it differs.
@@ -35,7 +33,7 @@ func (f *facts) needsRestyling(column result.Column) bool {
 		id = record
 	}
 	switch id {
-	case dateRange, timestampRange, result.TimestampTZRange, dateMultirange, timestampMultirange, result.TimestampTZMultirange:
+	case result.DateRange, result.TimestampRange, result.TimestampTZRange, result.DateMultirange, result.TimestampMultirange, result.TimestampTZMultirange:
 		return !f.defaultStyles
 	case lseg, path, result.Box, polygon, line:
 		return !f.exactFloats
