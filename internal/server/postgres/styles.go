@@ -32,9 +32,10 @@ func (f *facts) needsRestyling(column result.Column) bool {
 	if d.hasParts {
 		id = record
 	}
-	switch id {
-	case result.DateRange, result.TimestampRange, result.TimestampTZRange, result.DateMultirange, result.TimestampMultirange, result.TimestampTZMultirange:
+	if value.IsTimeRange(id) {
 		return !f.defaultStyles
+	}
+	switch id {
 	case lseg, path, result.Box, polygon, line:
 		return !f.exactFloats
 	case record, anyArray: // pg_stats has arrays of any type
