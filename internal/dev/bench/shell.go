@@ -113,7 +113,8 @@ func benchShellKeys(s *served) error {
 
 	own := keyTimes{wholeFrames: true}
 	for range s.runs {
-		if err := own.add([]string{s.peekq, "shell"}, s.terminalEnv(s.env), steps...); err != nil {
+		// A key that is typed over a suggestion from the history changes only a colour, which add would not see.
+		if err := own.add([]string{s.peekq, "shell", "--no-history"}, s.terminalEnv(s.env), steps...); err != nil {
 			return err
 		}
 	}
