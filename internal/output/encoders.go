@@ -29,6 +29,9 @@ func newEncoder(name format.Name, style format.Options, stream term.Stream, out 
 
 // Note tells the user what the format had to change. It is empty if that was nothing.
 func (o *Output) Note() string {
+	if o.refusal != nil {
+		return "" // nothing was written
+	}
 	if format.WasTooWide(o.encoder) {
 		return `too wide for a table; --browse (\browse in the shell) scrolls sideways`
 	}
