@@ -160,8 +160,8 @@ func (c *Catalog) nameTypes(ctx context.Context, columns []*sourceColumn, table 
 // findSortable asks the server about each type that peekq does not know, such as
 // an enum, a range or point. Trying is simpler than its rules, and needs no catalogue.
 func (s *source) findSortable(ctx context.Context) error {
-	const record, recordArray = 2249, 2287 // only their values show whether their fields can be ordered
-	sortable := map[result.TypeID]bool{result.JSON: false, result.Point: false, record: false, recordArray: false}
+	// Only a record's values show whether its fields can be ordered.
+	sortable := map[result.TypeID]bool{result.JSON: false, result.Point: false, result.Record: false, result.Record.Array(): false}
 	for _, column := range s.columns {
 		if _, known := sortable[column.Type]; !known && value.ClassOf(column.Type) == value.Other && !isText(column.Type) {
 			sorts, err := s.accepts(ctx, s.with()+" SELECT 1 AS n FROM peekq_source ORDER BY "+column.alias+" LIMIT 0", s.params)

@@ -148,7 +148,7 @@ func (c column) followsSettings() bool {
 		return false
 	}
 	t := c.Type.ElementOrSelf()
-	return !t.IsBuiltin() || value.IsGeometric(t) || value.IsTimeRange(t) || t.String() == "record"
+	return !t.IsBuiltin() || value.IsGeometric(t) || value.IsTimeRange(t) || t == result.Record
 }
 
 func isText(t result.TypeID) bool {

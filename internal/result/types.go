@@ -34,6 +34,7 @@ const (
 	IntervalArray    TypeID = 1187
 	TimeTZ           TypeID = 1266
 	Numeric          TypeID = 1700
+	Record           TypeID = 2249
 	UUID             TypeID = 2950
 	JSONB            TypeID = 3802
 

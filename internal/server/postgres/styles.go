@@ -18,7 +18,7 @@ import (
 // The ids of such types, where package result has none.
 const (
 	lseg, path, polygon, line result.TypeID = 601, 602, 604, 628
-	record, anyArray          result.TypeID = 2249, 2277
+	anyArray                  result.TypeID = 2277
 )
 
 // wireStyles are the settings that give that text. The zone comes first, since often only it differs.
@@ -30,7 +30,7 @@ var wireStyles = [...]struct{ name, value string }{
 func (f *facts) needsRestyling(column result.Column) bool {
 	id, d, _ := f.innermost(column.Type)
 	if d.hasParts {
-		id = record
+		id = result.Record
 	}
 	if value.IsTimeRange(id) {
 		return !f.defaultStyles
@@ -38,7 +38,7 @@ func (f *facts) needsRestyling(column result.Column) bool {
 	switch id {
 	case lseg, path, result.Box, polygon, line:
 		return !f.exactFloats
-	case record, anyArray: // pg_stats has arrays of any type
+	case result.Record, anyArray: // pg_stats has arrays of any type
 		return !f.defaultStyles || !f.utc
 	default:
 		return false
